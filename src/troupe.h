@@ -176,7 +176,7 @@ typedef enum troupe_cue_kind {
     TROUPE_CUE_STOP = 4,      /* at, facing */
     TROUPE_CUE_PLACE = 5,     /* at, facing: either or both */
     TROUPE_CUE_PARENT = 6,    /* parent, socket; or with no parent, at and facing */
-    TROUPE_CUE_SPAWN = 7,     /* like, at, facing, vars; also sent for the initial cast */
+    TROUPE_CUE_SPAWN = 7,     /* like, at, facing, vars, solid, solid_at; also for the cast */
     TROUPE_CUE_REMOVE = 8,    /* the actor is gone; after a reload, it may be a door */
     TROUPE_CUE_VARS = 9,      /* vars: those that changed */
     TROUPE_CUE_SOUND = 10,    /* sound, at, event; part, if `at` is that part's position */
@@ -313,6 +313,10 @@ typedef struct troupe_cue {
     const troupe_tuning *tuning;
 
     const char *hook, *message; /* the hook that failed, such as "on_timer", and why */
+
+    /* A solid object's box: its width, height and depth, and the middle of its base in the object's
+     * own frame. Both are zero for any other entity. */
+    troupe_point solid, solid_at;
 } troupe_cue;
 
 /* ---- State */
@@ -337,7 +341,8 @@ typedef struct troupe_entity {
      * through. */
     const troupe_cue *const *clips;
     size_t clip_count;
-    const troupe_cue *move; /* or NULL */
+    const troupe_cue *move;       /* or NULL */
+    troupe_point solid, solid_at; /* as in its spawn cue */
 } troupe_entity;
 
 typedef struct troupe_door {
@@ -369,7 +374,8 @@ typedef struct troupe_event {
     troupe_point at;
     int64_t level;
     bool rising;
-    const char *outcome; /* "done", "cancelled", "preempted", "busy" or "unreachable" */
+    /* "done", "cancelled", "preempted", "busy", "unreachable" or "blocked" */
+    const char *outcome;
     const troupe_role *roles;
     size_t role_count;
 } troupe_event;

@@ -296,7 +296,8 @@ void content_destroy(struct content *content) {
     if (!content)
         return;
     if (content->level)
-        level_destroy(content->level);
+        world_destroy(content->fixtures);
+    level_destroy(content->level);
     pool_release(&content->pool);
     free(content);
 }

@@ -181,6 +181,8 @@ struct content {
     uint64_t hash;                  /* excludes the rules: see runtime/fingerprint.h */
     struct level *level;            /* open ground if the scenario has none */
     int32_t walker_radius_mm;       /* of an actor that has no `radius` */
+    bool has_solids;                /* some kind is solid */
+    struct world *fixtures;         /* the cast's solids that are not at random; or NULL */
     LIST_OF(struct source) sources; /* `source`, then every other text file that was read */
     struct maybe_int duration_us;
     const struct sources *files; /* for content_place */
@@ -317,6 +319,10 @@ struct point content_start(const struct content *content, const struct cast_memb
                            uint64_t seed);
 /* Returns the prepared box of a solid kind whose entity has this pose. It has no name. */
 struct solid kind_solid_at(const struct kind *kind, struct point at, int64_t facing);
+/* Keeps one entity's box in a world. `*added` is the box that is there now, or NULL. Pass a NULL
+ * kind while the entity is absent, carried or moving. Makes no edit if nothing has changed. */
+enum status kind_put_solid(const struct kind *kind, struct point at, int64_t facing,
+                           struct world *world, const struct solid **added, struct error *error);
 /* Returns the part of that name, or NULL. */
 const struct part *kind_part(const struct kind *kind, const char *name);
 /* Returns the first variable of that name, or NULL. */

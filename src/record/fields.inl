@@ -36,6 +36,9 @@ TABLE(0, ENTITIES, entity_fields, "entities", NULL, true,
     FIELD(62, ENTITY_SHUNS, entity_fields, shuns, "shuns", type_shuns)
     /* The velocity at which it is steered, in millimetres a second. */
     FIELD(65, ENTITY_VELOCITY, entity_fields, velocity, "velocity", type_point)
+    /* For hosts: the size of a solid object's box, and the middle of its base in the object's frame. */
+    HOST_FIELD(69, ENTITY_SOLID, entity_fields, solid, "solid", type_point)
+    HOST_FIELD(70, ENTITY_SOLID_AT, entity_fields, solid_at, "solid_at", type_point)
 )
 
 /* Keyed by entity and name. */

@@ -249,6 +249,8 @@ OP_MEMBER(33, zone, "zone", type_text)
 MEMBER(34, 33, direction, "direction", type_direction)
 MEMBER(35, 34, tuning, "tuning", type_tuning)
 MEMBER(36, 35, hook, "hook", type_text)
+CUE_MEMBER(36, solid, "solid", type_point)
+CUE_MEMBER(37, solid_at, "solid_at", type_point)
 
 /* Annotations, which no hash or comparison sees: see FIRST_NOTE_KEY. They stay below the others. */
 OP_MEMBER(100, line, "line", type_int) /* of its step in the scenario; 0 if it came from elsewhere */

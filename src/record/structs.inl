@@ -342,7 +342,7 @@ STRUCT(hearing_answer,
 ENUM(type_outcome, outcome, "outcome",
     VALUE(OUTCOME_NONE, NULL) VALUE(OUTCOME_DONE, "done") VALUE(OUTCOME_CANCELLED, "cancelled")
     VALUE(OUTCOME_PREEMPTED, "preempted") VALUE(OUTCOME_BUSY, "busy")
-    VALUE(OUTCOME_UNREACHABLE, "unreachable")
+    VALUE(OUTCOME_UNREACHABLE, "unreachable") VALUE(OUTCOME_BLOCKED, "blocked")
 )
 
 /* Each comment lists the members of `struct asker` that the kind sets. */

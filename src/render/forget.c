@@ -6,6 +6,7 @@
  * been submitted. And the names of numbered copies keep their places: the simulation uses the
  * lowest free number, so they come back, and are no more than ever existed at once. */
 #include "render/shown_entity.h"
+#include "render/solid.h"
 
 #include <string.h>
 
@@ -83,6 +84,7 @@ static void clear(struct pool *pool, struct shown_entity *entity) {
 void shown_entity_free(struct render *render, struct shown_entity *entity) {
     struct pool *pool = &render->pool;
     render->existing_count -= entity->exists;
+    shown_solid_forget(render, entity);
     clear(pool, entity);
     for (size_t i = 0; i < entity->vars.count; i++)
         pool_free(pool, entity->vars.items[i].var.name);

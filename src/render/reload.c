@@ -4,6 +4,7 @@
 #include "render/avoid.h"
 #include "render/door.h"
 #include "render/shown_entity.h"
+#include "render/solid.h"
 
 #include <string.h>
 
@@ -97,10 +98,12 @@ static void reload(struct render *render, void *context) {
     LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
         change_kind(render, entity);
     }
+    shown_solids_lay_out(render);
     crowd_sort(render);
     doors_follow_level(render, former);
     if (!render->now_us)
         recast(render, former);
+    shown_solids_follow(render);
     world_destroy(render->former_world);
     render->former_world = NULL;
 }

@@ -8,6 +8,7 @@
 #include "render/observe.h"
 #include "render/resync.h"
 #include "render/shown_entity.h"
+#include "render/solid.h"
 
 #include <stdlib.h>
 
@@ -62,6 +63,7 @@ static void enter(void *context) {
         render->begun = true;
         doors_lay_out(render);
         shown_entities_populate(render);
+        shown_solids_follow(render);
         observe_scene(render);
     }
     call->work(render, call->context);
@@ -277,6 +279,7 @@ static bool is_deadlocked(const struct render *render) {
 
 static void run_until(struct render *render, int64_t until_us) {
     while (!is_deadlocked(render) && do_next(render, until_us)) {
+        shown_solids_follow(render);
         arena_reset(&render->scratch);
         jobs_collect(render);
     }

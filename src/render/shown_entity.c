@@ -3,6 +3,7 @@
 
 #include "render/activity.h"
 #include "render/job.h"
+#include "render/solid.h"
 #include "render/walk.h"
 
 #include <string.h>
@@ -268,6 +269,10 @@ int64_t shown_entity_introduce(struct render *render, const struct shown_entity 
     cue.at = SOME_POINT(shown_entity_position(render, entity));
     cue.facing = SOME_INT(entity->facing);
     cue.vars = shown_entity_vars(render, entity);
+    if (entity->kind && entity->kind->solid) {
+        cue.solid = entity->kind->solid->size;
+        cue.solid_at = entity->kind->solid->at;
+    }
     record_put(out, kind, &cue);
     int64_t count = 1;
     for (size_t i = 0; i < entity->fields.count; i++) {
@@ -293,6 +298,7 @@ int64_t shown_entity_introduce(struct render *render, const struct shown_entity 
 static void set_exists(struct render *render, struct shown_entity *entity, bool exists) {
     render->existing_count = render->existing_count - entity->exists + exists;
     entity->exists = exists;
+    shown_solid_moved(render, entity);
 }
 
 static void appear(struct render *render, struct shown_entity *entity, int64_t op) {

@@ -118,6 +118,9 @@ struct shown_entity {
     struct list sightings; /* likewise, its `see` and `lose` jobs */
     struct blame blame;    /* the cause of its current lag */
     struct drift *drift;   /* set while it is or may be late */
+
+    const struct solid *solid; /* its box in the renderer's world, or NULL */
+    struct link in_moved_solids;
 };
 
 /* Something that an entity is doing, and that takes time. */
@@ -252,7 +255,7 @@ struct render {
     uint64_t entity_ids;
     size_t existing_count;
     int64_t next_forget_us;
-    struct list entity_list, activities;
+    struct list entity_list, activities, moved_solids;
     struct heap wakeups, done;
     /* Like an entity's `changes` and a job's `waiters`. */
     struct list level_changes, level_waiters;
@@ -296,7 +299,12 @@ static inline void wakeup_set(struct render *render, struct wakeup *wakeup, int6
                  (int64_t)rank << 61 | id << WAKEUP_INDEX_BITS | (int64_t)index);
 }
 
+/* See solid.h. */
+void shown_solid_note_cue(struct render *render, const struct cue *cue);
+
 static inline void render_cue(struct render *render, struct cue *cue) {
+    if (render->content->has_solids)
+        shown_solid_note_cue(render, cue);
     cue->at_us = render->now_us;
     record_put(render->records, RECORD_CUE, cue);
 }

@@ -128,3 +128,7 @@ int solid_order(const struct solid *a, const struct solid *b) {
         return point_order(a->at, b->at);
     return a->facing == b->facing ? point_order(a->size, b->size) : a->facing < b->facing ? -1 : 1;
 }
+
+bool solid_is_same(const struct solid *a, const struct solid *b) {
+    return a && b ? !solid_order(a, b) && a->blocks == b->blocks : a == b;
+}

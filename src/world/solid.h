@@ -73,3 +73,5 @@ const struct solid *world_solid_around(const struct world *world, struct point f
                                        int32_t radius_mm);
 /* Orders solids by their boxes alone, to break ties. Returns -1, 0 or 1. */
 int solid_order(const struct solid *a, const struct solid *b);
+/* Returns whether two solids, either of which may be NULL, are the same to every query. */
+bool solid_is_same(const struct solid *a, const struct solid *b);

@@ -11,7 +11,7 @@ static const struct {
     {"unmet", "passed over: its `if` did not hold"},
     {"occupied", "passed over: someone that it needs was doing something else"},
     {"claimed", "passed over: what it claims was taken"},
-    {"failed", "passed over: it had just ended busy or unreachable"},
+    {"failed", "passed over: it had just ended busy, unreachable or blocked"},
 };
 
 static const char *reason_for(const char *verdict) {

@@ -1,6 +1,7 @@
 /* Compiling an entity's body: an actor's `radius`, and an object's `solid`. */
 #include "content/compile/compiler.h"
 #include "world/mesh.h"
+#include "world/solid_fit.h"
 
 const struct keys keys_solid = {.owner = "a solid", .words = WORDS("size", "at", "blocks")};
 
@@ -49,7 +50,7 @@ static const struct solid *read_solid(struct reader *in, struct node *node) {
     return solid;
 }
 
-void body_compile(struct reader *in, const struct content *content, const struct node *map,
+void body_compile(struct reader *in, struct content *content, const struct node *map,
                   struct kind *kind) {
     struct node *solid = node_get(map, "solid");
     const struct node *radius = node_get(map, "radius");
@@ -60,6 +61,7 @@ void body_compile(struct reader *in, const struct content *content, const struct
     kind->radius_mm = body_read_radius(in, content->level, map, content->walker_radius_mm);
     if (!node_is_nothing(solid))
         kind->solid = read_solid(in, solid);
+    content->has_solids |= kind->solid != NULL;
 }
 
 struct solid kind_solid_at(const struct kind *kind, struct point at, int64_t facing) {
@@ -84,4 +86,38 @@ enum status content_add_solids(const struct content *content, uint64_t seed, str
             return error->status;
     }
     return STATUS_OK;
+}
+
+enum status kind_put_solid(const struct kind *kind, struct point at, int64_t facing,
+                           struct world *world, const struct solid **added, struct error *error) {
+    bool is_solid = kind && kind->solid;
+    struct solid box = is_solid ? kind_solid_at(kind, at, facing) : (struct solid){0};
+    if (solid_is_same(*added, is_solid ? &box : NULL))
+        return STATUS_OK;
+    if (*added)
+        world_remove_solid(world, *added);
+    *added = NULL;
+    return is_solid ? world_add_solid(world, &box, added, error) : STATUS_OK;
+}
+
+void body_place_fixtures(struct reader *in, struct content *content) {
+    struct error error;
+    if (content->has_solids && world_create(content->level, &content->fixtures, &error))
+        pool_fail_with(in->pool, &error);
+    for (size_t i = 0; i < content->cast.count; i++) {
+        const struct kind *kind = content->cast.items[i].kind;
+        const struct solid *added = NULL;
+        if (!kind->random_at &&
+            kind_put_solid(kind, kind->at, kind->facing, content->fixtures, &added, &error))
+            pool_fail_with(in->pool, &error);
+    }
+}
+
+bool body_has_room(const struct content *content, const struct kind *kind, struct point at) {
+    if (!content->fixtures)
+        return true;
+    if (!kind->solid)
+        return !world_solid_around(content->fixtures, at, kind->radius_mm);
+    struct solid box = kind_solid_at(kind, at, kind->facing);
+    return !world_find_obstacle(content->fixtures, &box, NULL, &(struct solid_obstacle){0});
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_SPEED = 1400 };
+enum { DEFAULT_SPEED = 1400, START_TRIES = 100 };
 
 const struct keys keys_entity = {
     .owner = "an actor or object",
@@ -215,6 +215,7 @@ void cast_compile(struct compiler *compiler, struct content *content, struct nod
             read_kind(&casting, node_key(section, j), node_value(section, j),
                       node_is_word(node_key(root, i), "actors"));
     }
+    body_place_fixtures(in, content);
 }
 
 const struct program *cast_reaction(struct compiler *compiler, const struct node *name,
@@ -279,7 +280,10 @@ struct point content_start(const struct content *content, const struct cast_memb
     struct point at = member->kind->at;
     if (member->kind->random_at) {
         struct random random = random_stream(seed, member->name, "start");
-        level_random_floor(content->level, &random, &at);
+        int tries = 0;
+        while (level_random_floor(content->level, &random, &at) && ++tries < START_TRIES &&
+               !body_has_room(content, member->kind, at))
+            continue;
     }
     return at;
 }

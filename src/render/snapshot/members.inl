@@ -84,6 +84,7 @@ SAVED(shown_entity,
     DERIVED(shown_entity, kind) DERIVED(shown_entity, id) DERIVED(shown_entity, in_render)
     DERIVED(shown_entity, keep) DERIVED(shown_entity, activities) DERIVED(shown_entity, parts)
     DERIVED(shown_entity, changes) DERIVED(shown_entity, sightings) DERIVED(shown_entity, drift)
+    DERIVED(shown_entity, solid) DERIVED(shown_entity, in_moved_solids)
 )
 
 SAVED(drift,
@@ -325,7 +326,7 @@ SAVED(render,
     DERIVED(render, wakeups) DERIVED(render, done) DERIVED(render, level_changes)
     DERIVED(render, halted) DERIVED(render, next_late_tick) DERIVED(render, avoiders)
     DERIVED(render, avoider_count) DERIVED(render, dump_wakeup) DERIVED(render, dump_subject)
-    DERIVED(render, next_resync) DERIVED(render, recaps)
+    DERIVED(render, next_resync) DERIVED(render, recaps) DERIVED(render, moved_solids)
 )
 
 #undef SAVED

@@ -6,6 +6,7 @@
 #include "render/job.h"
 #include "render/resync.h"
 #include "render/shown_entity.h"
+#include "render/solid.h"
 
 struct render_restoring {
     struct render *render;
@@ -226,6 +227,7 @@ static void restore(void *context) {
     SAVED_REQUIRE(render, in->doors == render->content->doors.count, "a door is missing");
     restore_render(in, item);
     verify_restored(render);
+    shown_solids_lay_out(render);
     LIST_EACH (activity, &render->activities, struct activity, in_render) {
         if (activity->job->walk)
             crowd_refresh(render, activity->job->walk);

@@ -163,7 +163,8 @@ static bool shun(struct sim *sim, const struct interaction *interaction) {
 void autonomy_conclude(struct sim *sim, const struct interaction *interaction) {
     struct entity *actor = interaction->actor;
     const struct interaction_fields *fields = interaction->fields;
-    bool failed = fields->outcome == OUTCOME_BUSY || fields->outcome == OUTCOME_UNREACHABLE;
+    bool failed = fields->outcome == OUTCOME_BUSY || fields->outcome == OUTCOME_UNREACHABLE ||
+                  fields->outcome == OUTCOME_BLOCKED;
     bool rests = failed || !fields->start_us.set || fields->start_us.value == sim->now_us;
     if (fields->offerer && failed)
         rests = !shun(sim, interaction);

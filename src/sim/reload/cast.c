@@ -1,5 +1,6 @@
 /* Matches entities to the edited cast by name: who leaves, who appears, and what each `does`. */
 #include "sim/reload/reload.h"
+#include "sim/state/solid.h"
 #include "sim/steps/effect.h"
 
 static const struct cast_member *member_of(const struct content *content,
@@ -111,6 +112,12 @@ static void refit_entity(const struct edit *edit, struct entity *entity, const s
     }
     if (!text_equal(kind->name, entity->fields->like))
         journal_set_text(&sim->journal, entity->row, FIELD_ENTITY_LIKE, kind->name);
+    if (!solid_is_same(kind->solid, entity->kind->solid)) {
+        struct entity_fields fields;
+        solid_describe(kind, &fields);
+        journal_set(&sim->journal, entity->row, FIELD_ENTITY_SOLID, &fields.solid);
+        journal_set(&sim->journal, entity->row, FIELD_ENTITY_SOLID_AT, &fields.solid_at);
+    }
     refit_does(edit, entity, kind);
     refit_shuns(edit, entity);
     variables_refit(edit, entity, kind);
@@ -166,8 +173,6 @@ static void show_as_new_kind(struct sim *sim, struct entity *entity) {
     struct vars vars = entity_vars_into(sim, entity, room);
     for (size_t i = 0; i < vars.count; i++)
         room[i].trend.since_us = 0;
-    adjustment_put(sim, "retyped", entity->name, 0, "%s is now like %s", entity->name,
-                   entity->kind->name);
     emit_op(sim, &(struct op){.kind = OP_SPAWN,
                               .actor = entity->name,
                               .like = entity->kind->name,
@@ -223,6 +228,21 @@ bool cast_is_newly_placed(const struct edit *edit, const struct entity *entity) 
            (!former || (!kind->actor && !point_equal(former->kind->at, kind->at)));
 }
 
+static void show_changes(const struct edit *edit, struct entity *entity) {
+    struct sim *sim = edit->sim;
+    const struct kind *former = cast_former_kind(edit, entity);
+    if (cast_is_recast(edit, entity))
+        adjustment_put(sim, "retyped", entity->name, 0, "%s is now like %s", entity->name,
+                       entity->kind->name);
+    else if (former && entity_is_alive(entity) &&
+             !solid_is_same(former->solid, entity->kind->solid))
+        adjustment_put(sim, "reshaped", entity->name, 0, "%s's solid has changed", entity->name);
+    else
+        return;
+    show_as_new_kind(sim, entity);
+    solid_renew(sim, entity);
+}
+
 void cast_add_new(const struct edit *edit) {
     struct sim *sim = edit->sim;
     for (size_t i = 0; i < edit->after->cast.count; i++) {
@@ -230,11 +250,15 @@ void cast_add_new(const struct edit *edit) {
         struct entity *entity = entity_named(sim, member->name);
         if (!entity->row && newly_declared(edit, entity))
             add_member(sim, member);
-        else if (cast_is_recast(edit, entity))
-            show_as_new_kind(sim, entity);
+        else if (entity->row)
+            show_changes(edit, entity);
         place_scenery(edit, entity);
         arena_reset(&sim->scratch);
     }
+    struct entities all = reload_entities(sim);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i]->fields->born)
+            show_changes(edit, all.items[i]);
 }
 
 const struct kind *cast_former_kind(const struct edit *edit, const struct entity *entity) {

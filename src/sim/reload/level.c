@@ -98,6 +98,11 @@ static void repair_pending(const struct edit *edit, const struct entity *entity)
     }
 }
 
+static bool has_another_radius(const struct edit *edit, const struct entity *entity) {
+    const struct kind *former = cast_former_kind(edit, entity);
+    return former && former->radius_mm != entity->kind->radius_mm;
+}
+
 static void repair(const struct edit *edit, struct entity *entity) {
     struct sim *sim = edit->sim;
     repair_pending(edit, entity);
@@ -107,7 +112,8 @@ static void repair(const struct edit *edit, struct entity *entity) {
         repair_motion(edit, entity);
     else if (is_stranded(edit, entity))
         reload_put_on_floor(sim, entity, pose_position(sim, entity));
-    else if (is_walking(entity) && (edit->moves_walls || cast_is_recast(edit, entity)))
+    else if (is_walking(entity) && (edit->moves_walls || cast_is_recast(edit, entity) ||
+                                    has_another_radius(edit, entity)))
         plan_again(sim, entity, (struct maybe_point){0});
 }
 
@@ -126,6 +132,6 @@ void level_repair(const struct edit *edit) {
     }
     for (size_t i = 0; i < walkers; i++)
         repair(edit, all.items[i]);
-    if (edit->moves_walls)
+    if (edit->moves_walls || edit->before->has_solids)
         steer_plan_again(sim);
 }

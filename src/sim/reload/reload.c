@@ -3,6 +3,7 @@
 
 #include "sim/schedule/interaction.h"
 #include "sim/snapshot/snapshot.h"
+#include "sim/state/solid.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,6 +60,7 @@ static void fire_alarms(struct sim *sim) {
         alarm->fire(sim, alarm);
         sim->journal.op = 0;
         sim->asker = (struct asker){0};
+        solids_settle(sim);
         arena_reset(&sim->scratch);
     }
 }
@@ -84,6 +86,7 @@ static void run_each(const struct edit *edit, edit_fn *const *stages, size_t cou
     for (size_t i = 0; i < count; i++) {
         edit->sim->journal.op = 0;
         stages[i](edit);
+        solids_follow(edit->sim);
         arena_reset(&edit->sim->scratch);
     }
 }

@@ -8,6 +8,7 @@
 #include "sim/senses/sight.h"
 #include "sim/snapshot/snapshot.h"
 #include "sim/state/door.h"
+#include "sim/state/solid.h"
 
 #include <inttypes.h>
 
@@ -84,6 +85,8 @@ static void settle(struct sim *sim, enum tick_stage last) {
     do {
         sim->journal.op = 0;
         sim->asker = (struct asker){0};
+        if (sim->content->has_solids)
+            solids_settle(sim);
         arena_reset(&sim->scratch);
         if (sim->journal.row_count > sim->row_limit)
             fail_overfull(sim);

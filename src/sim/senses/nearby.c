@@ -19,8 +19,10 @@ static uint64_t key_of(int64_t column, int64_t row) {
 }
 
 void nearby_moved(struct sim *sim, struct entity *entity) {
-    if (entity->kind->actor)
-        heap_set(&sim->pool, &sim->stale, &entity->stale, 0, entity->order);
+    if (!entity->kind->actor)
+        return;
+    heap_set(&sim->pool, &sim->stale, &entity->stale, 0, entity->order);
+    destinations_moved(sim, entity);
 }
 
 void nearby_forget(struct sim *sim, struct entity *entity) {

@@ -29,6 +29,16 @@ struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radi
 
 void entities_sort(struct entities entities);
 
+/* ---- destinations.c: an index of where the actors stand, or will stand when their routes end. It
+ * is made when it is first queried. */
+
+/* Call when an actor is placed or removed, or its route or parent changes. */
+void destinations_moved(struct sim *sim, struct entity *entity);
+/* Returns whether a body at a point would overlap an actor at its destination. The two `ignored`
+ * may be NULL. */
+bool destinations_overlap(struct sim *sim, struct point at, int64_t radius_mm,
+                          const struct entity *const ignored[2]);
+
 /* ---- footstep.c: the noise of a walker's steps. */
 
 /* Call the first after the entity gets a route, and the second before it loses one. */

@@ -5,6 +5,8 @@
 
 #include "sim/senses/senses.h"
 #include "sim/state/entity.h"
+#include "sim/state/solid.h"
+#include "world/edit.h"
 #include "world/obstacle_sums.h"
 
 #include <inttypes.h>
@@ -124,6 +126,24 @@ static bool is_clear(const struct sim *sim, struct sight_line line) {
     return rays_clear(sim->world, line.ends[0], line.ends[1], RAY_WALLS_AND_CLOSED_DOORS);
 }
 
+struct solid_look {
+    struct sight_line line;
+    const struct solid *own[2]; /* nothing is hidden by its own box, or by the watcher's */
+};
+
+static bool hides(void *context, const struct solid *solid) {
+    const struct solid_look *look = context;
+    return solid != look->own[0] && solid != look->own[1] &&
+           solid_stops(solid, look->line.ends[0], look->line.ends[1], NULL);
+}
+
+static bool is_clear_of_solids(const struct sim *sim, struct sight_line line,
+                               const struct entity *watcher, const struct entity *other) {
+    return !world_solids_along(sim->world, point2_of(line.ends[0]), point2_of(line.ends[1]), 0,
+                               BLOCKS_SIGHT, hides,
+                               &(struct solid_look){line, {solid_of(watcher), solid_of(other)}});
+}
+
 bool sight_can_see(const struct sim *sim, const struct entity *watcher,
                    const struct entity *other) {
     if (watcher == other || !entity_is_alive(watcher) || !entity_is_alive(other) ||
@@ -135,8 +155,9 @@ bool sight_can_see(const struct sim *sim, const struct entity *watcher,
     struct view_cone cone;
     cone_open(&cone, sight);
     fixed_direction(pose.facing, &cone.x, &cone.z);
-    return cone_holds(sight, &cone, pose.at, at) &&
-           is_clear(sim, line_between(sight, pose.at, other->kind->actor, at));
+    struct sight_line line = line_between(sight, pose.at, other->kind->actor, at);
+    return cone_holds(sight, &cone, pose.at, at) && is_clear(sim, line) &&
+           is_clear_of_solids(sim, line, watcher, other);
 }
 
 static size_t most_cells(const struct sight_survey *survey) {
@@ -291,9 +312,10 @@ static struct sight_survey *take_survey(struct sim *sim) {
     if (!survey->number++ || population != survey->population)
         list_subjects(sim, survey);
     survey->population = population;
-    if (level_change_count(sim) != survey->level_changes)
+    int64_t level_changes = level_change_count(sim) + (int64_t)world_last_edit(sim->world);
+    if (level_changes != survey->level_changes)
         survey->level_changed = survey->number;
-    survey->level_changes = level_change_count(sim);
+    survey->level_changes = level_changes;
     for (size_t i = 0; i < survey->subjects.count; i++) {
         if (i + PREFETCH_AHEAD < survey->subjects.count)
             prefetch(&survey->subjects.items[i + PREFETCH_AHEAD]);
@@ -378,7 +400,9 @@ static bool is_visible(const struct sim *sim, const struct sight_survey *survey,
         return other->known == survey->looks;
     return looks_for(watcher->sight, other) &&
            (obstacle_sums_is_clear(&survey->sums, &watcher->box, &other->box) ||
-            is_clear(sim, line_to(watcher, other)));
+            is_clear(sim, line_to(watcher, other))) &&
+           (!sim->content->has_solids ||
+            is_clear_of_solids(sim, line_to(watcher, other), watcher->entity, other->entity));
 }
 
 static void look(struct sim *sim, struct sight_survey *survey,

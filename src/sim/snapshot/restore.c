@@ -11,6 +11,7 @@
 #include "sim/snapshot/misfits.h"
 #include "sim/snapshot/snapshot.h"
 #include "sim/state/door.h"
+#include "sim/state/solid.h"
 
 /* Some 35 years. Sums of times and durations stay far from overflow. */
 #define LATEST_US (INT64_C(1) << 50)
@@ -282,6 +283,7 @@ static void order_busy_lanes(struct restoring *restoring, struct entity *entity)
  * from the rows and the time. */
 static void finish_indexes(struct restoring *restoring) {
     struct sim *sim = restoring->sim;
+    solids_resume(sim);
     autonomy_resume(sim);
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         order_busy_lanes(restoring, entity);

@@ -5,6 +5,7 @@
 #include "sim/autonomy/autonomy.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
+#include "sim/state/solid.h"
 #include "sim/steps/step.h"
 
 #include <string.h>
@@ -119,13 +120,16 @@ void entity_adopt(struct sim *sim, struct row *row) {
     if (entity->parent)
         list_append(&entity->parent->children, &entity->in_parent);
     nearby_moved(sim, entity);
+    solid_adopt(sim, entity);
     steer_adopt(sim, entity);
 }
 
 void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields) {
     struct row *row =
         journal_add(&sim->journal, (struct row_key){TABLE_ENTITIES, entity->name, NULL, 0, 0});
-    journal_set_all(&sim->journal, row, fields);
+    struct entity_fields whole = *fields;
+    solid_describe(map_get_text(&sim->content->kinds, fields->like), &whole);
+    journal_set_all(&sim->journal, row, &whole);
     entity_adopt(sim, row);
 }
 
@@ -136,6 +140,8 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     entity_drop_vars(sim, entity);
     autonomy_forget(sim, entity);
     nearby_forget(sim, entity);
+    destinations_moved(sim, entity);
+    solid_moved(sim, entity);
     hook_forget_entity(sim, entity);
     heap_remove(&sim->idle, &entity->idle);
     journal_remove(&sim->journal, entity->row);

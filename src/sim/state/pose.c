@@ -2,6 +2,7 @@
  * ends. */
 #include "sim/senses/senses.h"
 #include "sim/state/door.h"
+#include "sim/state/solid.h"
 #include "sim/steps/step.h"
 
 #include <string.h>
@@ -47,6 +48,7 @@ static void set_parent(struct sim *sim, struct entity *entity, struct entity *pa
     journal_set_text(&sim->journal, entity->row, FIELD_ENTITY_PARENT, parent ? parent->name : NULL);
     journal_set_text(&sim->journal, entity->row, FIELD_ENTITY_SOCKET, socket);
     nearby_moved(sim, entity);
+    solid_moved(sim, entity);
     visits_moved(sim, entity);
 }
 
@@ -90,6 +92,7 @@ void pose_adopt_route(struct sim *sim, struct row *row) {
     alarm_set(sim, &entity->arrival, route->start_us + course_duration_us(&route->course),
               ALARM_ARRIVAL, entity->order);
     nearby_moved(sim, entity);
+    solid_moved(sim, entity);
 }
 
 void pose_follow(struct sim *sim, struct entity *entity, const struct route_fields *route) {

@@ -49,6 +49,14 @@ struct tick_counter {
     uint64_t count;
 };
 
+/* What is kept for a name that a solid object has had. See solid.h. */
+struct solid_body {
+    struct entity *entity;
+    const struct solid *solid; /* its box in the world, or NULL */
+    struct heap_node moved;
+    struct link in_new, in_moving;
+};
+
 /* There is one for every name that has been used, so that steps can queue on an entity that is not
  * spawned yet. */
 struct entity {
@@ -62,6 +70,7 @@ struct entity {
 
     struct row *door; /* instead of `row`, if the name is a door's */
 
+    struct solid_body *body; /* or NULL */
     VEC(struct variable *) vars;
     struct row *route;
     struct route_fields route_copy; /* a copy of the route's fields, with a walk's times computed */
@@ -198,6 +207,12 @@ struct sim {
     struct list cell_list;
     struct sight_survey *survey; /* the cache of sight.c */
     int64_t removals;
+    struct destinations *destinations; /* the cache of destinations.c, or NULL */
+
+    struct heap moved_solids;  /* those that the world has yet to follow, by `order` */
+    struct list new_solids;    /* those that may block a walk that was planned without them */
+    struct list moving_solids; /* those that are on a route */
+    bool frees_steered;        /* a solid has gone, which a steered actor may be pushing against */
 };
 
 #define SCRATCH(sim, type, count) ((type *)arena_alloc(&(sim)->scratch, count, sizeof(type)))

@@ -1,6 +1,9 @@
 /* Dispatches to each kind of effect. */
 #include "sim/steps/effect.h"
 
+#include "sim/schedule/lane.h"
+#include "sim/steps/placement.h"
+
 static const struct {
     effect_apply_fn *apply;
     effect_complete_fn *complete;
@@ -19,7 +22,7 @@ bool effect_sets_position(const struct op *op) {
 
 bool effect_must_wait(struct sim *sim, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
-    if (op_has(op, OP_SETS_STATE) && !effects[op->kind].undo)
+    if ((op_has(op, OP_SETS_STATE) && !effects[op->kind].undo) || placement_is_in(sim, op))
         return true;
     return effects[op->kind].must_wait && effects[op->kind].must_wait(sim, effect);
 }
@@ -46,9 +49,44 @@ static bool has_actor(const struct op *op, const struct entity *entity) {
            (op->kind == OP_DOOR ? entity->door != NULL : entity_is_alive(entity));
 }
 
+/* Returns the step whose operation has the handler, if it is still running. */
+static const struct step *step_of_source(const struct interaction *interaction, int64_t source) {
+    for (size_t i = 0; interaction && i < interaction->program->lanes.count; i++) {
+        const struct lane *lane = interaction->lanes[i];
+        if (lane && lane->fields->step && lane->fields->op == source)
+            return lane_step_at(interaction->program, lane->fields->step);
+    }
+    return NULL;
+}
+
+/* Checks what a handler could not know ahead of time. If the step is wrong, records its failure and
+ * returns false. */
+static bool admit(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
+    struct interaction *interaction = map_get(&sim->interactions, (uint64_t)effect->op.interaction);
+    struct attempt attempt = {.sim = sim, .interaction = interaction};
+    if ((!effect->add.count || set_check_adds(&attempt, effect)) &&
+        placement_of_op_fits(&attempt, &effect->op))
+        return true;
+    /* The event may come during a blend, after its interaction has ended. */
+    const struct step *step = step_of_source(interaction, effect->source);
+    record_put(sim->tick->log, RECORD_FAILED_STEP,
+               &(struct failed_step){.interaction = effect->op.interaction,
+                                     .at_us = sim->now_us,
+                                     .step = step ? step->number : 0,
+                                     .outcome = attempt.outcome,
+                                     .reason = attempt.reason,
+                                     .passed_over = true,
+                                     .line = effect->op.line});
+    if (effect->op.kind == OP_SPAWN) {
+        entity_destroy(sim, entity);
+        lanes_wake(sim, entity);
+    }
+    return false;
+}
+
 void effect_emit(struct sim *sim, struct timer_fields *effect) {
     struct entity *entity = entity_named(sim, effect->op.actor);
-    if (!has_actor(&effect->op, entity) || (effect->add.count && !set_admit(sim, effect)))
+    if (!has_actor(&effect->op, entity) || (effect->source && !admit(sim, entity, effect)))
         return;
     if (effects[effect->op.kind].complete)
         effects[effect->op.kind].complete(sim, entity, effect);

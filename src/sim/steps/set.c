@@ -61,7 +61,7 @@ static void note_mistake(const struct attempt *attempt, int64_t line) {
 }
 
 /* Fails the attempt unless every variable that the effect adds to is a number, or null. */
-static bool check_adds(struct attempt *attempt, const struct timer_fields *effect) {
+bool set_check_adds(struct attempt *attempt, const struct timer_fields *effect) {
     for (size_t i = 0; i < effect->add.count; i++) {
         const char *name = effect->add.items[i].name;
         enum addend addend = addend_of(attempt->sim, &effect->op, name);
@@ -77,36 +77,6 @@ static bool check_adds(struct attempt *attempt, const struct timer_fields *effec
     return true;
 }
 
-/* Returns the step whose operation has the handler, if it is still running. */
-static const struct step *step_of_source(const struct interaction *interaction, int64_t source) {
-    for (size_t i = 0; interaction && i < interaction->program->lanes.count; i++) {
-        const struct lane *lane = interaction->lanes[i];
-        if (lane && lane->fields->step && lane->fields->op == source)
-            return lane_step_at(interaction->program, lane->fields->step);
-    }
-    return NULL;
-}
-
-bool set_admit(struct sim *sim, const struct timer_fields *effect) {
-    if (!effect->source)
-        return true;
-    struct interaction *interaction = map_get(&sim->interactions, (uint64_t)effect->op.interaction);
-    struct attempt attempt = {.sim = sim, .interaction = interaction};
-    if (check_adds(&attempt, effect))
-        return true;
-    /* The event may come during a blend, after its interaction has ended. */
-    const struct step *step = step_of_source(interaction, effect->source);
-    record_put(sim->tick->log, RECORD_FAILED_STEP,
-               &(struct failed_step){.interaction = effect->op.interaction,
-                                     .at_us = sim->now_us,
-                                     .step = step ? step->number : 0,
-                                     .outcome = attempt.outcome,
-                                     .reason = attempt.reason,
-                                     .passed_over = true,
-                                     .line = effect->op.line});
-    return false;
-}
-
 bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct step *step = attempt->step;
     struct resolved_role role;
@@ -118,7 +88,7 @@ bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
         effect->request = step->call.program ? role_request(attempt->sim, attempt->interaction,
                                                             &step->call, role.entity->name)
                                              : (struct request){.name = stop_doing};
-    return attempt->in_handler || check_adds(attempt, effect);
+    return attempt->in_handler || set_check_adds(attempt, effect);
 }
 
 /* A sum or a trend starts from the value that the variable has at the time. */

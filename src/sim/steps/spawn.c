@@ -3,7 +3,9 @@
 #include "sim/schedule/interaction.h"
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
+#include "sim/state/solid.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/placement.h"
 
 #include <string.h>
 
@@ -78,6 +80,9 @@ bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
     struct maybe_int facing = spot.facing.set ? spot.facing : SOME_INT(kind->facing);
     if (!attempt_facing(attempt, spot.at, &facing))
         return false;
+    struct placement placement = {entity->name, kind, .pose = {spot.at, facing.value}};
+    if (!attempt->in_handler && !placement_fits(attempt, &placement))
+        return false;
 
     sim->journal.op = emit_next_op(sim);
     struct entity_fields fields = {.like = kind->name,
@@ -104,6 +109,7 @@ void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
     journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_UNBORN, false);
     entity_set_vars(sim, entity, effect->op.vars);
     visits_moved(sim, entity);
+    solid_moved(sim, entity);
     lanes_wake(sim, entity);
 }
 

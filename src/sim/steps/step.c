@@ -4,6 +4,7 @@
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/placement.h"
 
 static bool test_start(struct attempt *attempt) {
     (void)attempt;
@@ -50,6 +51,9 @@ bool step_start(struct attempt *attempt) {
         start_next_tick(sim, &effect, sim->now_us);
         return true;
     }
+    /* A spawn has tested this already, before taking a name. */
+    if (effect.op.kind != OP_SPAWN && !placement_of_op_fits(attempt, &effect.op))
+        return false;
     attempt_address(attempt, &effect.op, effect.op.channels);
     effect_emit(sim, &effect);
     return true;

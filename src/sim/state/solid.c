@@ -1,0 +1,113 @@
+/* Adds and removes the boxes of solid objects, and finds the walks that a new one blocks. */
+#include "sim/state/solid.h"
+
+#include "sim/senses/senses.h"
+#include "sim/steps/step.h"
+
+void solid_adopt(struct sim *sim, struct entity *entity) {
+    if (entity->kind->solid && !entity->body) {
+        entity->body = POOL_NEW(&sim->pool, struct solid_body);
+        entity->body->entity = entity;
+    }
+    solid_moved(sim, entity);
+}
+
+void solid_renew(struct sim *sim, struct entity *entity) {
+    if (solid_of(entity) && (entity->body->solid->blocks & BLOCKS_WALKERS) &&
+        !list_has(&sim->new_solids, &entity->body->in_new))
+        list_append(&sim->new_solids, &entity->body->in_new);
+}
+
+static void follow(struct sim *sim, struct solid_body *body) {
+    struct entity *entity = body->entity;
+    bool is_solid = entity_is_alive(entity) && entity->kind->solid;
+    bool stands = is_solid && !entity->parent && !entity->route;
+    list_remove(&sim->moving_solids, &body->in_moving);
+    if (is_solid && entity->route)
+        list_append(&sim->moving_solids, &body->in_moving);
+    struct solid box = {0};
+    if (stands)
+        box = kind_solid_at(entity->kind, entity->fields->at, entity->fields->facing);
+    if (solid_is_same(body->solid, stands ? &box : NULL))
+        return;
+    if (body->solid) {
+        sim->frees_steered |= (body->solid->blocks & BLOCKS_WALKERS) != 0;
+        world_remove_solid(sim->world, body->solid);
+        body->solid = NULL;
+        list_remove(&sim->new_solids, &body->in_new);
+    }
+    box.name = entity->name;
+    struct error error;
+    if (stands && world_add_solid(sim->world, &box, &body->solid, &error))
+        pool_fail_with(&sim->pool, &error);
+    solid_renew(sim, entity);
+}
+
+void solids_follow(struct sim *sim) {
+    for (struct heap_node *node = NULL; (node = heap_pop(&sim->moved_solids, INT64_MAX));)
+        follow(sim, OWNER_OF(node, struct solid_body, moved));
+}
+
+static void forget_new(struct sim *sim) {
+    while (sim->new_solids.first)
+        list_remove(&sim->new_solids, sim->new_solids.first);
+    sim->frees_steered = false;
+}
+
+void solids_resume(struct sim *sim) {
+    solids_follow(sim);
+    forget_new(sim);
+}
+
+static bool blocks_leg(const struct solid *solid, struct point a, struct point b, int32_t radius_mm,
+                       int32_t height_mm) {
+    const struct point2 ends[] = {point2_of(a), point2_of(b)};
+    int32_t low = (int32_t)fixed_min(a.y, b.y);
+    return rectangle_meets(rectangle_grown(solid->bounds, radius_mm), rectangle_around(ends, 2)) &&
+           solid_is_level_with(solid, low, (int32_t)fixed_max(a.y, b.y) - low + height_mm) &&
+           solid_segment_distance_mm(solid, ends[0], ends[1]) <=
+               fixed_max(radius_mm - SOLID_TOUCH_MM, 0);
+}
+
+static bool is_blocked(const struct sim *sim, const struct entity *mover) {
+    const struct route_fields *route = pose_route(mover);
+    const struct points points = route->course.points;
+    int32_t height_mm = level_walker_height_mm(sim->content->level);
+    struct point from = pose_position(sim, mover);
+    for (size_t i = course_ahead(&route->course, sim->now_us - route->start_us); i < points.count;
+         from = points.items[i++]) {
+        LIST_EACH (body, &sim->new_solids, struct solid_body, in_new) {
+            if (blocks_leg(body->solid, from, points.items[i], mover->kind->radius_mm, height_mm))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void plan_blocked_again(struct sim *sim) {
+    VEC(struct entity *) blocked = {0};
+    LIST_EACH (row, &sim->journal.rows[TABLE_ROUTES], struct row, in_table) {
+        struct entity *mover = entity_named(sim, row->key.entity);
+        if (is_blocked(sim, mover))
+            VEC_PUSH(&sim->pool, &blocked, mover);
+    }
+    forget_new(sim);
+    entities_sort((struct entities){blocked.items, blocked.count});
+    for (size_t i = 0; i < blocked.count; i++) {
+        /* Planning again may fail an interaction, and so stop another walker. */
+        const struct route_fields *route = pose_route(blocked.items[i]);
+        if (route && route->speed)
+            route_plan_again(sim, blocked.items[i]);
+    }
+    pool_free(&sim->pool, (void *)blocked.items);
+}
+
+void solids_settle(struct sim *sim) {
+    for (solids_follow(sim); sim->new_solids.first || sim->frees_steered; solids_follow(sim)) {
+        if (sim->frees_steered)
+            steer_plan_again(sim);
+        sim->frees_steered = false;
+        if (sim->new_solids.first)
+            plan_blocked_again(sim);
+    }
+}

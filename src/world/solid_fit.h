@@ -1,0 +1,15 @@
+/* Tests whether a solid fits where it is to be put. Touching is not overlapping. */
+#pragma once
+
+#include "world/solid.h"
+
+struct solid_obstacle {
+    bool wall;                 /* or the outside of a grid */
+    uint32_t door;             /* a closed door's number, or 0 */
+    const struct solid *solid; /* or NULL */
+};
+
+/* Finds what a prepared solid would overlap, apart from `ignore`, which may be NULL. Returns false
+ * if it fits. Sets only one member: a wall comes before a door, and a door before a solid. */
+bool world_find_obstacle(const struct world *world, const struct solid *solid,
+                         const struct solid *ignore, struct solid_obstacle *obstacle);
