@@ -201,6 +201,9 @@ enum status host_path(struct sim *sim, struct point from, struct point to, bool 
                                 .radius_mm = sim->content->walker_radius_mm,
                                 .reach_mm = to_entity ? ARMS_REACH_MM : 0},
                                way};
+    /* The path to a solid ends beside it, however large it is. */
+    const struct solid *solid = to_entity ? world_solid_around(sim->world, to, 0) : NULL;
+    query.question.reach_mm -= solid ? solid_distance_mm(solid, point2_of(to)) : 0;
     enum status status = pool_run(&sim->pool, find_path, &query, error);
     if (status)
         host_forbid_skip(sim);

@@ -1,6 +1,34 @@
+/* Turns a `route` step's target into a question for the path planner. */
 #include "sim/steps/route_goal.h"
 
 #include "sim/schedule/interaction.h"
+#include "sim/state/solid.h"
+#include "sim/steps/standing_place.h"
+
+static bool is_in_the_way(const struct sim *sim, const struct solid *solid, struct point floor) {
+    return solid && (solid->blocks & BLOCKS_WALKERS) &&
+           solid_is_level_with(solid, floor.y, level_walker_height_mm(sim->content->level));
+}
+
+/* A walker stops beside a solid that is its target, or that has the target in it or on it. A solid
+ * is reached at any side, but something else on it only if that is within reach. */
+static void end_beside_solid(const struct standing_search *search, bool is_whole) {
+    struct route_goal *goal = search->goal;
+    const struct route_goal before = *goal;
+    const struct solid *own = solid_of(search->target);
+    const struct solid *solid = is_whole && is_in_the_way(search->sim, own, goal->target)
+                                    ? own
+                                    : world_solid_around(search->sim->world, goal->target, 1);
+    if (!solid || (solid != own &&
+                   -solid_distance_mm(solid, point2_of(goal->target)) >= goal->question.reach_mm))
+        return;
+    if (!standing_place_beside(search, solid, is_whole && solid == own))
+        return;
+    if (goal->near_mm > point_ground_distance(goal->question.to, goal->target))
+        goal->facing = before.facing;
+    else
+        goal->near_mm = 0;
+}
 
 bool route_goal_choose(struct attempt *attempt, struct entity *walker, struct point from,
                        struct route_goal *goal) {
@@ -22,10 +50,18 @@ bool route_goal_choose(struct attempt *attempt, struct entity *walker, struct po
     struct spot spot;
     if (!attempt_target(attempt, &step->to, &spot))
         return false;
-    bool to_entity = role_of(sim, attempt->interaction, &step->to).entity != NULL;
+    struct resolved_role role = role_of(sim, attempt->interaction, &step->to);
     question->to = goal->target = spot.approach;
-    question->reach_mm = fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0);
-    goal->facing = spot.facing;
+    question->reach_mm = fixed_max(step->near_mm, role.entity ? ARMS_REACH_MM : 0);
+    struct standing_search search = {sim, walker, role.entity, goal};
+    if (step->near_mm || sim->content->has_solids)
+        goal->target = world_floor_below(sim->world, spot.approach);
+    if (sim->content->has_solids && question->reach_mm)
+        end_beside_solid(&search, !role.part);
+    if (goal->near_mm)
+        standing_place_apart(&search);
+    if (spot.facing.set)
+        goal->facing = spot.facing;
     return true;
 }
 
@@ -36,6 +72,6 @@ int64_t route_goal_shortfall_mm(const struct route_goal *goal, struct points way
 }
 
 bool route_goal_is_lost(const struct sim *sim, const struct entity *walker, struct point end) {
-    (void)walker;
-    return !world_on_floor(sim->world, end) || world_solid_around(sim->world, end, 0);
+    int32_t room_mm = (int32_t)fixed_max(walker->kind->radius_mm - SOLID_TOUCH_MM, 0);
+    return !world_on_floor(sim->world, end) || world_solid_around(sim->world, end, room_mm);
 }

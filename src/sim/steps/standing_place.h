@@ -1,0 +1,21 @@
+/* Finds a place for a walker to stand: beside a solid, or near a target and apart from the actors
+ * who stand there or are on their way. Places are tried in rings, a body apart. */
+#pragma once
+
+#include "sim/steps/route_goal.h"
+
+struct standing_search {
+    struct sim *sim;
+    const struct entity *walker;
+    const struct entity *target; /* or NULL; it is never counted as in the way */
+    struct route_goal *goal;
+};
+
+/* Makes the goal a place beside the solid. With `any_side`, that is the one with the shortest walk;
+ * otherwise it is the nearest to the goal's target. Returns false, and changes nothing, if no such
+ * place can be reached. */
+bool standing_place_beside(const struct standing_search *search, const struct solid *solid,
+                           bool any_side);
+/* If the walk would end on top of someone, makes the goal a free place at `near_mm` from the
+ * target, or else nearer, or else as little farther as there is room. */
+void standing_place_apart(const struct standing_search *search);
