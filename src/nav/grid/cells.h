@@ -16,12 +16,16 @@ struct grid_path {
 
 /* Returns NULL for lack of memory. The world must have a grid, and outlive the planner. */
 struct cell_planner *cell_planner_create(const struct world *world);
+/* Likewise for a walker that is wider than a cell. Its cells are the sites of clearance.h. */
+struct cell_planner *cell_planner_create_wide(const struct world *world, int64_t width_squared);
 void cell_planner_destroy(struct cell_planner *planner);
 
 /* Heeds the world's edits. Call it before the other functions: at first, after any edit, and after
  * any failure. */
 enum status cell_planner_refresh(struct cell_planner *planner, struct error *error);
 
+size_t cell_planner_bytes(const struct cell_planner *planner);
+const struct obstacles *cell_planner_obstacles(const struct cell_planner *planner);
 const struct islands *cell_planner_islands(const struct cell_planner *planner);
 /* Returns whether there is a path between two free cells. */
 bool cell_planner_connects(const struct cell_planner *planner, struct cell a, struct cell b);

@@ -1,178 +1,145 @@
-/* Builds the subgoal graph, and links any cell to it. */
+/* Finds the nodes of the subgoal graph, at first and after an edit. */
 #include "nav/grid/graph.h"
 
-static const struct cell steps[DIRECTION_COUNT] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
-                                                   {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
+#include <string.h>
 
-static struct cell moved(struct cell cell, struct cell step, int32_t times) {
-    return (struct cell){cell.column + step.column * times, cell.row + step.row * times};
-}
+enum { SPARE_NODES = 256 };
 
-static inline bool is_set(const struct obstacles *obstacles, struct cell cell) {
-    return obstacles_at(obstacles, cell.column, cell.row);
-}
-
-static inline bool sides_are_free(const struct obstacles *obstacles, struct cell cell,
-                                  struct cell step) {
-    return !obstacles_at(obstacles, cell.column + step.column, cell.row) &&
-           !obstacles_at(obstacles, cell.column, cell.row + step.row);
-}
-
-static bool can_step(const struct obstacles *obstacles, struct cell cell, struct cell step) {
-    return sides_are_free(obstacles, cell, step) && !is_set(obstacles, moved(cell, step, 1));
-}
-
-/* Returns the number of straight steps to the next set cell. */
-static inline int32_t steps_to_stop(const struct obstacles *stops, struct cell cell,
-                                    struct cell step) {
-    const struct bitmap *bitmap = step.column ? &stops->rows : &stops->columns;
-    int32_t line = step.column ? cell.row : cell.column;
-    int32_t place = step.column ? cell.column : cell.row;
-    return step.column + step.row > 0 ? bitmap_next(bitmap, line, place + 1) - place
-                                      : place - bitmap_previous(bitmap, line, place - 1);
-}
-
-static uint64_t nodes_in_word(const struct graph *graph, size_t word) {
-    return graph->stops.rows.words[word] & ~graph->obstacles->rows.words[word];
-}
-
-static uint32_t node_at(const struct graph *graph, struct cell cell) {
-    uint32_t bit = (uint32_t)(cell.column + 1);
-    size_t word = (size_t)(cell.row + 1) * graph->stops.rows.line_words + bit / 64;
-    uint64_t earlier = nodes_in_word(graph, word) & ~(UINT64_MAX << bit % 64);
-    return graph->nodes_before[word] + (uint32_t)__builtin_popcountll(earlier);
-}
-
-struct cell_linker {
-    struct pool *pool;
-    const struct graph *graph;
-    struct cell from;
-    struct graph_links *links;
+/* A word of a row's cells, and of the cells before and after each of them. */
+struct neighbours {
+    uint64_t own, before, after;
 };
 
-static void link_node(const struct cell_linker *linker, struct cell stop, unsigned moves) {
-    struct graph_link link = {node_at(linker->graph, stop) & ((1U << NODE_BITS) - 1),
-                              moves & ALL_DIRECTIONS,
-                              (uint32_t)graph_open_cost(linker->from, stop)};
-    VEC_PUSH(linker->pool, linker->links, link);
+static struct neighbours neighbours_in(const struct bitmap *rows, int32_t row, size_t word) {
+    const uint64_t *words = bitmap_line(rows, row);
+    return (struct neighbours){words[word], words[word] << 1 | (word ? words[word - 1] >> 63 : 0),
+                               words[word] >> 1 |
+                                   (word + 1 < rows->line_words ? words[word + 1] << 63 : 0)};
 }
 
-static inline void link_unless_blocked(const struct cell_linker *linker, struct cell stop,
-                                       unsigned moves) {
-    if (!is_set(linker->graph->obstacles, stop))
-        link_node(linker, stop, moves);
-}
-
-/* Moves along a diagonal, scanning straight to both sides. A stop on one side hides everything as
- * far or further away in the following lines. Inlined, so that each direction gets its own loop. */
-static inline __attribute__((always_inline)) void
-link_quadrant(const struct cell_linker *linker, unsigned diagonal,
-              const int32_t reach[DIRECTION_COUNT]) {
-    const struct obstacles *obstacles = linker->graph->obstacles;
-    const struct obstacles stops = linker->graph->stops;
-    const struct cell step = steps[diagonal];
-    const unsigned before = diagonal - 1;
-    const unsigned after = (diagonal + 1) % DIRECTION_COUNT;
-    int32_t hidden_before = reach[before];
-    int32_t hidden_after = reach[after];
-    /* While neither side's next cell is a stop, the diagonal step cuts no corner. */
-    for (struct cell cell = linker->from;
-         (hidden_before > 1 && hidden_after > 1) || sides_are_free(obstacles, cell, step);) {
-        cell = moved(cell, step, 1);
-        if (is_set(&stops, cell)) {
-            link_unless_blocked(linker, cell, 1U << diagonal);
-            return;
-        }
-        int32_t distance = steps_to_stop(&stops, cell, steps[before]);
-        if (distance < hidden_before) {
-            hidden_before = distance;
-            link_unless_blocked(linker, moved(cell, steps[before], distance),
-                                1U << diagonal | 1U << before);
-        }
-        distance = steps_to_stop(&stops, cell, steps[after]);
-        if (distance < hidden_after) {
-            hidden_after = distance;
-            link_unless_blocked(linker, moved(cell, steps[after], distance),
-                                1U << diagonal | 1U << after);
-        }
+/* Returns the cells of a word that should be nodes. */
+static uint64_t nodes_in(const struct bitmap *rows, int32_t row, size_t word) {
+    struct neighbours here = neighbours_in(rows, row, word);
+    uint64_t nodes = 0;
+    for (int32_t beside = row - 1; beside <= row + 1; beside += 2) {
+        struct neighbours there = neighbours_in(rows, beside, word);
+        nodes |= ~there.own & ((there.before & ~here.before) | (there.after & ~here.after));
     }
+    return nodes & ~here.own;
 }
 
-static void link_cell(const struct cell_linker *linker) {
-    int32_t reach[DIRECTION_COUNT] = {0};
-    for (unsigned straight = 0; straight < DIRECTION_COUNT; straight += 2) {
-        reach[straight] = steps_to_stop(&linker->graph->stops, linker->from, steps[straight]);
-        link_unless_blocked(linker, moved(linker->from, steps[straight], reach[straight]),
-                            1U << straight);
-    }
-    link_quadrant(linker, 1, reach);
-    link_quadrant(linker, 3, reach);
-    link_quadrant(linker, 5, reach);
-    link_quadrant(linker, 7, reach);
-}
-
-void graph_enter(struct pool *pool, const struct graph *graph, struct cell cell,
-                 struct graph_links *links) {
-    struct cell_linker linker = {pool, graph, cell, links};
-    links->count = 0;
-    if (is_set(&graph->stops, cell))
-        link_unless_blocked(&linker, cell, 0);
-    else
-        link_cell(&linker);
-}
-
-bool graph_direct(const struct graph *graph, struct cell a, struct cell b) {
-    struct cell step = {b.column > a.column ? 1 : -1, b.row > a.row ? 1 : -1};
-    for (; a.column != b.column && a.row != b.row; a = moved(a, step, 1))
-        if (!can_step(graph->obstacles, a, step))
-            return false;
-    step = a.row == b.row ? (struct cell){step.column, 0} : (struct cell){0, step.row};
-    return steps_to_stop(graph->obstacles, a, step) >
-           fixed_abs(b.column - a.column) + fixed_abs(b.row - a.row);
-}
-
-/* Returns the blocked diagonal directions, or 0 if the cell is not a node. */
 static uint8_t corners_at(const struct obstacles *obstacles, struct cell cell) {
-    unsigned corners = 0;
-    bool convex = false;
-    for (unsigned diagonal = 1; diagonal < DIRECTION_COUNT; diagonal += 2) {
-        if (is_set(obstacles, moved(cell, steps[diagonal], 1))) {
-            corners |= 1U << diagonal;
-            convex |= sides_are_free(obstacles, cell, steps[diagonal]);
-        }
-    }
-    return convex ? (uint8_t)corners : 0;
+    return (uint8_t)(obstacles_at(obstacles, cell.column + 1, cell.row + 1) << 1 |
+                     obstacles_at(obstacles, cell.column - 1, cell.row + 1) << 3 |
+                     obstacles_at(obstacles, cell.column - 1, cell.row - 1) << 5 |
+                     obstacles_at(obstacles, cell.column + 1, cell.row - 1) << 7);
 }
 
-static void mark_nodes(struct pool *pool, struct graph *graph) {
-    const struct obstacles *obstacles = graph->obstacles;
-    graph->stops = obstacles_copy(pool, obstacles);
-    for (struct cell cell = {0, 0}; cell.row < obstacles->rows.lines; cell.row++)
-        for (cell.column = 0; cell.column < obstacles->rows.places; cell.column++)
-            if (!is_set(obstacles, cell) && corners_at(obstacles, cell))
-                obstacles_block(&graph->stops, cell.column, cell.row);
+void *graph_grow_array(const struct graph *graph, void *items, size_t count, size_t size) {
+    void *grown = pool_alloc(graph->pool, graph->nodes.capacity, size);
+    if (count)
+        memcpy(grown, items, count * size);
+    pool_free(graph->pool, items);
+    return grown;
+}
+
+/* Grows by only an eighth, because landmarks take many bytes for each node. */
+static void reserve_nodes(struct graph *graph, size_t count) {
+    if (count > 1U << NODE_BITS)
+        pool_fail_no_memory(graph->pool);
+    graph->nodes.capacity =
+        (size_t)fixed_min((int64_t)(count + count / 8 + SPARE_NODES), 1 << NODE_BITS);
+    graph->nodes.items =
+        graph_grow_array(graph, graph->nodes.items, graph->nodes.count, sizeof(struct graph_node));
+}
+
+static uint32_t append_node(struct graph *graph, struct cell cell) {
+    if (graph->nodes.count == graph->nodes.capacity)
+        reserve_nodes(graph, graph->nodes.count + 1);
+    graph->nodes.items[graph->nodes.count] =
+        (struct graph_node){.column = (uint16_t)cell.column, .row = (uint16_t)cell.row};
+    return (uint32_t)graph->nodes.count++;
 }
 
 void graph_build(struct pool *pool, const struct obstacles *obstacles, struct graph *graph) {
-    *graph = (struct graph){.obstacles = obstacles};
-    mark_nodes(pool, graph);
+    *graph = (struct graph){.pool = pool, .obstacles = obstacles};
+    graph->stops = obstacles_copy(pool, obstacles);
+    graph->links.items = pool_grow(pool, NULL, &graph->links.capacity, sizeof(struct graph_link));
     size_t line_words = obstacles->rows.line_words;
-    size_t words = (size_t)(obstacles->rows.lines + 2) * line_words;
+    size_t words = (size_t)(obstacles->rows.lines + 1) * line_words;
+    graph->first_nodes = pool_alloc(pool, words, sizeof(uint64_t));
     graph->nodes_before = pool_alloc(pool, words, sizeof(uint32_t));
-    for (size_t word = 0; word < words; word++) {
-        graph->nodes_before[word] = graph->node_count;
-        graph->node_count += (uint32_t)__builtin_popcountll(nodes_in_word(graph, word));
+    uint32_t count = 0;
+    for (size_t word = line_words; word < words; word++) {
+        graph->first_nodes[word] =
+            nodes_in(&obstacles->rows, (int32_t)(word / line_words) - 1, word % line_words);
+        graph->nodes_before[word] = count;
+        count += (uint32_t)__builtin_popcountll(graph->first_nodes[word]);
     }
-    struct graph_node *node = pool_alloc(pool, (size_t)graph->node_count + 1, sizeof *node);
-    graph->nodes = node;
-    for (size_t word = 0; word < words; word++) {
-        for (uint64_t bits = nodes_in_word(graph, word); bits; bits &= bits - 1, node++) {
+    reserve_nodes(graph, count);
+    for (size_t word = line_words; word < words; word++) {
+        for (uint64_t bits = graph->first_nodes[word]; bits; bits &= bits - 1) {
             struct cell cell = {(int32_t)(word % line_words) * 64 + __builtin_ctzll(bits) - 1,
                                 (int32_t)(word / line_words) - 1};
-            *node = (struct graph_node){(uint16_t)cell.column, (uint16_t)cell.row,
-                                        (uint32_t)graph->links.count, corners_at(obstacles, cell)};
-            link_cell(&(struct cell_linker){pool, graph, cell, &graph->links});
+            uint32_t node = append_node(graph, cell);
+            graph->nodes.items[node].corners = corners_at(obstacles, cell);
+            obstacles_block(&graph->stops, cell.column, cell.row);
         }
     }
-    node->first_link = (uint32_t)graph->links.count;
+}
+
+static uint64_t key_of(struct cell cell) {
+    return (uint64_t)cell.row << 32 | (uint64_t)cell.column;
+}
+
+uint32_t graph_later_node_at(const struct graph *graph, struct cell cell) {
+    const uint32_t *node = map_get(&graph->later_nodes, key_of(cell));
+    return node ? *node : GRAPH_NO_NODE;
+}
+
+static void renew_cell(struct graph *graph, struct cell cell, bool is_node) {
+    bool was_stop = obstacles_at(&graph->stops, cell.column, cell.row);
+    obstacles_put(&graph->stops, cell,
+                  is_node || obstacles_at(graph->obstacles, cell.column, cell.row));
+    uint32_t node = is_node || was_stop ? graph_node_at(graph, cell) : GRAPH_NO_NODE;
+    if (node == GRAPH_NO_NODE && is_node) {
+        node = append_node(graph, cell);
+        map_put(graph->pool, &graph->later_nodes, key_of(cell),
+                pool_copy(graph->pool, &node, sizeof node));
+    }
+    if (node == GRAPH_NO_NODE)
+        return;
+    if (is_node && !graph->nodes.items[node].corners)
+        VEC_PUSH(graph->pool, &graph->added, node);
+    graph->nodes.items[node].corners = is_node ? corners_at(graph->obstacles, cell) : 0;
+    VEC_PUSH(graph->pool, &graph->unlinked,
+             (struct graph_link){.node = node & ((1U << NODE_BITS) - 1)});
+}
+
+/* Returns the diagonal directions that lead out of a box from one of its cells. */
+static unsigned ways_out(struct cell_box box, struct cell cell) {
+    return (cell.column == box.high.column ? 1U << 7 | 1U << 1 : 0) |
+           (cell.row == box.high.row ? 1U << 1 | 1U << 3 : 0) |
+           (cell.column == box.low.column ? 1U << 3 | 1U << 5 : 0) |
+           (cell.row == box.low.row ? 1U << 5 | 1U << 7 : 0);
+}
+
+/* A link that comes or goes has an end in the box, or crosses it. So an end outside the box is also
+ * linked to a cell on the box's rim, by paths that the edit has not touched. */
+void graph_edit(struct graph *graph, struct cell_box changed) {
+    const struct bitmap *rows = &graph->obstacles->rows;
+    struct cell_box box = obstacles_box_around(graph->obstacles, changed, 1);
+    graph->added.count = graph->unlinked.count = 0;
+    for (struct cell cell = box.low; cell.row <= box.high.row; cell.row++) {
+        for (cell.column = box.low.column; cell.column <= box.high.column; cell.column++) {
+            size_t bit = (size_t)cell.column + 1;
+            renew_cell(graph, cell, nodes_in(rows, cell.row, bit / 64) >> bit % 64 & 1);
+        }
+    }
+    for (struct cell cell = box.low; cell.row <= box.high.row; cell.row++)
+        for (cell.column = box.low.column; cell.column <= box.high.column; cell.column++)
+            if (ways_out(box, cell) && !obstacles_at(graph->obstacles, cell.column, cell.row))
+                graph_scan(graph, cell, ways_out(box, cell), &graph->unlinked);
+    for (size_t i = 0; i < graph->unlinked.count; i++)
+        graph->nodes.items[graph->unlinked.items[i].node].is_linked = false;
 }

@@ -1,32 +1,30 @@
 /* Islands: the connected components of a grid's floor. They turn "is it reachable?" into a
- * look-up. */
+ * look-up.
+ *
+ * The grid is cut into square tiles, and each tile's floor into connected parts. An edit divides
+ * only its own tiles again. The parts are then joined across the seams between tiles, which takes
+ * time for each part, not for each cell. */
 #pragma once
 
 #include "world/grid.h"
 
-/* A maximal run of free cells in a row. */
-struct cell_run {
-    uint16_t first, last;
-    uint32_t island;
-};
-
-/* Islands are numbered from 0, in row order. */
 struct islands {
-    VEC(struct cell_run) runs; /* in row order */
-    uint32_t *runs_before;     /* index of each row's first run, and then the total */
-    VEC(struct cell_box) bounds;
+    struct pool *pool;
+    const struct obstacles *obstacles;
+    struct island_tile *tiles; /* in row order */
+    int32_t tile_columns, tile_rows;
+    VEC(uint32_t) of_part;       /* the island of each part of each tile */
+    VEC(struct cell_box) bounds; /* by island */
+    struct tile_scratch *scratch;
 };
 
 void islands_find(struct pool *pool, const struct obstacles *obstacles, struct islands *islands);
-/* Returns the first run of the cell's row that ends at or after the cell, or else the next row's
- * first. */
-uint32_t islands_run_from(const struct islands *islands, struct cell cell);
+/* Takes note that obstacles have changed within a box. Call islands_join before the next query. */
+void islands_edit(struct islands *islands, struct cell_box changed);
+void islands_join(struct islands *islands);
 
-/* Returns the island of a free cell. */
-static inline uint32_t islands_at(const struct islands *islands, struct cell cell) {
-    return islands->runs.items[islands_run_from(islands, cell)].island;
-}
-
+/* Returns the island of a free cell. Islands are numbered from 0, and anew after an edit. */
+uint32_t islands_at(const struct islands *islands, struct cell cell);
 /* Returns the least box that holds an island. */
 struct cell_box islands_bounds(const struct islands *islands, uint32_t island);
 

@@ -1,11 +1,15 @@
 /* Picks each landmark as far as possible from the earlier ones, and measures the costs to it. */
-#include "nav/grid/graph.h"
+#include "nav/grid/landmarks.h"
 
 enum { LANDMARK_NODE_LIMIT = 1 << 20 };
 
+/* An island's costs start this many times its width below the greatest. So when an edit joins a
+ * small island to a large one, the small one's costs are the higher, and only they are lowered. */
+enum { HEADROOM_WIDTHS = 16 };
+
 struct landmark_builder {
     struct pool *pool;
-    const struct graph *graph;
+    struct graph *graph;
     struct frontier frontier;
     int64_t *cost;    /* from the latest origin; INT64_MAX where no search has been */
     int64_t *nearest; /* the cost from the nearest landmark so far */
@@ -14,7 +18,6 @@ struct landmark_builder {
 
 /* Runs Dijkstra's search, and lists the origin's island from near to far. */
 static void flood(struct landmark_builder *builder, uint32_t origin) {
-    const struct graph *graph = builder->graph;
     for (size_t i = 0; i < builder->island.count; i++)
         builder->cost[builder->island.items[i]] = INT64_MAX;
     builder->island.count = 0;
@@ -26,9 +29,10 @@ static void flood(struct landmark_builder *builder, uint32_t origin) {
         if (cost > builder->cost[node])
             continue;
         VEC_PUSH(builder->pool, &builder->island, node);
-        for (uint32_t i = graph->nodes[node].first_link; i < graph->nodes[node + 1].first_link;
-             i++) {
-            struct graph_link link = graph->links.items[i];
+        const struct graph_link *end = NULL;
+        for (const struct graph_link *next = graph_links_of(builder->graph, node, &end); next < end;
+             next++) {
+            struct graph_link link = *next;
             if (cost + link.cost < builder->cost[link.node]) {
                 builder->cost[link.node] = cost + link.cost;
                 frontier_push(builder->pool, &builder->frontier, cost + link.cost, link.node);
@@ -42,13 +46,14 @@ static void measure_island(struct landmark_builder *builder, uint32_t first,
     builder->island.count = 0;
     flood(builder, first);
     uint32_t landmark = builder->island.items[builder->island.count - 1];
+    int64_t base = fixed_max(0, INT32_MAX - HEADROOM_WIDTHS * builder->cost[landmark]);
     for (size_t slot = 0; slot < LANDMARK_COUNT; slot++) {
         flood(builder, landmark);
         int64_t farthest = 0;
         for (size_t i = 0; i < builder->island.count; i++) {
             uint32_t node = builder->island.items[i];
             int64_t cost = builder->cost[node];
-            costs[node].to[slot] = (int32_t)fixed_min(cost, INT32_MAX);
+            costs[node].to[slot] = (int32_t)fixed_min(base + cost, INT32_MAX);
             builder->nearest[node] = slot ? fixed_min(builder->nearest[node], cost) : cost;
             if (builder->nearest[node] > farthest) {
                 farthest = builder->nearest[node];
@@ -58,35 +63,55 @@ static void measure_island(struct landmark_builder *builder, uint32_t first,
     }
 }
 
-struct landmark_costs *landmarks_measure(struct pool *pool, const struct graph *graph) {
-    if (graph->node_count > LANDMARK_NODE_LIMIT)
-        return NULL;
-    struct landmark_costs *costs = pool_alloc(pool, graph->node_count, sizeof *costs);
+static void forget(struct landmarks *landmarks) {
+    struct pool *pool = landmarks->graph->pool;
+    pool_free(pool, landmarks->costs);
+    pool_free(pool, landmarks->is_unchecked);
+    pool_free(pool, landmarks->unchecked.items);
+    for (size_t slot = 0; slot < LANDMARK_COUNT; slot++)
+        pool_free(pool, landmarks->lowered[slot].items);
+    *landmarks = (struct landmarks){.graph = landmarks->graph};
+}
+
+void landmarks_measure(struct landmarks *landmarks) {
+    struct graph *graph = landmarks->graph;
+    struct pool *pool = graph->pool;
+    size_t count = graph->nodes.count;
+    if (count > LANDMARK_NODE_LIMIT)
+        return;
+    forget(landmarks);
+    landmarks->capacity = graph->nodes.capacity;
+    landmarks->costs = pool_alloc(pool, landmarks->capacity, sizeof *landmarks->costs);
+    landmarks->is_unchecked = pool_alloc(pool, landmarks->capacity, sizeof(bool));
     struct landmark_builder builder = {.pool = pool, .graph = graph};
-    builder.cost = pool_alloc(pool, graph->node_count, sizeof(int64_t));
-    builder.nearest = pool_alloc(pool, graph->node_count, sizeof(int64_t));
-    for (uint32_t node = 0; node < graph->node_count; node++)
+    builder.cost = pool_alloc(pool, count, sizeof(int64_t));
+    builder.nearest = pool_alloc(pool, count, sizeof(int64_t));
+    /* Linking in order keeps the links of neighbours near each other in memory. */
+    for (uint32_t node = 0; node < count; node++) {
         builder.cost[node] = INT64_MAX;
-    for (uint32_t node = 0; node < graph->node_count; node++)
+        if (!graph->nodes.items[node].is_linked)
+            graph_link(graph, node);
+    }
+    for (uint32_t node = 0; node < count; node++)
         if (builder.cost[node] == INT64_MAX)
-            measure_island(&builder, node, costs);
+            measure_island(&builder, node, landmarks->costs);
     pool_free(pool, builder.cost);
     pool_free(pool, builder.nearest);
     pool_free(pool, builder.island.items);
     pool_free(pool, builder.frontier.items);
-    return costs;
 }
 
-struct landmark_costs landmarks_through(const struct landmark_costs *costs,
-                                        const struct graph_links *links) {
+struct landmark_costs landmarks_through(const struct landmarks *landmarks,
+                                        const struct graph_link *first,
+                                        const struct graph_link *end) {
     /* A stored cost plus a link's cost always fits in 32 unsigned bits. */
     uint32_t least[LANDMARK_COUNT];
     for (size_t slot = 0; slot < LANDMARK_COUNT; slot++)
         least[slot] = INT32_MAX;
-    for (size_t i = 0; i < links->count; i++) {
-        struct graph_link link = links->items[i];
+    for (const struct graph_link *next = first; next < end; next++) {
+        struct graph_link link = *next;
         for (size_t slot = 0; slot < LANDMARK_COUNT; slot++) {
-            uint32_t cost = (uint32_t)costs[link.node].to[slot] + link.cost;
+            uint32_t cost = (uint32_t)landmarks->costs[link.node].to[slot] + link.cost;
             least[slot] = cost < least[slot] ? cost : least[slot];
         }
     }

@@ -48,6 +48,15 @@ void obstacles_put(struct obstacles *obstacles, struct cell cell, bool blocked) 
     bitmap_flip(&obstacles->columns, cell.column, cell.row);
 }
 
+struct cell_box obstacles_box_around(const struct obstacles *obstacles, struct cell_box box,
+                                     int32_t margin) {
+    struct cell last = obstacles_box(obstacles).high;
+    return (struct cell_box){{(int32_t)fixed_max(box.low.column - margin, 0),
+                              (int32_t)fixed_max(box.low.row - margin, 0)},
+                             {(int32_t)fixed_min(box.high.column + margin, last.column),
+                              (int32_t)fixed_min(box.high.row + margin, last.row)}};
+}
+
 static bool is_free(const struct obstacles *obstacles, struct cell cell) {
     return cell.column >= 0 && cell.column < obstacles->rows.places && cell.row >= 0 &&
            cell.row < obstacles->rows.lines && !obstacles_at(obstacles, cell.column, cell.row);

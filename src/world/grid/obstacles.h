@@ -57,6 +57,24 @@ static inline int32_t bitmap_next(const struct bitmap *bitmap, int32_t line, int
     return (int32_t)at * 64 + __builtin_ctzll(word) - 1;
 }
 
+/* Returns the first clear place from `place` to `last`, or else a place beyond `last`. */
+static inline int32_t bitmap_next_clear(const struct bitmap *bitmap, int32_t line, int32_t place,
+                                        int32_t last) {
+    const uint64_t *words = bitmap_line(bitmap, line);
+    for (; place <= last; place = (place + 1) | 63) {
+        uint64_t clear = ~words[(place + 1) / 64] >> (place + 1) % 64;
+        if (clear)
+            return place + __builtin_ctzll(clear);
+    }
+    return place;
+}
+
+/* Returns the bits of a line's word for the places in [first, last]. It must have one of them. */
+static inline uint64_t bitmap_mask(int32_t word, int32_t first, int32_t last) {
+    return UINT64_MAX << fixed_max(first + 1 - word * 64, 0) &
+           UINT64_MAX >> fixed_max(word * 64 + 62 - last, 0);
+}
+
 /* Returns the last set place at or before `place`. */
 static inline int32_t bitmap_previous(const struct bitmap *bitmap, int32_t line, int32_t place) {
     const uint64_t *words = bitmap_line(bitmap, line);
@@ -94,6 +112,16 @@ struct cell_box {
     struct cell low, high;
 };
 
+static inline struct cell_box cell_box_union(struct cell_box a, struct cell_box b) {
+    return (struct cell_box){
+        {(int32_t)fixed_min(a.low.column, b.low.column), (int32_t)fixed_min(a.low.row, b.low.row)},
+        {(int32_t)fixed_max(a.high.column, b.high.column),
+         (int32_t)fixed_max(a.high.row, b.high.row)}};
+}
+
+/* A box whose union with any other is that other. */
+#define CELL_BOX_EMPTY ((struct cell_box){{INT32_MAX, INT32_MAX}, {-1, -1}})
+
 /* The same bits by rows and by columns, so that both axes scan quickly. Everything outside the grid
  * is blocked. */
 struct obstacles {
@@ -105,6 +133,15 @@ struct obstacles obstacles_create(struct pool *pool, int32_t columns, int32_t ro
                                   int32_t cell_mm);
 struct obstacles obstacles_copy(struct pool *pool, const struct obstacles *obstacles);
 void obstacles_put(struct obstacles *obstacles, struct cell cell, bool blocked);
+
+/* Returns the box of all cells. */
+static inline struct cell_box obstacles_box(const struct obstacles *obstacles) {
+    return (struct cell_box){{0, 0}, {obstacles->rows.places - 1, obstacles->rows.lines - 1}};
+}
+
+/* Returns the cells of the grid that are within `margin` cells of a box, along each axis. */
+struct cell_box obstacles_box_around(const struct obstacles *obstacles, struct cell_box box,
+                                     int32_t margin);
 
 static inline void obstacles_block(struct obstacles *obstacles, int32_t column, int32_t row) {
     bitmap_set(&obstacles->rows, row, column);
