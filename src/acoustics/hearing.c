@@ -1,4 +1,5 @@
-/* Passes queries on to the grid or mesh solver, explains their answers, and places ears. */
+/* Passes queries on to the grid or mesh solver and then to the search for detours, explains their
+ * answers, and places ears. */
 #include "acoustics/hearing.h"
 
 #include "acoustics/grid/solver.h"
@@ -17,10 +18,13 @@ struct hearing {
     struct pool pool;
     const struct world *world;
     struct sector_source source;
-    struct mesh_solver *mesh; /* made when it is first needed */
-    struct grid_solver grid;
+    /* Made when they are first needed: */
+    struct mesh_solver *mesh;
+    struct grid_solver *grid;
+    struct detours *detours;
     struct hearing_query query;
-    struct hearing_trace trace;
+    bool is_explained;
+    VEC(struct hearing_trace) traces; /* by check, and never shrinking */
 };
 
 enum status hearing_create(const struct world *world, struct hearing **hearing,
@@ -78,9 +82,13 @@ struct point hearing_ear(const struct world *world, struct point feet) {
     struct point from = point_make(feet.x, (int64_t)feet.y + EAR_CLEARANCE_MM, feet.z);
     struct point to = point_make(feet.x, (int64_t)ear.y + EAR_CLEARANCE_MM, feet.z);
     int64_t free_mm = 0;
-    if (!is_standing(world, feet) && rays_first_hit(world, from, to, RAY_WALLS, &free_mm) &&
-        !world_in_wall(world, from))
+    if (is_standing(world, feet))
+        return ear;
+    if (rays_first_hit(world, from, to, RAY_WALLS, &free_mm) && !world_in_wall(world, from))
         ear.y = feet.y + (int32_t)free_mm;
+    struct screens screens = {world, {from, from}, true};
+    if (screens_first_hit(&screens, from, to, &free_mm))
+        ear.y = (int32_t)fixed_min(ear.y, feet.y + free_mm);
     return ear;
 }
 
@@ -94,12 +102,11 @@ static void answer_in_the_open(struct hearing *hearing) {
     }
 }
 
-static void answer(void *context) {
-    struct hearing *hearing = context;
+static void answer_without_solids(struct hearing *hearing) {
     if (world_grid(hearing->world)) {
-        hearing->grid.pool = &hearing->pool;
-        hearing->grid.world = hearing->world;
-        grid_solver_answer(&hearing->grid, &hearing->query);
+        if (!hearing->grid)
+            hearing->grid = grid_solver_create(&hearing->pool, hearing->world);
+        grid_solver_answer(hearing->grid, &hearing->query);
     } else if (level_mesh(world_level(hearing->world))) {
         if (!hearing->mesh)
             hearing->mesh = mesh_solver_create(&hearing->pool, hearing->world, hearing->source);
@@ -109,7 +116,36 @@ static void answer(void *context) {
     }
 }
 
-static enum status run_query(struct hearing *hearing, struct hearing_query query,
+static void take_detours(struct hearing *hearing) {
+    if (!hearing->detours)
+        hearing->detours = detours_create(&hearing->pool, hearing->world,
+                                          hearing->grid   ? grid_detour_level(hearing->grid)
+                                          : hearing->mesh ? mesh_solver_detour_level(hearing->mesh)
+                                                          : open_detour_level());
+    detours_take(hearing->detours, &hearing->query);
+}
+
+static void start_traces(struct hearing *hearing) {
+    while (hearing->traces.count < hearing->query.count)
+        VEC_PUSH(&hearing->pool, &hearing->traces, (struct hearing_trace){0});
+    hearing->query.traces = hearing->traces.items;
+    for (size_t i = 0; i < hearing->query.count; i++)
+        hearing->traces.items[i].points.count = hearing->traces.items[i].doors.count = 0;
+}
+
+static void answer(void *context) {
+    struct hearing *hearing = context;
+    bool has_screens = world_has_solids(hearing->world, BLOCKS_SOUND);
+    if (has_screens || hearing->is_explained)
+        start_traces(hearing);
+    answer_without_solids(hearing);
+    if (has_screens)
+        take_detours(hearing);
+    if (hearing->mesh)
+        mesh_solver_trim(hearing->mesh);
+}
+
+static enum status run_query(struct hearing *hearing, struct hearing_query query, bool is_explained,
                              struct error *error) {
     for (size_t i = 0; i < query.count; i++) {
         struct hearing_check *check = &query.checks[i];
@@ -120,7 +156,7 @@ static enum status run_query(struct hearing *hearing, struct hearing_query query
         check->direct_mm = point_distance(query.source, check->ear);
     }
     hearing->query = query;
-    hearing->trace.points.count = hearing->trace.doors.count = 0;
+    hearing->is_explained = is_explained;
     enum status status = pool_run(&hearing->pool, answer, hearing, error);
     if (status != STATUS_OK)
         release_caches(hearing);
@@ -129,8 +165,9 @@ static enum status run_query(struct hearing *hearing, struct hearing_query query
 
 enum status hearing_answer(struct hearing *hearing, struct point source,
                            struct hearing_check *checks, size_t count, struct error *error) {
-    return run_query(
-        hearing, (struct hearing_query){.source = source, .checks = checks, .count = count}, error);
+    return run_query(hearing,
+                     (struct hearing_query){.source = source, .checks = checks, .count = count},
+                     false, error);
 }
 
 /* `found` is the check for which `way` was found, perhaps with a longer range. */
@@ -153,7 +190,7 @@ static enum hearing_verdict verdict_on(const struct world *world, struct point s
 }
 
 static struct hearing_way traced_way(const struct hearing *hearing, int64_t length_mm) {
-    const struct hearing_trace *trace = &hearing->trace;
+    const struct hearing_trace *trace = hearing->traces.items;
     int64_t gain = FULL_GAIN;
     for (size_t i = 0; i < trace->doors.count; i++)
         gain = doors_through(hearing->world, trace->doors.items[i].number, gain);
@@ -167,14 +204,13 @@ static struct hearing_way traced_way(const struct hearing *hearing, int64_t leng
 enum status hearing_explain(struct hearing *hearing, struct point source,
                             struct hearing_check *check, struct hearing_way *way,
                             struct error *error) {
-    if (run_query(hearing, (struct hearing_query){source, check, 1, false, &hearing->trace, NULL},
+    if (run_query(hearing, (struct hearing_query){source, check, 1, false, NULL, NULL}, true,
                   error))
         return error->status;
     struct hearing_check found = *check;
     if (!check->heard) {
         found.range_mm = fixed_clamp(check->range_mm, 0, UINT32_MAX) + EXPLAINED_EXTRA_MM;
-        if (run_query(hearing,
-                      (struct hearing_query){source, &found, 1, true, &hearing->trace, NULL},
+        if (run_query(hearing, (struct hearing_query){source, &found, 1, true, NULL, NULL}, true,
                       error))
             return error->status;
     }
@@ -182,8 +218,7 @@ enum status hearing_explain(struct hearing *hearing, struct point source,
     /* On a mesh, a closed door may block the graph route even though the taut path misses it. */
     if (!check->heard && found.heard && found.path_mm <= check->range_mm &&
         way->gain == FIXED_ONE) {
-        if (run_query(hearing,
-                      (struct hearing_query){source, &found, 1, false, &hearing->trace, NULL},
+        if (run_query(hearing, (struct hearing_query){source, &found, 1, false, NULL, NULL}, true,
                       error))
             return error->status;
         *way = traced_way(hearing, found.path_mm);
@@ -196,13 +231,13 @@ enum status hearing_levels(struct hearing *hearing, struct point source,
                            const struct spread *spread, struct hearing_check *checks, size_t count,
                            struct error *error) {
     return run_query(hearing, (struct hearing_query){source, checks, count, false, NULL, spread},
-                     error);
+                     false, error);
 }
 
 enum status hearing_loudest_way(struct hearing *hearing, struct point source,
                                 const struct spread *spread, struct hearing_check *check,
                                 struct hearing_way *way, struct error *error) {
-    if (run_query(hearing, (struct hearing_query){source, check, 1, false, &hearing->trace, spread},
+    if (run_query(hearing, (struct hearing_query){source, check, 1, false, NULL, spread}, true,
                   error))
         return error->status;
     *way = traced_way(hearing, check->path_mm);
@@ -212,16 +247,21 @@ enum status hearing_loudest_way(struct hearing *hearing, struct point source,
 
 /* Casts rays across the sky and counts those that escape. No ray is low, so a street counts as
  * outdoors, and a room with a window hardly at all. */
-int32_t hearing_outdoorness(struct hearing *hearing, struct point at) {
+int32_t hearing_outdoorness_by(const struct sound_rays *rays, struct point at) {
     enum { RINGS = 3, SPOKES = 8, SKY_MM = 200000 };
     static const int32_t spreads_mm[RINGS] = {SKY_MM / 6, SKY_MM / 2, SKY_MM};
-    if (world_grid(hearing->world) || world_in_wall(hearing->world, at))
+    if (world_grid(rays->screens.world) || world_in_wall(rays->screens.world, at))
         return 0;
     int32_t free_rays = 0;
     for (int i = 0; i < RINGS * SPOKES; i++) {
         struct point sky = point_offset(at, (int64_t)i * FULL_TURN / RINGS / SPOKES,
                                         (struct point){0, SKY_MM, spreads_mm[i % RINGS]});
-        free_rays += rays_clear(hearing->world, at, sky, RAY_WALLS_AND_CLOSED_DOORS);
+        free_rays += sound_rays_clear(rays, at, sky);
     }
     return free_rays * FIXED_ONE / (RINGS * SPOKES);
+}
+
+int32_t hearing_outdoorness(struct hearing *hearing, struct point at) {
+    struct sound_rays rays = {.screens = screens_between(hearing->world, at, at)};
+    return hearing_outdoorness_by(&rays, rays.screens.ends[0]);
 }

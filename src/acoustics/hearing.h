@@ -15,6 +15,7 @@ enum { HEARING_DEFAULT_BUDGET = 16000000 };
 
 struct hearing;
 struct cube;
+struct sound_rays;
 
 /* Where the sectors of a mesh's acoustic graph come from (see acoustics/sector.h). This never
  * affects an answer. A zeroed struct bakes on demand, with the default budget. */
@@ -39,7 +40,7 @@ struct hearing_check {
 };
 
 /* Returns the point where an entity hears and is heard: ear height above its feet. For an entity
- * off the floor, it is just under the ceiling if that is lower. */
+ * off the floor, it is just under the ceiling, or a solid that blocks sound, if that is lower. */
 struct point hearing_ear(const struct world *world, struct point feet);
 
 /* The world must outlive the result, which serves one thread. */
@@ -52,7 +53,7 @@ void hearing_stream_from(struct hearing *hearing, struct sector_source source);
 size_t hearing_resident_bytes(const struct hearing *hearing);
 
 /* Answers every check for one noise. Fails only for lack of memory. Nothing is heard if the source
- * or the ear is inside a wall. */
+ * or the ear is inside a wall. A solid that the source or the ear is inside does not count. */
 enum status hearing_answer(struct hearing *hearing, struct point source,
                            struct hearing_check *checks, size_t count, struct error *error);
 
@@ -104,6 +105,8 @@ enum status hearing_loudest_way(struct hearing *hearing, struct point source,
 /* Measures how open to the sky a point is, in thousandths. It is 1000 on open ground. It is 0 deep
  * inside a building, inside a wall, and on a grid, which has a ceiling. */
 int32_t hearing_outdoorness(struct hearing *hearing, struct point at);
+/* The same, with rays of the caller's choice (world/screen.h). */
+int32_t hearing_outdoorness_by(const struct sound_rays *rays, struct point at);
 
 /* ---- Finds the point from which the noise of an entity's part is emitted. */
 

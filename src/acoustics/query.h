@@ -15,11 +15,17 @@ struct hearing_query {
     struct point source;
     struct hearing_check *checks;
     size_t count;
-    bool ignores_doors;          /* as if all were open */
-    struct hearing_trace *trace; /* where to record the path, if the query has one check; or NULL */
+    bool ignores_doors;           /* as if all were open */
+    struct hearing_trace *traces; /* where to record each check's path; or NULL */
     /* If NULL, the answer is the shortest path that is heard; otherwise the loudest. */
     const struct spread *spread;
 };
+
+/* Returns where to record a check's path, or NULL. */
+static inline struct hearing_trace *query_trace(const struct hearing_query *query,
+                                                const struct hearing_check *check) {
+    return query->traces ? &query->traces[check - query->checks] : NULL;
+}
 
 /* Returns the length of the longest path with this gain that could improve the check's answer. It
  * is negative if none could. */
@@ -35,9 +41,10 @@ static inline bool query_offer_line(struct pool *pool, const struct hearing_quer
                                     struct point ear, int64_t gain) {
     if (!query_offer(query, check, check->direct_mm, gain))
         return false;
-    if (query->trace) {
-        VEC_PUSH(pool, &query->trace->points, source);
-        VEC_PUSH(pool, &query->trace->points, ear);
+    struct hearing_trace *trace = query_trace(query, check);
+    if (trace) {
+        VEC_PUSH(pool, &trace->points, source);
+        VEC_PUSH(pool, &trace->points, ear);
     }
     return true;
 }

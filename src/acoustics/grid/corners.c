@@ -7,6 +7,9 @@
 
 /* Beyond this, new lines are not cached, and the cache is emptied before the next search. */
 enum { MOST_KEPT_SIGHTLINES = 1 << 19 };
+/* Each cached line is checked against each later breach, so the cache is emptied after this many.
+ */
+enum { MOST_BREACHES = 256 };
 
 static const struct grid_vector diagonals[] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
 
@@ -39,27 +42,93 @@ static bool has_corner(const struct grid *grid, struct cell cell) {
     return false;
 }
 
-static void mark_corners(struct corners *corners) {
+/* Returns the cells that touch a rectangle, and those next to them. */
+static struct cell_box cells_around(const struct grid *grid, struct rectangle area) {
+    int32_t size = grid->cell_mm;
+    return (struct cell_box){{(int32_t)fixed_max(area.x.least / size - 1, 0),
+                              (int32_t)fixed_max(area.z.least / size - 1, 0)},
+                             {(int32_t)fixed_min(area.x.greatest / size + 1, grid->columns - 1),
+                              (int32_t)fixed_min(area.z.greatest / size + 1, grid->rows - 1)}};
+}
+
+static void mark_corners(struct corners *corners, struct cell_box box) {
     const struct grid *grid = world_grid(corners->world);
-    struct bitmap marks = bitmap_create(corners->arena.pool, grid->rows, grid->columns);
-    pool_free(corners->arena.pool, corners->marks.words);
-    corners->marks = marks;
-    corners->wall_changes = world_wall_changes(corners->world);
-    for (struct cell cell = {0, 0}; cell.row < grid->rows; cell.row++)
-        for (cell.column = 0; cell.column < grid->columns; cell.column++)
-            if (!obstacles_at(&grid->to_sound, cell.column, cell.row) && has_corner(grid, cell))
-                bitmap_set(&corners->marks, cell.row, cell.column);
+    for (struct cell cell = box.low; cell.row <= box.high.row; cell.row++)
+        for (cell.column = box.low.column; cell.column <= box.high.column; cell.column++)
+            if (bitmap_get(&corners->marks, cell.row, cell.column) !=
+                (!obstacles_at(&grid->to_sound, cell.column, cell.row) && has_corner(grid, cell)))
+                bitmap_flip(&corners->marks, cell.row, cell.column);
+}
+
+static void empty_cache(struct corners *corners) {
+    map_release(corners->arena.pool, &corners->by_cell);
+    arena_release(&corners->arena);
+    corners->kept_count = corners->breaches.count = 0;
+}
+
+/* Returns false if some edits are too old to be known. */
+static bool heed_edits(struct corners *corners) {
+    const struct grid *grid = world_grid(corners->world);
+    while (corners->last_edit < world_last_edit(corners->world)) {
+        const struct world_edit *edit = world_edit(corners->world, ++corners->last_edit);
+        if (!edit)
+            return false;
+        if (edit->kind != EDIT_DEMOLISHES)
+            continue;
+        mark_corners(corners, cells_around(grid, edit->area));
+        VEC_PUSH(corners->arena.pool, &corners->breaches, edit->area);
+    }
+    return true;
 }
 
 void corners_refresh(struct corners *corners) {
-    bool is_stale =
-        !corners->marks.words || corners->wall_changes != world_wall_changes(corners->world);
-    if (is_stale)
-        mark_corners(corners);
-    if (is_stale || corners->kept_count >= MOST_KEPT_SIGHTLINES) {
-        map_release(corners->arena.pool, &corners->by_cell);
-        arena_release(&corners->arena);
-        corners->kept_count = 0;
+    const struct grid *grid = world_grid(corners->world);
+    bool is_new = !corners->marks.words;
+    if (is_new)
+        corners->marks = bitmap_create(corners->arena.pool, grid->rows, grid->columns);
+    if (is_new || !heed_edits(corners)) {
+        mark_corners(corners, (struct cell_box){.high = {grid->columns - 1, grid->rows - 1}});
+        corners->last_edit = world_last_edit(corners->world);
+        empty_cache(corners);
+    }
+    if (corners->kept_count >= MOST_KEPT_SIGHTLINES || corners->breaches.count > MOST_BREACHES)
+        empty_cache(corners);
+}
+
+/* Forgets a corner's cached lines if a wall has gone within their reach. */
+static void heed_breaches(const struct corners *corners, struct point at,
+                          struct corner_lines *kept) {
+    for (; kept->breaches_heeded < corners->breaches.count; kept->breaches_heeded++) {
+        struct rectangle area = corners->breaches.items[kept->breaches_heeded];
+        if (fixed_abs(at.x - fixed_clamp(at.x, area.x.least, area.x.greatest)) <=
+                kept->reach_mm + 2 &&
+            fixed_abs(at.z - fixed_clamp(at.z, area.z.least, area.z.greatest)) <=
+                kept->reach_mm + 2) {
+            *kept = (struct corner_lines){.breaches_heeded = corners->breaches.count};
+            return;
+        }
+    }
+}
+
+static struct point corner_of(const struct grid *grid, struct cell cell, struct grid_vector to) {
+    return point_make((cell.column + (to.x > 0)) * (int64_t)grid->cell_mm, 0,
+                      (cell.row + (to.z > 0)) * (int64_t)grid->cell_mm);
+}
+
+void corners_visit(const struct corners *corners, struct rectangle area,
+                   void (*visit)(void *context, struct point at), void *context) {
+    const struct grid *grid = world_grid(corners->world);
+    struct cell_box box = cells_around(grid, area);
+    for (struct cell cell = box.low; cell.row <= box.high.row; cell.row++) {
+        for (cell.column = box.low.column;
+             cell.column <= box.high.column &&
+             bitmap_any(&corners->marks, cell.row, cell.column, box.high.column);
+             cell.column++) {
+            cell.column = bitmap_next(&corners->marks, cell.row, cell.column);
+            for (size_t i = 0; i < COUNT_OF(diagonals); i++)
+                if (is_wall_corner(&grid->to_sound, cell, diagonals[i]))
+                    visit(context, corner_of(grid, cell, diagonals[i]));
+        }
     }
 }
 
@@ -92,9 +161,8 @@ static void scan_cell(void *context, struct cell cell) {
         bool is_wall = is_wall_corner(&grid->to_sound, cell, to);
         if (!is_wall && !is_door_corner(grid, cell, to))
             continue;
-        struct point at =
-            point_make((cell.column + (to.x > 0)) * (int64_t)grid->cell_mm - to.x * !is_wall, 0,
-                       (cell.row + (to.z > 0)) * (int64_t)grid->cell_mm - to.z * !is_wall);
+        struct point at = corner_of(grid, cell, to);
+        at = point_make(at.x - to.x * !is_wall, 0, at.z - to.z * !is_wall);
         struct grid_vector line = {at.x - scan->from.x, at.z - scan->from.z};
         if ((!line.x && !line.z) || (is_wall && line.x * to.x * line.z * to.z > 0) ||
             line.x * scan->quadrant.x < 0 || line.z * scan->quadrant.z < 0)
@@ -138,7 +206,8 @@ static struct corner_lines find_lines(struct corner_scan scan) {
     }
     sweep->context = NULL;
     sort_items(corners->found.items, corners->found.count, sizeof(struct corner_line), by_length);
-    return (struct corner_lines){corners->found.items, corners->found.count, scan.reach_mm};
+    return (struct corner_lines){corners->found.items, corners->found.count, scan.reach_mm,
+                                 corners->breaches.count};
 }
 
 struct corner_lines corners_around(struct corners *corners, struct point at, int64_t reach_mm) {
@@ -152,6 +221,7 @@ struct corner_lines corners_beyond(struct corners *corners, struct grid_corner *
     struct grid_vector wall = corner->diagonal;
     bool face_along_x = corner->is_wall && (heading.x * wall.x > 0 || heading.z * wall.z < 0);
     struct corner_lines *kept = &corner->onward[face_along_x];
+    heed_breaches(corners, corner->at, kept);
     if (kept->reach_mm >= reach_mm)
         return *kept;
     int64_t way = !corner->is_wall ? 0 : face_along_x ? 1 : -1;
@@ -164,6 +234,7 @@ struct corner_lines corners_beyond(struct corners *corners, struct grid_corner *
     for (size_t i = 0; i < lines.count; i++)
         copy[i] = lines.items[i];
     corners->kept_count += lines.count;
-    *kept = (struct corner_lines){copy, lines.count, lines.reach_mm};
+    *kept = lines;
+    kept->items = copy;
     return *kept;
 }

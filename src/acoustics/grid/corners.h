@@ -1,11 +1,11 @@
 /* A lazy visibility graph of a grid: the corners where a shortest sound path can bend, and the
- * lines between them. Results are cached until a wall changes; the cache never affects an answer.
- * Call inside pool_run. */
+ * lines between them. Lines are cached until a wall within their reach changes; the cache never
+ * affects an answer. Solids are no part of it. Call inside pool_run. */
 #pragma once
 
 #include "base/map.h"
+#include "world/edit.h"
 #include "world/grid/obstacles.h"
-#include "world/world.h"
 
 /* ---- Shadow casting: finds the marked cells that may be visible from a point. The cost depends
  * only on the rows that are visible. */
@@ -58,6 +58,7 @@ struct corner_lines {
     const struct corner_line *items;
     size_t count;
     int64_t reach_mm;
+    size_t breaches_heeded; /* if cached: how many of the breaches are known not to affect them */
 };
 
 /* A wall's convex corner, or a point 1 mm off a door's corner. */
@@ -76,8 +77,9 @@ struct grid_corner {
 struct corners {
     struct arena arena;
     const struct world *world;
-    struct bitmap marks;   /* the cells that have a corner */
-    uint64_t wall_changes; /* the world's counter when `marks` was built */
+    struct bitmap marks;            /* the cells that have a corner */
+    uint64_t last_edit;             /* the last that has been heeded */
+    VEC(struct rectangle) breaches; /* where walls have gone since the cache was last emptied */
     struct map by_cell;
     size_t kept_count; /* the number of cached lines */
     struct sweep sweep;
@@ -95,6 +97,10 @@ struct corner_lines corners_around(struct corners *corners, struct point at, int
 /* Returns at least the lines by which a taut path arriving with this heading could continue. */
 struct corner_lines corners_beyond(struct corners *corners, struct grid_corner *corner,
                                    struct grid_vector heading, int64_t reach_mm);
+
+/* Calls `visit` with the position, at y = 0, of each wall's corner in or beside a rectangle. */
+void corners_visit(const struct corners *corners, struct rectangle area,
+                   void (*visit)(void *context, struct point at), void *context);
 
 static inline uint64_t flat_squared(struct point a, struct point b) {
     a.y = b.y;

@@ -33,7 +33,7 @@ struct corner_search {
     struct pool *pool;
     const struct world *world;
     const struct obstacles *walls;
-    struct corners corners;
+    struct corners *corners;
     /* The current search: */
     uint64_t number;
     const struct hearing_query *query;
@@ -125,7 +125,7 @@ static void offer(struct corner_search *search, struct corner_line line) {
                                      .heading = heading,
                                      .length = from->length + line.length,
                                      .gain = from->gain};
-    if (is_beaten(&arrival) || !corners_is_in_the_way(&search->corners, corner))
+    if (is_beaten(&arrival) || !corners_is_in_the_way(search->corners, corner))
         return;
     arrival.gain = gain_on(search, from, at);
     uint64_t nearest = is_beaten(&arrival) ? UINT64_MAX : nearest_use(search, &arrival);
@@ -142,8 +142,8 @@ static void offer(struct corner_search *search, struct corner_line line) {
              search->arrival_count++);
 }
 
-static void trace_back(const struct corner_search *search, struct point ear) {
-    struct hearing_trace *trace = search->query->trace;
+static void trace_back(const struct corner_search *search, struct point ear,
+                       struct hearing_trace *trace) {
     trace->points.count = 0;
     VEC_PUSH(search->pool, &trace->points, ear);
     for (const struct corner_arrival *arrival = search->current; arrival; arrival = arrival->from)
@@ -169,8 +169,8 @@ static void reach_ear(const struct corner_search *search, struct open_listener *
     if (!query_offer(search->query, check, path_mm, gain))
         return;
     target->most_mm = most_mm(search->query, check);
-    if (search->query->trace)
-        trace_back(search, listener->ear);
+    if (search->query->traces)
+        trace_back(search, listener->ear, query_trace(search->query, check));
 }
 
 static void expand(struct corner_search *search, const struct corner_arrival *from) {
@@ -186,15 +186,15 @@ static void expand(struct corner_search *search, const struct corner_arrival *fr
     if (reach_mm < 0)
         return;
     struct corner_lines lines =
-        from->corner ? corners_beyond(&search->corners, from->corner, from->heading, reach_mm)
-                     : corners_around(&search->corners, from->at, reach_mm);
+        from->corner ? corners_beyond(search->corners, from->corner, from->heading, reach_mm)
+                     : corners_around(search->corners, from->at, reach_mm);
     for (size_t i = 0; i < lines.count && lines.items[i].length / FINE_PER_MM <= reach_mm; i++)
         offer(search, lines.items[i]);
 }
 
 void corner_search_run(struct corner_search *search, const struct hearing_query *query,
                        struct point source, const struct grid_listener *listeners, size_t count) {
-    corners_refresh(&search->corners);
+    corners_refresh(search->corners);
     search->number++;
     search->query = query;
     search->source = source;
@@ -214,11 +214,13 @@ void corner_search_run(struct corner_search *search, const struct hearing_query 
         expand(search, OWNER_OF(node, struct corner_arrival, node));
 }
 
-struct corner_search *corner_search_create(struct pool *pool, const struct world *world) {
-    const struct grid *grid = world_grid(world);
+struct corner_search *corner_search_create(struct corners *corners) {
+    struct pool *pool = corners->arena.pool;
     struct corner_search *search = POOL_NEW(pool, struct corner_search);
-    *search = (struct corner_search){.pool = pool, .world = world, .walls = &grid->to_sound};
-    search->arena.pool = search->corners.arena.pool = pool;
-    search->corners.world = world;
+    *search = (struct corner_search){.pool = pool,
+                                     .world = corners->world,
+                                     .walls = &world_grid(corners->world)->to_sound,
+                                     .corners = corners,
+                                     .arena.pool = pool};
     return search;
 }

@@ -48,12 +48,18 @@ void grid_solver_answer(struct grid_solver *solver, const struct hearing_query *
     solver->unsettled.count = 0;
     for (size_t i = 0; i < query->count; i++)
         try_line(solver, query, source.at, &query->checks[i]);
-    if (solver->unsettled.count) {
-        if (!solver->search)
-            solver->search = corner_search_create(solver->pool, solver->world);
+    if (solver->unsettled.count)
         corner_search_run(solver->search, query, source.at, solver->unsettled.items,
                           solver->unsettled.count);
-    }
-    if (query->trace && query->checks->heard)
-        finish_trace(solver, query->trace);
+    for (size_t i = 0; i < query->count && query->traces; i++)
+        if (query->checks[i].heard)
+            finish_trace(solver, &query->traces[i]);
+}
+
+struct grid_solver *grid_solver_create(struct pool *pool, const struct world *world) {
+    struct grid_solver *solver = POOL_NEW(pool, struct grid_solver);
+    *solver = (struct grid_solver){
+        .pool = pool, .world = world, .corners = {.arena.pool = pool, .world = world}};
+    solver->search = corner_search_create(&solver->corners);
+    return solver;
 }

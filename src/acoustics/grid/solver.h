@@ -1,7 +1,8 @@
 /* Hearing on a grid, behind acoustics/hearing.h. Call inside pool_run. */
 #pragma once
 
-#include "acoustics/query.h"
+#include "acoustics/detour/detour.h"
+#include "acoustics/grid/corners.h"
 
 /* ---- Doors on a grid, in doors.c. */
 
@@ -23,19 +24,22 @@ struct grid_listener {
 
 struct corner_search;
 
-/* Creates a search for a grid world. */
-struct corner_search *corner_search_create(struct pool *pool, const struct world *world);
+struct corner_search *corner_search_create(struct corners *corners);
 /* Answers the checks that are heard, and fills in the trace's points. The source must be in free
  * space. */
 void corner_search_run(struct corner_search *search, const struct hearing_query *query,
                        struct point source, const struct grid_listener *listeners, size_t count);
 
-/* Initialise `pool` and `world`; the other members start as zero. */
 struct grid_solver {
     struct pool *pool;
     const struct world *world;
-    struct corner_search *search; /* made when it is first needed */
+    struct corners corners;
+    struct corner_search *search;
     VEC(struct grid_listener) unsettled;
 };
 
+struct grid_solver *grid_solver_create(struct pool *pool, const struct world *world);
+/* Answers a query as if there were no solids. */
 void grid_solver_answer(struct grid_solver *solver, const struct hearing_query *query);
+/* Returns the grid as a search for detours sees it (detour.c). */
+struct detour_level grid_detour_level(struct grid_solver *solver);

@@ -111,8 +111,17 @@ static void spread(struct flood *flood, uint32_t number) {
     }
 }
 
-struct point flood_entry(const struct flood *flood, struct point at) {
-    const struct box *box = &flood->graph->collider.tree->box;
+struct box flood_air(const struct sound_graph *graph) {
+    struct box air = graph->collider.tree->box;
+    for (int axis = 0; axis < 3; axis++) {
+        air.low[axis] -= AIR_MARGIN_MM;
+        air.high[axis] += AIR_MARGIN_MM;
+    }
+    return air;
+}
+
+struct point flood_entry(const struct sound_graph *graph, struct point at) {
+    const struct box *box = &graph->collider.tree->box;
     return point_make(
         fixed_clamp(at.x, box->low[0] - ENTRY_MARGIN_MM, box->high[0] + ENTRY_MARGIN_MM),
         fixed_clamp(at.y, box->low[1] - ENTRY_MARGIN_MM, box->high[1] + ENTRY_MARGIN_MM),
@@ -141,12 +150,8 @@ void flood_start(struct flood *flood, const struct hearing_query *query, struct 
     flood->ears = ears;
     flood->range_mm = range_mm;
     flood->open.count = flood->labels.count = 0;
-    flood->air = flood->graph->collider.tree->box;
-    for (int axis = 0; axis < 3; axis++) {
-        flood->air.low[axis] -= AIR_MARGIN_MM;
-        flood->air.high[axis] += AIR_MARGIN_MM;
-    }
-    source = flood->source = flood_entry(flood, source);
+    flood->air = flood_air(flood->graph);
+    source = flood->source = flood_entry(flood->graph, source);
     for (int side = 0; side < CUBE_PARTS; side++) {
         struct cube cube = cube_beside(cube_of(source, BLOCK_MM), side);
         if (sound_graph_is_near(cube, source))
@@ -317,7 +322,7 @@ static int64_t advance(struct flood *flood, int64_t most_mm) {
 
 void flood_reach(struct flood *flood, struct point ear, int64_t range_mm) {
     int64_t most_mm = limit_mm(flood, range_mm, 0);
-    flood->ear = flood_entry(flood, ear);
+    flood->ear = flood_entry(flood->graph, ear);
     flood->ear_range_mm = range_mm;
     flood->may_be_sealed = true;
     flood->untried.count = flood->arrivals.count = flood->lossless.count = 0;

@@ -43,7 +43,7 @@ struct flood {
     const struct world *world;
     const struct hearing_query *query;
     uint64_t number;
-    struct box air; /* the mesh's bounds plus a margin; no path needs to leave it */
+    struct box air; /* see flood_air */
     struct point source;
     struct box ears; /* the bounds of all the ears */
     int64_t range_mm;
@@ -61,7 +61,9 @@ struct flood {
 };
 
 /* Returns where a point joins the graph: the point itself, unless it is far outside the mesh. */
-struct point flood_entry(const struct flood *flood, struct point at);
+struct point flood_entry(const struct sound_graph *graph, struct point at);
+/* Returns the mesh's bounds plus a margin. No route needs a waypoint outside them. */
+struct box flood_air(const struct sound_graph *graph);
 /* Starts a search. `ears` bounds the ears' entry points, and `range_mm` is their longest range. */
 void flood_start(struct flood *flood, const struct hearing_query *query, struct point source,
                  struct box ears, int64_t range_mm);

@@ -3,6 +3,8 @@
  * that triangle. */
 #include "acoustics/mesh/pull.h"
 
+#include "base/sort.h"
+
 enum {
     MOST_ROUNDS = 12,
     CLEARANCE_MM = 3, /* kept from an edge, so that rounding does not put a bend behind it */
@@ -28,9 +30,29 @@ static bool stops_line(void *context, const struct facet *facet) {
                        : collider_is_intact(pull->collider, facet, line->ends[0], line->ends[1]);
 }
 
+static bool others_stop(const struct pull *pull, struct point a, struct point b) {
+    return pull->others.stop && pull->others.stop(pull->others.context, a, b);
+}
+
 static bool pull_is_clear(const struct pull *pull, struct point a, struct point b) {
-    return !facet_tree_along(pull->collider->tree, a, b, stops_line,
-                             &(struct pull_segment){pull, {a, b}});
+    return !others_stop(pull, a, b) &&
+           !(pull->collider && facet_tree_along(pull->collider->tree, a, b, stops_line,
+                                                &(struct pull_segment){pull, {a, b}}));
+}
+
+/* Returns how far a segment is clear of the other obstacles, or INT64_MAX if all of it is. */
+static int64_t free_of_others_mm(const struct pull *pull, struct point from, struct point to) {
+    if (!others_stop(pull, from, to))
+        return INT64_MAX;
+    int64_t whole_mm = point_distance(from, to);
+    int64_t free_mm = 0;
+    for (int64_t stopped_mm = whole_mm; stopped_mm - free_mm > 1;) {
+        int64_t middle_mm = (free_mm + stopped_mm) / 2;
+        *(others_stop(pull, from, point_between(from, to, middle_mm, whole_mm)) ? &stopped_mm
+                                                                                : &free_mm) =
+            middle_mm;
+    }
+    return free_mm;
 }
 
 struct pull_ray {
@@ -48,8 +70,9 @@ static bool record_hit(void *context, const struct facet *facet) {
 }
 
 struct point pull_stop_short(const struct pull *pull, struct point from, struct point to) {
-    struct pull_ray ray = {{pull, {from, to}}, INT64_MAX};
-    facet_tree_along(pull->collider->tree, from, to, record_hit, &ray);
+    struct pull_ray ray = {{pull, {from, to}}, free_of_others_mm(pull, from, to)};
+    if (pull->collider)
+        facet_tree_along(pull->collider->tree, from, to, record_hit, &ray);
     if (ray.free_mm == INT64_MAX)
         return to;
     if (ray.free_mm <= CLEARANCE_MM)
@@ -122,6 +145,35 @@ static bool add_snags(void *context, const struct facet *facet) {
             VEC_PUSH(pull->pool, &pull->snags, snag);
     }
     return false;
+}
+
+void pull_snag_on(struct pull *pull, const struct facet *swept, struct point a, struct point b) {
+    struct bend snag = {.edge = {a, b}};
+    if (!facet_is_crossed_exactly(swept, snag.edge))
+        return;
+    snag.at = facet_crossing(swept, a, b);
+    VEC_PUSH(pull->pool, &pull->snags, snag);
+}
+
+static int compare_snags(const void *first, const void *second) {
+    const struct bend *a = first;
+    const struct bend *b = second;
+    int order = point_order(a->edge[0], b->edge[0]);
+    return order ? order : point_order(a->edge[1], b->edge[1]);
+}
+
+static void find_snags(struct pull_sweep *sweep) {
+    struct pull *pull = sweep->pull;
+    pull->snags.count = pull->nearby.count = 0;
+    if (pull->others.add_snags) {
+        pull->others.add_snags(pull->others.context, &sweep->swept);
+        /* The order of solids depends on the world's history, and that of snags breaks ties. */
+        sort_items(pull->snags.items, pull->snags.count, sizeof(struct bend), compare_snags);
+    }
+    if (pull->collider) {
+        sweep->volume = volume_around(pull->collider->tree, &sweep->swept, SWEPT_MARGIN_MM);
+        facet_tree_near(pull->collider->tree, &sweep->volume, add_snags, sweep);
+    }
 }
 
 /* Returns the in-plane normal of a chord of the swept triangle, towards the released corner. */
@@ -229,6 +281,8 @@ bool pull_is_clear_on(const struct pull *pull, size_t first, struct point end) {
 static bool is_hull_clear(const struct pull *pull, const struct volume *volume, size_t first,
                           struct point end) {
     const bend_list *way = &pull->spare;
+    if (pull->others.stop)
+        return pull_is_clear_on(pull, first, end);
     for (size_t i = first; i < way->count; i++)
         if (!volume_holds(volume, way->items[i].at))
             return pull_is_clear_on(pull, first, end);
@@ -273,9 +327,7 @@ bool pull_release(struct pull *pull, struct bend bend, struct point next) {
         VEC_PUSH(pull->pool, &pull->spare, bend);
         return false;
     }
-    pull->snags.count = pull->nearby.count = 0;
-    sweep.volume = volume_around(pull->collider->tree, swept, SWEPT_MARGIN_MM);
-    facet_tree_near(pull->collider->tree, &sweep.volume, add_snags, &sweep);
+    find_snags(&sweep);
     add_hull(pull, swept);
     if (is_hull_clear(pull, &sweep.volume, first, next))
         return true;

@@ -12,10 +12,19 @@ struct bend {
 
 typedef VEC(struct bend) bend_list;
 
-/* Initialise `pool`, `collider`, `avoids` and `context`; the other members start as zero. */
+/* Obstacles that are not a mesh's facets: screens, and the walls of a grid. */
+struct pull_obstacles {
+    void *context;
+    bool (*stop)(void *context, struct point a, struct point b);
+    /* Calls pull_snag_on for each of their edges that may pierce the triangle. */
+    void (*add_snags)(void *context, const struct facet *swept);
+};
+
+/* Initialise the members up to `context`; the others start as zero. */
 struct pull {
     struct pool *pool;
-    const struct collider *collider;
+    const struct collider *collider; /* or NULL */
+    struct pull_obstacles others;    /* or zero */
     /* Returns whether the path must stay out of a door. */
     bool (*avoids)(const void *context, uint32_t door);
     const void *context;
@@ -26,6 +35,8 @@ struct pull {
 
 /* Shortens `way`, keeping its ends. Every segment that it adds has been tested to be clear. */
 void pull_taut(struct pull *pull);
+/* Catches the string on an edge, if that pierces the triangle that the string is sweeping. */
+void pull_snag_on(struct pull *pull, const struct facet *swept, struct point a, struct point b);
 /* Estimates the length of `way` once taut. Casts no rays, and does not change `way`. */
 int64_t pull_estimate_mm(struct pull *pull);
 int64_t bends_length_mm(const bend_list *way);

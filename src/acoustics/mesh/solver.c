@@ -6,6 +6,7 @@
  * only decides whether the path is heard. */
 #include "acoustics/mesh/solver.h"
 
+#include "acoustics/mesh/doors.h"
 #include "acoustics/mesh/flood.h"
 
 enum {
@@ -13,13 +14,6 @@ enum {
     MOST_PULLED = 2,             /* the most that are pulled taut */
     WORTH_ALTERNATIVES_MM = 100, /* no alternative is tried for a smaller saving */
 };
-
-struct door_met {
-    uint32_t door;
-    uint64_t distance_squared;
-};
-
-typedef VEC(uint32_t) door_list;
 
 /* A check that the straight line has not settled. */
 struct far_ear {
@@ -35,33 +29,12 @@ struct mesh_solver {
     struct alternatives alternatives;
     struct pull pull;
     VEC(struct far_ear) ears;
-    VEC(struct door_met) met;
+    struct mesh_doors doors;
     /* The current query, and the current path: */
     const struct hearing_query *query;
     struct point source;
     bool is_reversed; /* the path starts at the ear */
-    struct point from, to;
-    door_list route_doors, doors; /* before and after pulling */
 };
-
-static bool has_door(const door_list *doors, uint32_t door) {
-    for (size_t i = 0; i < doors->count; i++)
-        if (doors->items[i] == door)
-            return true;
-    return false;
-}
-
-/* A door with full transmission counts as open. */
-static bool is_closed(const struct mesh_solver *solver, uint32_t door) {
-    return !solver->query->ignores_doors &&
-           doors_through(solver->world, door, FULL_GAIN) < FULL_GAIN;
-}
-
-/* A path must stay out of each closed door that its route does not go through. */
-static bool avoids(const void *context, uint32_t door) {
-    const struct mesh_solver *solver = context;
-    return is_closed(solver, door) && !has_door(&solver->route_doors, door);
-}
 
 struct mesh_solver *mesh_solver_create(struct pool *pool, const struct world *world,
                                        struct sector_source source) {
@@ -71,8 +44,11 @@ struct mesh_solver *mesh_solver_create(struct pool *pool, const struct world *wo
     sound_graph_init(&solver->graph, pool, world_level(world), source);
     solver->flood = (struct flood){.graph = &solver->graph, .world = world};
     solver->alternatives.flood = &solver->flood;
-    solver->pull = (struct pull){
-        .pool = pool, .collider = &solver->graph.collider, .avoids = avoids, .context = solver};
+    solver->pull = (struct pull){.pool = pool,
+                                 .collider = &solver->graph.collider,
+                                 .avoids = mesh_doors_avoids,
+                                 .context = &solver->doors};
+    solver->doors = (struct mesh_doors){.pool = pool, .world = world};
     return solver;
 }
 
@@ -81,65 +57,13 @@ void mesh_solver_release(struct mesh_solver *solver) {
         bytes_release(&solver->graph.packed);
 }
 
-/* Adds a door to `met`, keeping that list in order along the line. */
-static bool meet_door(void *context, const struct facet *facet) {
-    struct mesh_solver *solver = context;
-    if (!facet->door)
-        return false;
-    struct point at = facet_crossing(facet, solver->from, solver->to);
-    struct door_met new = {facet->door, point_distance_squared(solver->from, at)};
-    VEC_PUSH(solver->pool, &solver->met, new);
-    struct door_met *met = solver->met.items;
-    for (size_t i = solver->met.count - 1; i && met[i - 1].distance_squared > new.distance_squared;
-         i--) {
-        met[i] = met[i - 1];
-        met[i - 1] = new;
-    }
-    return false;
-}
-
-/* Lists the doors that the current path goes through, in order. */
-static void find_doors(struct mesh_solver *solver, door_list *doors) {
-    const bend_list *way = &solver->pull.way;
-    doors->count = 0;
-    for (size_t i = 1; i < way->count && world_door_count(solver->world); i++) {
-        solver->from = way->items[i - 1].at;
-        solver->to = way->items[i].at;
-        solver->met.count = 0;
-        facet_tree_along(solver->graph.collider.tree, solver->from, solver->to, meet_door, solver);
-        for (size_t j = 0; j < solver->met.count; j++)
-            if (!has_door(doors, solver->met.items[j].door))
-                VEC_PUSH(solver->pool, doors, solver->met.items[j].door);
-    }
-}
-
-/* Fills in `doors` for the current path, and returns its gain. A closed door on the route counts
- * even if the taut path misses it, because the flood has already charged for it. */
-static int64_t pass_doors(struct mesh_solver *solver) {
-    find_doors(solver, &solver->doors);
-    for (size_t i = 0; i < solver->route_doors.count; i++) {
-        uint32_t door = solver->route_doors.items[i];
-        if (is_closed(solver, door) && !has_door(&solver->doors, door))
-            VEC_PUSH(solver->pool, &solver->doors, door);
-    }
-    int64_t gain = FULL_GAIN;
-    for (size_t i = 0; i < solver->doors.count && !solver->query->ignores_doors; i++)
-        gain = doors_through(solver->world, solver->doors.items[i], gain);
-    return gain;
-}
-
 static void trace_path(const struct mesh_solver *solver, struct hearing_trace *trace) {
     const bend_list *way = &solver->pull.way;
-    const door_list *doors = &solver->doors;
-    trace->points.count = trace->doors.count = 0;
+    trace->points.count = 0;
     for (size_t i = 0; i < way->count; i++)
         VEC_PUSH(solver->pool, &trace->points,
                  way->items[solver->is_reversed ? way->count - 1 - i : i].at);
-    for (size_t i = 0; i < doors->count; i++) {
-        uint32_t door = doors->items[solver->is_reversed ? doors->count - 1 - i : i];
-        VEC_PUSH(solver->pool, &trace->doors,
-                 (struct hearing_door){door, *world_door(solver->world, door)});
-    }
+    mesh_doors_trace(&solver->doors, solver->is_reversed, trace);
 }
 
 /* Makes the current path the check's answer, if it is heard and is the best so far. */
@@ -147,9 +71,10 @@ static void offer_path(struct mesh_solver *solver, struct hearing_check *check, 
                        int64_t most_gain) {
     const struct hearing_query *query = solver->query;
     if (length_mm <= check->range_mm &&
-        query_offer(query, check, length_mm, fixed_min(pass_doors(solver), most_gain)) &&
-        query->trace)
-        trace_path(solver, query->trace);
+        query_offer(query, check, length_mm,
+                    fixed_min(mesh_doors_pass(&solver->doors, &solver->pull.way), most_gain)) &&
+        query->traces)
+        trace_path(solver, query_trace(query, check));
 }
 
 static void add_point(struct mesh_solver *solver, struct point at) {
@@ -181,7 +106,7 @@ static void load_route(struct mesh_solver *solver, struct point ear, uint32_t la
     const struct flood *flood = &solver->flood;
     const struct alternatives *alternatives = &solver->alternatives;
     bend_list *way = &solver->pull.way;
-    way->count = solver->route_doors.count = 0;
+    way->count = solver->doors.on_route.count = 0;
     add_point(solver, ear);
     if (label) {
         add_point(solver, flood->ear);
@@ -231,7 +156,7 @@ static void follow(struct mesh_solver *solver, const struct far_ear *ear,
         return;
     load_route(solver, ear->at, arrival.label, 0);
     if (arrival.loss)
-        find_doors(solver, &solver->route_doors);
+        mesh_doors_take_route(&solver->doors, &solver->pull.way);
     pull_taut(&solver->pull);
     int64_t length_mm = fixed_max(bends_length_mm(&solver->pull.way), least_mm);
     offer_path(solver, ear->check, length_mm, most_gain);
@@ -256,11 +181,11 @@ static void try_line(struct mesh_solver *solver, struct hearing_check *check) {
 static void search(struct mesh_solver *solver) {
     struct flood *flood = &solver->flood;
     const struct far_ear *ears = solver->ears.items;
-    struct point first = flood_entry(flood, ears->at);
+    struct point first = flood_entry(flood->graph, ears->at);
     struct box box = box_around(&first, 1);
     int64_t range_mm = 0;
     for (size_t i = 0; i < solver->ears.count; i++) {
-        box_include(&box, flood_entry(flood, ears[i].at));
+        box_include(&box, flood_entry(flood->graph, ears[i].at));
         range_mm = fixed_max(range_mm, ears[i].check->range_mm);
     }
     flood_start(flood, solver->query, solver->source, box, range_mm);
@@ -275,6 +200,7 @@ static void search(struct mesh_solver *solver) {
 void mesh_solver_answer(struct mesh_solver *solver, const struct hearing_query *query) {
     sound_graph_refresh(&solver->graph, solver->world);
     solver->query = query;
+    solver->doors.are_ignored = query->ignores_doors;
     solver->ears.count = 0;
     if (!collider_find_air(&solver->graph.collider, query->source, &solver->source))
         return;
@@ -282,5 +208,12 @@ void mesh_solver_answer(struct mesh_solver *solver, const struct hearing_query *
         try_line(solver, &query->checks[i]);
     if (solver->ears.count)
         search(solver);
+}
+
+void mesh_solver_trim(struct mesh_solver *solver) {
     sound_graph_trim(&solver->graph);
+}
+
+struct detour_level mesh_solver_detour_level(struct mesh_solver *solver) {
+    return mesh_detour_level(&solver->graph, &solver->doors);
 }
