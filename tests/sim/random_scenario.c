@@ -12,7 +12,7 @@ struct author {
     struct random random;
     struct bytes *out;
     uint64_t steps; /* a bit for each row of `writers` that it uses */
-    bool crowded, finite;
+    bool crowded, finite, bodies;
     bool seated; /* the interaction being written has the roles `seat` and `spot` by now */
     bool branches, also_blocks, parts, conditions, steers;
     bool interruptible[CLIPS];
@@ -307,14 +307,19 @@ static void say_clips(struct author *author) {
 
 static void say_cast(struct author *author) {
     say(author, "sounds: {bang: {noise: 20}, tap: {noise: 3}, hum: {}}\n"
-                "objects:\n  cup: {at: [1.5, 1.5], vars: {n: 5}}\n"
-                "  box: {at: [5.5, 2.5], parts: {left: {at: [0, 1], facing: 90}, right: {}}}\n");
+                "objects:\n  cup: {at: [1.5, 1.5], vars: {n: 5}");
+    say(author, author->bodies ? ", solid: <[0.3, 0.3, 0.3]|[0.6, 2, 0.2]>" : "");
+    say(author, "}\n  box: {at: [5.5, 2.5], parts: {left: {at: [0, 1], facing: 90}, right: {}}");
+    say(author, author->bodies
+                    ? ", solid: {size: [0.9, <1|3>, 0.5]<|, blocks: [walkers, sight, sound]>}}\n"
+                    : "}\n");
     say(author, author->crowded ? "  chair: {at: [2.5, 0.5], count: 2}\n" : "");
     say(author, "actors:\n  sprite: {count: 0, at: [0.5, 0.5]");
     say(author, author->finite ? "}\n" : "<|, does: roam>}\n");
     static const char *const names[] = {"ann", "bob", "cy"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         bytes_printf(author->out, "  %s: {character: walker, parts: [arm, legs], ", names[i]);
+        say(author, author->bodies ? "<||radius: 0.1, |radius: 0.6, >" : "");
         say(author, "at: " POINT ", speed: <1|2|2.7>");
         say(author,
             author->finite
@@ -397,7 +402,8 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
     struct author author = {.random = random_stream(seed, NULL, "scenario"),
                             .out = text,
                             .crowded = crowded,
-                            .finite = finite};
+                            .finite = finite,
+                            .bodies = seed % 3 == 1};
     author.steps = random_next(&author.random) | ALWAYS;
     author.branches = one_in(&author, 3);
     author.also_blocks = one_in(&author, 4);

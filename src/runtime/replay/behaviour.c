@@ -40,6 +40,11 @@ static bool moves_by_clip(const struct op *op) {
     return false;
 }
 
+static bool stops_near(const char *text) {
+    return strstr(text, "near:") || strstr(text, "near\"") || strstr(text, "near =") ||
+           strstr(text, "near=");
+}
+
 static bool may_spawn_in_loop(const char *text) {
     return text && strstr(text, "spawn") && (strstr(text, "repeat") || strstr(text, "until"));
 }
@@ -251,6 +256,8 @@ static const struct behaviour_change history[] = {
                  "already gone."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = loops_in_on_cancel,
      .sentence = "A loop in on_cancel ends if its steps fail and it makes no progress."},
+    {BEHAVIOUR_SEQUENCER, 3, DIFFERS_IN_ANY_TICK, .in_text = stops_near,
+     .sentence = "Walkers who are sent near one target end apart."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

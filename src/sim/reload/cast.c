@@ -241,6 +241,7 @@ static void show_changes(const struct edit *edit, struct entity *entity) {
         return;
     show_as_new_kind(sim, entity);
     solid_renew(sim, entity);
+    sim->frees_steered |= former && former->solid;
 }
 
 void cast_add_new(const struct edit *edit) {

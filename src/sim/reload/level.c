@@ -132,6 +132,6 @@ void level_repair(const struct edit *edit) {
     }
     for (size_t i = 0; i < walkers; i++)
         repair(edit, all.items[i]);
-    if (edit->moves_walls || edit->before->has_solids)
+    if (edit->moves_walls)
         steer_plan_again(sim);
 }
