@@ -1,5 +1,6 @@
-/* Path planning on any kind of level; grid/ and mesh/ are private to it. The simulation plans
- * routes with it. An answer depends only on the world and the query, never on earlier queries. */
+/* Path planning on any kind of level; flat/, grid/ and mesh/ are private to it. The simulation
+ * plans routes with it. An answer depends only on the world and the query, never on earlier
+ * queries. */
 #pragma once
 
 #include "world/world.h"
@@ -30,6 +31,10 @@ enum status nav_refresh(struct nav *nav, struct error *error);
 /* Plans a path. Fails only for lack of memory: an end off the floor just gives `found` = false. */
 enum status nav_plan(struct nav *nav, struct point from, struct point to, struct nav_path *path,
                      struct error *error);
+
+/* Returns a label, without a search: two points with a path between them have the same one. It is
+ * 0 off the floor. Labels may depend on history, and may ignore solids and the radius. */
+uint32_t nav_island(struct nav *nav, struct point at);
 
 /* Finds the point nearest to `to`, within `within_mm` of it, that can be reached from `from`. That
  * is `to` itself if it is reachable. Returns false if there is none. If `to` is above the floor,

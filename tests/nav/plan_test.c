@@ -1,4 +1,5 @@
-/* Planning paths, against a plain search of every cell and an independent floor check. */
+/* Planning paths for a point, against a plain search of every cell and an independent floor check.
+ */
 #include "nav/nav.h"
 #include "support/test.h"
 #include "world/drawn.h"
@@ -11,6 +12,7 @@ static struct nav *nav_of(const struct drawn *drawn) {
     struct nav *nav = NULL;
     struct error error;
     REQUIRE_OK(nav_create(drawn->world, &nav, &error), error);
+    nav_set_radius(nav, 0);
     return nav;
 }
 

@@ -46,10 +46,10 @@ static void edit(void *context, int64_t tick, const struct record *record, struc
     (void)tick;
     REQUIRE_OK(record_get(record, &rewriting->arena, &value, &error), error);
     if (record->kind == RECORD_HEADER) {
-        value.header.sequencer -= !!(older->parts & OLDER_SEQUENCER);
-        value.header.paths -= !!(older->parts & OLDER_PATHS);
-        value.header.hearing -= !!(older->parts & OLDER_HEARING);
-        value.header.renderer -= !!(older->parts & OLDER_RENDERER);
+        value.header.sequencer = older->parts & OLDER_SEQUENCER ? 1 : value.header.sequencer;
+        value.header.paths = older->parts & OLDER_PATHS ? 1 : value.header.paths;
+        value.header.hearing = older->parts & OLDER_HEARING ? 1 : value.header.hearing;
+        value.header.renderer = older->parts & OLDER_RENDERER ? 1 : value.header.renderer;
     }
     if (record->kind == RECORD_SOURCE && older->before) {
         value.source.text = older_replace(value.source.text, older->before, older->after);

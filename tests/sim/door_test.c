@@ -48,12 +48,14 @@ static const struct rule rules[] = {
     {"a cancelled walker opens nothing",
      "script: [" CROSS ", {at: 2, cancel: ann}, {at: 5, ui: end}]",
      {"SELECT count(*) FROM ops WHERE kind = 'door'", "0"}},
-    /* From (2, 0.5) by the corners (4, 4) and (5, 4): 4.031 + 1 + 4.031 m. */
+    /* From (2, 0.5) round the corners (4, 4) and (5, 4), 0.3 m from each. Two tangents of 4.02 m,
+     * two arcs of 0.338 m and 1 m make 9.716 m, and drawing the arcs with straight legs adds 18 mm.
+     */
     {"locking a door has the routes through it planned again",
      "script: [" CROSS ", {at: 1, door: near, locked: true}]",
      {"SELECT kind, sim_ms, cause FROM ops",
       "route 0 null; door 1000 null; stop 1000 null; route 1000 null",
-      "SELECT length_m FROM routes", "6; 9.062", OUTCOMES, "done 10062"}},
+      "SELECT length_m FROM routes", "6; 9.734", OUTCOMES, "done 10734"}},
     {"with no other way the walker stops, and its interaction fails",
      "script: [{door: far, open: false, locked: true}, " CROSS ",\n"
      "  {at: 1, door: near, locked: true}, {at: 2, route: ann, to: [2, 2.5]}]",

@@ -44,15 +44,32 @@ static enum status read_mesh_settings(const struct cli *cli, struct mesh_setting
                        error);
 }
 
+/* Only `path` plans for a walker on any kind of level. */
+static bool takes_any_radius(const struct cli *cli) {
+    return strcmp(cli->command->name, "path") == 0;
+}
+
 static enum status refuse_mesh_options(const struct cli *cli, struct error *error) {
     static const struct cli_option options[] = {CLI_OPTIONS_MESH};
     for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (cli_has(cli, options[i].name))
+        if (cli_has(cli, options[i].name) &&
+            !(takes_any_radius(cli) && strcmp(options[i].name, "--radius") == 0))
             return error_set(error, STATUS_BAD_INPUT,
                              "%s is for a mesh file that is given by itself; a scenario has such "
                              "keys under \"level\"",
                              options[i].name);
     return STATUS_OK;
+}
+
+enum status probe_radius(const struct probe *probe, int32_t *radius_mm, struct error *error) {
+    const struct level *level = world_level(probe->level.world);
+    const struct content *content = probe->level.content;
+    int64_t value = content ? content->walker_radius_mm : level_walker_radius_mm(level);
+    enum status status = read_number(
+        probe->cli, "--radius", 3, level_mesh(level) ? WALKER_LEAST_RADIUS_MM : 0,
+        level_mesh(level) ? WALKER_GREATEST_RADIUS_MM : BODY_GREATEST_RADIUS_MM, &value, error);
+    *radius_mm = (int32_t)value;
+    return status;
 }
 
 static enum status check_pair_options(const struct cli *cli, struct error *error) {
@@ -79,6 +96,9 @@ static enum status load(struct probe *probe, int64_t height_mm, struct error *er
         return error->status;
     if (!takes_pairs)
         return STATUS_OK;
+    const struct content *content = probe->level.content;
+    if (content && content_add_solids(content, content->seed, probe->level.world, error))
+        return error->status;
     const struct level *level = world_level(probe->level.world);
     const char *const ends[] = {cli_text(cli, "--from"), cli_text(cli, "--to")};
     if (ends[0])

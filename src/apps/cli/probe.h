@@ -17,7 +17,7 @@
 #define CLI_OPTIONS_MESH \
     {"--scale", "N", "metres for each of a mesh's units (an FBX's own, or 1)", NULL, NULL}, \
     {"--up", "AXIS", "the mesh's axis that points up: y or z (an FBX's own, or y)", NULL, NULL}, \
-    {"--radius", "M", "the radius of a walker on a mesh (0.3)", NULL, NULL}, \
+    {"--radius", "M", "the radius of a walker (0.3; on a grid, at most 0.45 of a cell)", NULL, NULL}, \
     {"--height", "M", "its height (1.8)", NULL, NULL}, \
     {"--step", "M", "the highest step that it takes (0.4)", NULL, NULL}, \
     {"--slope", "DEGREES", "the steepest slope that it climbs (45)", NULL, NULL}
@@ -58,3 +58,5 @@ void probe_append_pair(struct bytes *text, const struct pair *pair);
  */
 enum status probe_refuse_end(const struct probe *probe, const struct pair *pair, size_t end,
                              const char *cause, struct error *error);
+/* Returns the radius that --radius gives, or else that of the level's walker. */
+enum status probe_radius(const struct probe *probe, int32_t *radius_mm, struct error *error);

@@ -210,6 +210,19 @@ static bool loops_in_on_cancel(const struct log_preamble *preamble) {
     return search.found;
 }
 
+static bool bends(const struct op *op) {
+    return op->kind == OP_ROUTE && op->points.count > 2;
+}
+
+static bool may_choose_goal_on_grid(const struct log_preamble *preamble) {
+    for (size_t i = 0; preamble->level.size > 1 && i < preamble->sources.count; i++) {
+        const char *text = preamble->sources.items[i].text;
+        if (text && (strstr(text, "random") || strstr(text, "near")))
+            return !is_on_mesh(preamble);
+    }
+    return false;
+}
+
 static const struct behaviour_change history[] = {
     {BEHAVIOUR_PATHS, 2, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = is_on_mesh,
      .sentence = "On meshes, floors are no longer found inside solids and paths come from a mesh "
@@ -258,6 +271,9 @@ static const struct behaviour_change history[] = {
      .sentence = "A loop in on_cancel ends if its steps fail and it makes no progress."},
     {BEHAVIOUR_SEQUENCER, 3, DIFFERS_IN_ANY_TICK, .in_text = stops_near,
      .sentence = "Walkers who are sent near one target end apart."},
+    {BEHAVIOUR_PATHS, 3, DIFFERS_IN_DECISIONS, .in_preamble = may_choose_goal_on_grid,
+     .in_op = bends,
+     .sentence = "On grids, paths and chosen destinations keep the walker's radius from walls."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

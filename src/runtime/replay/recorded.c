@@ -25,9 +25,11 @@ static enum status compile(const struct log_reader *reader, bool to_show, struct
                      log_reader_name(reader));
 }
 
+/* A change that shows only in records cannot explain a scenario that does not start. */
 static bool may_start_elsewhere(const struct log_reader *reader) {
-    return behaviour_explain(behaviour_history, log_reader_preamble(reader), DIFFERS_IN_ANY_TICK)
-        .count;
+    struct behaviour_evidence evidence =
+        behaviour_evidence_of(behaviour_history, log_reader_preamble(reader));
+    return behaviour_evidence_explain(&evidence, DIFFERS_IN_ANY_TICK).count;
 }
 
 enum status session_recorded_content(const struct log_reader *reader, struct content **content,

@@ -26,7 +26,7 @@ static const struct {
     {"2.5,0.5", "3.5,0.5", "because of a locked door"},
     {"-1,0.5", "2.5,0.5", "the start is off the floor\n  the nearest floor is [0, 0, 0.5]\n"},
     {"0.5,0.5", "[5.8, 1]", "the goal is off the floor\n  the nearest floor is [6, 0, 1]\n"},
-    {"4.5,0.5", "6.5,0.5", "not connected\n  the nearest that can be reached is [5, 0, 0.5]\n"},
+    {"4.5,0.5", "6.5,0.5", "not connected\n  the nearest that can be reached is [4.7, 0, 0.5]\n"},
 };
 
 TEST_EACH(a_pair_is_explained_in_words, COUNT_OF(stories)) {

@@ -20,21 +20,24 @@ static const char *const spellings[] = {
 
 TEST_EACH(every_spelling_of_pairs_gives_the_same_totals, COUNT_OF(spellings)) {
     write_inputs(spellings[index]);
-    struct process run = TROUPE("path", "level.txt", "--pairs", "pairs.txt", "--quiet", "--json");
+    struct process run =
+        TROUPE("path", "level.txt", "--pairs", "pairs.txt", "--quiet", "--json", "--radius", "0");
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(run.out, "{\"pairs\": 2, \"found\": 1, \"mean_length\": 2.414}\n");
 }
 
 TEST(path_prints_a_line_a_pair) {
     write_inputs("0.7 0.6 2.3 0.6\n1.5 0.5 0.5 0.5\n");
-    REQUIRE_EXIT(TROUPE("path", "level.txt", "--pairs", "pairs.txt", "--json", "-o", "out"), 0);
+    REQUIRE_EXIT(
+        TROUPE("path", "level.txt", "--pairs", "pairs.txt", "--radius", "0", "--json", "-o", "out"),
+        0);
     ck_assert_str_eq(scratch_read("out"),
                      "{\"line\": 1, \"found\": true, \"grid_length\": 4, \"length\": 2, "
                      "\"points\": [[0.7, 0, 0.6], [1, 0, 1], [2, 0, 1], [2.3, 0, 0.6]]}\n"
                      "{\"line\": 2, \"found\": false, \"grid_length\": null, \"length\": null, "
                      "\"points\": []}\n");
     REQUIRE_CONTAINS(TROUPE("path", "level.txt", "--pairs", "pairs.txt").out,
-                     "[1, 0, 1] [2, 0, 1]");
+                     "[0.876, 0, 1.3] [2.124, 0, 1.3]");
 }
 
 TEST(hear_prints_a_line_a_pair) {

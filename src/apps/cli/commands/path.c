@@ -97,7 +97,11 @@ static enum status explain_pair(struct probe *probe, struct nav *nav, const stru
 static enum status plan_pairs(struct probe *probe, struct error *error) {
     static const char *const totals[] = {"pairs", "found", "mean_length", NULL};
     struct nav *nav = NULL;
-    enum status status = nav_create(probe->level.world, &nav, error);
+    int32_t radius_mm = 0;
+    if (probe_radius(probe, &radius_mm, error) || nav_create(probe->level.world, &nav, error))
+        return error->status;
+    nav_set_radius(nav, radius_mm);
+    enum status status = STATUS_OK;
     int64_t found = 0;
     int64_t total_mm = 0;
     for (size_t i = 0; i < probe->pairs.count && !status && !output_stopped(probe->cli->out); i++) {
