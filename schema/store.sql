@@ -234,6 +234,17 @@ CREATE TABLE routes (
 ) STRICT;
 CREATE UNIQUE INDEX routes_key ON routes (session, op);
 
+CREATE TABLE link_crossings ( -- since version 2
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    actor TEXT,
+    link TEXT NOT NULL,
+    enter_ms REAL NOT NULL,
+    leave_ms REAL NOT NULL,
+    points TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX link_crossings_key ON link_crossings (session, op); -- since version 2
+
 CREATE TABLE zone_visits (
     session INTEGER NOT NULL,
     entity TEXT,

@@ -167,11 +167,12 @@ typedef struct troupe_role {
 /* The comments list the members that each kind uses. Ignore a kind that you do not know. */
 typedef enum troupe_cue_kind {
     /* controller, clip, part, offset_us, rate, blend_us, loop, ik, ik_at; for root motion, points
-     * and duration_us. It is sent again when the rate changes. */
+     * and duration_us, and link if that crosses one. It is sent again when the rate changes. */
     TROUPE_CUE_CLIP = 1,
     TROUPE_CUE_CLIP_END = 2, /* controller, clip, part, blend_us, outcome */
     /* A walk: points, speed (0 while it waits). A flight: points, arc_mm, duration_us, offset_us,
-     * and a speed of 0 while it is frozen. It replaces the actor's previous move. */
+     * and a speed of 0 while it is frozen; link, if it crosses one that has no clip. It replaces
+     * the actor's previous move. */
     TROUPE_CUE_MOVE = 3,
     TROUPE_CUE_STOP = 4,      /* at, facing */
     TROUPE_CUE_PLACE = 5,     /* at, facing: either or both */
@@ -317,6 +318,8 @@ typedef struct troupe_cue {
     /* A solid object's box: its width, height and depth, and the middle of its base in the object's
      * own frame. Both are zero for any other entity. */
     troupe_point solid, solid_at;
+
+    const char *link; /* the ladder, vault or jump that the actor is crossing, or NULL */
 } troupe_cue;
 
 /* ---- State */

@@ -9,6 +9,7 @@
 #include "content/step.h"
 #include "content/zone.h"
 #include "record/record.h"
+#include "world/nav_link.h"
 #include "world/solid.h"
 
 struct mesh_reader;
@@ -197,6 +198,7 @@ struct content {
     const struct sound *bed;          /* or NULL */
     LIST_OF(struct sound) all_sounds; /* in the order written */
     struct zones zones;
+    struct nav_links links;           /* in the order written */
     struct map characters, materials; /* by name */
     struct commands script;
     struct source rules;    /* the Lua file; its name is NULL if there is none */
@@ -208,7 +210,7 @@ struct content {
     LIST_OF(struct stall) stalls;           /* sorted by time */
 
     /* Each maps a name to its struct. `members` holds the cast. */
-    struct map clips, sounds, kinds, members, programs, door_names;
+    struct map clips, sounds, kinds, members, programs, door_names, link_names;
     struct map recorded_starts;  /* name -> point; overrides content_start */
     struct content_names *names; /* see names.h */
     bool as_recorded;            /* see content_restore_as_recorded */

@@ -59,6 +59,7 @@ TABLE(2, ROUTES, route_fields, "routes", "route", true,
     FIELD(18, ROUTE_START, route_fields, start_us, "start_ms", type_time)
     FIELD(19, ROUTE_OP, route_fields, op, "op", type_int)
     FIELD(20, ROUTE_FACING, route_fields, facing, "facing", type_maybe_milli)
+    FIELD(71, ROUTE_LINK, route_fields, link, "link", type_text) /* the link that it crosses */
 )
 
 /* Keyed by entity (the actor) and id. */
@@ -98,6 +99,7 @@ TABLE(4, WAITS, wait_fields, "waits", "wait", false,
     /* The clips and events of the lane's last `play`, if a reload changed them while it ran. */
     FIELD(67, WAIT_CLIPS, wait_fields, clips, "clips", type_controllers)
     FIELD(68, WAIT_EVENTS, wait_fields, events, "events", type_events)
+    FIELD(72, WAIT_JOURNEY, wait_fields, journey, "journey", type_journey)
 )
 
 /* Keyed by entity and id. */

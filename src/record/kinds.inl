@@ -15,10 +15,11 @@
  *      SIM(slot, function)...,
  *      the key that names the step in a scenario, its other keys or NULL...)
  *
- * Most instant steps have `prepare`. The rest have `start`, and perhaps `stop`. sim/steps/step.h
- * describes these slots, and content/step.h the steps that hold other steps. */
+ * Most instant steps have `prepare`. The rest have `start`, and perhaps `stop` and `resume`.
+ * sim/steps/step.h describes these slots, and content/step.h the steps that hold other steps. */
 
-STEP(ROUTE, STEP_TIMED, route_compile, SIM(start, route_start) SIM(stop, route_stop),
+STEP(ROUTE, STEP_TIMED, route_compile,
+     SIM(start, route_start) SIM(stop, route_stop) SIM(resume, route_resume),
      "route", "to", "speed", "near", "within", "face")
 STEP(PLAY, STEP_TIMED, play_compile, SIM(start, play_start) SIM(stop, play_stop),
      "play", "sync", "skippable", "for", "ik", "also_blocks", "events")
@@ -62,17 +63,18 @@ OP(1, ROUTE, "route", OP_NEEDS_ACTOR | OP_IS_MOTION,
    RENDER(start, walk_start) RENDER(stop, walk_stop)
    WHY("walks to", "$.points[#-1]"))
 
-/* An animation request block: the clips of one `play` step. controllers, events */
+/* An animation request block: the clips of one `play` step. controllers, events. Or a clip
+ * that a route plays across a link, which adds link, points (its ends) and duration_us. */
 OP(2, ARB, "arb", OP_IS_MOTION,
    RENDER(check, arb_is_valid) RENDER(lay_out, arb_lay_out) RENDER(prepare, arb_prepare)
    RENDER(start, arb_start) RENDER(stop, arb_stop)
-   /* `troupe why` lists the clips instead of a phrase. */)
+   WHY("crosses the link", "$.link") /* or else `troupe why` lists the clips */)
 
-/* points (two), duration_us, arc_mm, events */
+/* points (two), duration_us, arc_mm, events; link, if a route crosses one that has no clip */
 OP(3, MOVE, "move", OP_NEEDS_ACTOR | OP_IS_MOTION,
    RENDER(check, move_is_valid) RENDER(lay_out, walk_lay_out) RENDER(prepare, walk_prepare)
    RENDER(start, walk_start)
-   WHY("flies to", "$.points[#-1]"))
+   WHY("crosses the link", "$.link") WHY("flies to", "$.points[#-1]"))
 
 /* at, facing: either or both */
 OP(4, PLACE, "place", OP_NEEDS_ACTOR | OP_IS_MOTION | OP_SETS_STATE | OP_MOVES_AT_ONCE,
@@ -251,6 +253,7 @@ MEMBER(35, 34, tuning, "tuning", type_tuning)
 MEMBER(36, 35, hook, "hook", type_text)
 CUE_MEMBER(36, solid, "solid", type_point)
 CUE_MEMBER(37, solid_at, "solid_at", type_point)
+MEMBER(37, 38, link, "link", type_text)
 
 /* Annotations, which no hash or comparison sees: see FIRST_NOTE_KEY. They stay below the others. */
 OP_MEMBER(100, line, "line", type_int) /* of its step in the scenario; 0 if it came from elsewhere */

@@ -327,6 +327,21 @@ STRUCT(path_answer,
     ITEM(path_answer, 2, walked, "walked", type_bool)
 )
 
+/* A link to cross, unless that is done or under way, and the walk from its far end. */
+STRUCT(journey_leg,
+    ITEM(journey_leg, 0, link, "link", type_text)
+    ITEM(journey_leg, 1, points, "points", type_points)
+)
+LIST(journey_legs, journey_leg)
+
+/* What a route has left to do after its current operation; see sim/steps/journey.h. */
+STRUCT(journey,
+    ITEM(journey, 0, legs, "legs", type_journey_legs)
+    ITEM(journey, 1, speed, "speed", type_milli)
+    ITEM(journey, 2, facing, "facing", type_maybe_milli) /* at its end */
+    ITEM(journey, 3, stale, "stale", type_bool) /* only the end of its legs is still of use */
+)
+
 /* Whether one listener heard one sound. */
 STRUCT(hearing_answer,
     ITEM(hearing_answer, 0, sound, "sound", type_text)

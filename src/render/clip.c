@@ -123,6 +123,7 @@ static bool describe(struct render *render, const struct activity *activity, str
     cue->loop = clip->loop;
     cue->ik = clip->ik;
     cue->ik_at = clip->ik_at;
+    cue->link = activity->job->op.link;
     struct point *ends = SCRATCH(render, struct point, 2);
     if (locate(activity, render->now_us, &ends[0])) {
         int64_t left_us = fixed_max(controller_span_us(clip) - cue->offset_us, 0);

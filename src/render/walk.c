@@ -104,6 +104,7 @@ static bool describe(struct render *render, const struct activity *activity, str
         cue->points = op->points;
         cue->speed = activity->head.rate ? fixed_max(speed, 1) : 0;
         cue->arc_mm = op->arc_mm;
+        cue->link = op->link;
         cue->duration_us = op->duration_us;
         cue->offset_us = played_us;
         return true;

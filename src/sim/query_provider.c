@@ -1,42 +1,44 @@
 /* The default provider, which answers with nav/ and acoustics/. */
 #include "sim/query_provider.h"
 
-#include "nav/nav.h"
 #include "world/solid.h"
 
-static bool choose_goal(struct planners *planners, struct point from,
-                        const struct path_question *question, struct point *goal) {
+static enum status choose_goal(struct planners *planners, struct point from,
+                               const struct path_question *question, struct point *goal,
+                               bool *found, struct error *error) {
     struct random stream = question->stream;
     if (question->anywhere)
-        return nav_random_reachable(planners->nav, from, question->reach_mm, &stream, goal);
+        return links_random_reachable(planners->linked, from, question->reach_mm, &stream, goal,
+                                      found, error);
     *goal = world_floor_below(planners->world, question->to);
-    return (world_on_floor(planners->world, *goal) &&
-            !world_solid_around(planners->world, *goal, 0)) ||
-           nav_nearest_reachable(planners->nav, from, *goal, question->reach_mm, goal);
+    *found =
+        world_on_floor(planners->world, *goal) && !world_solid_around(planners->world, *goal, 0);
+    return *found ? STATUS_OK
+                  : links_nearest_reachable(planners->linked, from, *goal, question->reach_mm, goal,
+                                            found, error);
 }
 
 enum status planners_warm(struct planners *planners, struct error *error) {
-    return planners->nav ? nav_refresh(planners->nav, error)
-                         : nav_create(planners->world, &planners->nav, error);
+    if (planners->nav ? nav_refresh(planners->nav, error)
+                      : nav_create(planners->world, &planners->nav, error))
+        return error->status;
+    if (!planners->linked)
+        planners->linked = link_planner_create(planners->world, planners->nav, planners->links);
+    return planners->linked ? STATUS_OK : error_no_memory(error);
 }
 
-static enum status plan(void *context, const struct path_question *question, struct points *points,
+static enum status plan(void *context, const struct path_question *question, struct way *way,
                         struct error *error) {
     struct planners *planners = context;
-    *points = (struct points){0};
     if (planners_warm(planners, error))
         return error->status;
-    nav_set_radius(planners->nav, question->radius_mm);
+    link_planner_set_radius(planners->linked, question->radius_mm);
     struct point from = world_floor_below(planners->world, question->from);
     struct point goal;
-    if (!choose_goal(planners, from, question, &goal))
-        return STATUS_OK;
-    struct nav_path path;
-    if (nav_plan(planners->nav, from, goal, &path, error))
+    bool found = false;
+    if (choose_goal(planners, from, question, &goal, &found, error))
         return error->status;
-    if (path.found)
-        *points = path.points;
-    return STATUS_OK;
+    return found ? links_plan(planners->linked, from, goal, way, error) : STATUS_OK;
 }
 
 static enum status hear(void *context, struct point source, struct hearing_check *checks,
@@ -53,9 +55,11 @@ struct query_provider query_provider_from_planners(struct planners *planners) {
 }
 
 void planners_release(struct planners *planners) {
+    link_planner_destroy(planners->linked);
     if (planners->nav)
         nav_destroy(planners->nav);
     if (planners->hearing)
         hearing_destroy(planners->hearing);
-    *planners = (struct planners){.world = planners->world, .sectors = planners->sectors};
+    *planners = (struct planners){
+        .world = planners->world, .sectors = planners->sectors, .links = planners->links};
 }

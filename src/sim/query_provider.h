@@ -3,6 +3,7 @@
 #pragma once
 
 #include "acoustics/hearing.h"
+#include "nav/links.h"
 
 /* How near a walker must get to an entity that stands off the floor, such as a cup on a table. */
 enum { ARMS_REACH_MM = 1500 };
@@ -19,8 +20,8 @@ struct path_question {
 };
 
 struct query_provider {
-    /* Gives no points if there is no path. The points are valid until the next query. */
-    enum status (*path)(void *context, const struct path_question *question, struct points *points,
+    /* `way` is zeroed, and gets no points if there is no path. It is valid until the next query. */
+    enum status (*path)(void *context, const struct path_question *question, struct way *way,
                         struct error *error);
     enum status (*hear)(void *context, struct point source, struct hearing_check *checks,
                         size_t count, struct error *error);
@@ -32,7 +33,9 @@ struct query_provider {
 struct planners {
     const struct world *world;
     struct sector_source sectors; /* optional */
+    struct nav_links links;       /* optional */
     struct nav *nav;
+    struct link_planner *linked;
     struct hearing *hearing;
 };
 

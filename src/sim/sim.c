@@ -37,6 +37,7 @@ enum status sim_init(struct sim *sim, const struct sim_def *def, struct error *e
         return error->status;
     sim->planners.world = sim->world;
     sim->planners.sectors = def->sectors;
+    sim->planners.links = def->content->links;
     struct query_provider real = query_provider_from_planners(&sim->planners);
     sim->paths = def->provider.path ? def->provider : real;
     sim->hearing = def->provider.hear ? def->provider : real;

@@ -89,6 +89,7 @@ static const struct cue *sample_move(const struct entity_state *entity, int64_t 
     }
     cue->points = motion->course.points;
     cue->arc_mm = motion->course.arc_mm;
+    cue->link = motion->link;
     cue->duration_us = course_duration_us(&motion->course);
     cue->offset_us = elapsed_us(motion, at_us);
     return cue;

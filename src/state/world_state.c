@@ -283,6 +283,7 @@ static void stop_motion(struct pool *pool, struct entity_state *entity, const st
         entity->fields.facing = entity_state_facing(entity, cue->at_us);
     pool_free(pool, entity->motion.course.points.items);
     pool_free(pool, entity->motion.course.times_us.items);
+    pool_free(pool, entity->motion.link);
     entity->motion = (struct entity_motion){0};
 }
 
@@ -312,6 +313,7 @@ static void start_motion(struct pool *pool, struct entity_state *entity, const s
         .op = cue->op,
         .controller = cue->controller,
         .speed = cue->speed};
+    entity->motion.link = pool_copy_text(pool, cue->link);
 }
 
 /* A `clip` cue replaces any earlier one of the same operation and controller. */
@@ -419,6 +421,7 @@ void world_state_forget(struct world_state *state, const char *name) {
     map_put_text(state->pool, &state->entities_by_name, entity->name, NULL);
     pool_free(state->pool, entity->motion.course.points.items);
     pool_free(state->pool, entity->motion.course.times_us.items);
+    pool_free(state->pool, entity->motion.link);
     type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
     pool_free(state->pool, entity->name);
     pool_free(state->pool, entity);

@@ -26,6 +26,7 @@ struct entity_motion {
     struct maybe_int paused_us; /* how far along the course the entity waits */
     /* Only as shown: these members of the `move` or `clip` cue that began the motion. */
     int64_t cue_kind, op, controller, speed;
+    const char *link;
 };
 
 struct claim_sample {

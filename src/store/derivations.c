@@ -201,6 +201,11 @@ static void put_op_parts(struct deriver *deriver, const struct op *op) {
         json_put(fresh_text(deriver), &type_points, &op->points);
         ADD(deriver, "routes", cell_integer(op->id), cell_text(op->actor),
             cell_milli(points_length(op->points)), built_text(deriver));
+    } else if (op->link) {
+        json_put(fresh_text(deriver), &type_points, &op->points);
+        ADD(deriver, "link_crossings", cell_integer(op->id), cell_text(op->actor),
+            cell_text(op->link), cell_milli(op->stamp_us),
+            cell_milli(op->stamp_us + op->duration_us), built_text(deriver));
     }
 }
 

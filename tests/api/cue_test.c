@@ -117,7 +117,7 @@ static void check(const troupe_cue *cue, const char *text) {
     TEXT(cue, actor), TEXT(cue, clip), TEXT(cue, part), TEXT(cue, ik), TEXT(cue, outcome);
     TEXT(cue, parent), TEXT(cue, socket), TEXT(cue, like), TEXT(cue, sound), TEXT(cue, source);
     TEXT(cue, vfx), TEXT(cue, ui), TEXT(cue, event), TEXT(cue, door), MAYBE(cue, facing);
-    TEXT(cue, hook), TEXT(cue, message);
+    TEXT(cue, hook), TEXT(cue, message), TEXT(cue, link);
     WHOLE(cue, seq), WHOLE(cue, op), WHOLE(cue, controller), WHOLE(cue, loop);
     take_text(json, "cue", cue->name);
     take(json, "at_ms", cue->at_us, 1000);

@@ -16,6 +16,7 @@ static const struct {
     {"step_noise", &keys_step_noise},
     {"material", &keys_material},
     {"zone", &keys_zone},
+    {"link", &keys_link},
     {"voice", &keys_voice},
     {"voice_set", &keys_voice_set},
     {"exertion", &keys_exertion},

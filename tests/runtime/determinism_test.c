@@ -172,12 +172,12 @@ TEST(an_audit_of_a_sound_scenario_passes_every_way) {
 
 /* Its answers drift with the number that it has given, as a cache that leaks into them would. */
 static enum status wayward_path(void *context, const struct path_question *question,
-                                struct points *points, struct error *error) {
+                                struct way *way, struct error *error) {
     struct point *line = context;
     (void)error;
     line[0] = question->from;
     line[1] = (struct point){line[1].x + 1, 0, 1500};
-    *points = (struct points){line, 2};
+    way->points = (struct points){line, 2};
     return STATUS_OK;
 }
 

@@ -172,13 +172,13 @@ static void edit_release(void *context, int64_t tick, const struct record *recor
 }
 
 /* As a planner that knew no walls would. */
-static enum status go_straight(void *context, const struct path_question *question,
-                               struct points *points, struct error *error) {
+static enum status go_straight(void *context, const struct path_question *question, struct way *way,
+                               struct error *error) {
     struct point *line = context;
     (void)error;
     line[0] = question->from;
     line[1] = question->to;
-    *points = (struct points){line, 2};
+    way->points = (struct points){line, 2};
     return STATUS_OK;
 }
 

@@ -34,6 +34,7 @@ static const struct span_of_table {
     {"clips", "(" NEW_OP " OR end_ms >= " LOAD_MS ")",
      "op, controller, actor, part, clip, sim_ms, max(start_ms, " LOAD_MS "), end_ms, outcome"},
     {"routes", NEW_OP, NULL},
+    {"link_crossings", NEW_OP, NULL},
     {"drift", NEW_TIME, NULL},
     {"zone_visits", LASTS("leave_ms"), "entity, zone, max(enter_ms, " LOAD_MS "), leave_ms"},
     {"sightings", LASTS("end_ms"), "op, watcher, target, max(start_ms, " LOAD_MS "), end_ms"},

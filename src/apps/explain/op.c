@@ -87,8 +87,6 @@ static const struct phrase *phrases_for(const char *kind) {
 }
 
 static const char *action_of(struct explainer *explainer, const struct explain_op *op) {
-    if (text_equal(op->kind, "arb"))
-        return clips_of(explainer, op->id);
     const char *actor = op->actor ? op->actor : "the scene";
     for (const struct phrase *phrase = phrases_for(op->kind); phrase && phrase->verb; phrase++) {
         if (!phrase->path)
@@ -101,6 +99,8 @@ static const char *action_of(struct explainer *explainer, const struct explain_o
         if (object)
             return explainer_format(explainer, "%s %s %s", actor, phrase->verb, object);
     }
+    if (text_equal(op->kind, "arb"))
+        return clips_of(explainer, op->id);
     return explainer_format(explainer, "%s: %s", actor, explainer_name(op->kind));
 }
 

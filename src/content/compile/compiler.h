@@ -385,6 +385,11 @@ struct point stage_point(struct reader *in, const struct content *content, struc
 void doorways_compile(struct reader *in, struct content *content, struct node *section);
 /* Call it after compiling the level and the cast. */
 void doors_compile(struct reader *in, struct content *content, const struct node *root);
+
+extern const struct keys keys_link;
+
+/* Call it after compiling the level and the clips. */
+void links_compile(struct compiler *compiler, struct content *content, struct node *section);
 /* Returns a hash of what a compiled tree means, however it was written. `tree` may be NULL. */
 uint64_t hash_tree(const struct node *tree);
 /* Returns the content hash. Call it after compiling all of `root`. */

@@ -2,6 +2,7 @@
 #include "sim/reload/reload.h"
 #include "sim/state/solid.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/refit.h"
 
 static const struct cast_member *member_of(const struct content *content,
                                            const struct entity *entity) {
@@ -187,10 +188,7 @@ static void show_as_new_kind(struct sim *sim, struct entity *entity) {
     if (entity->parent)
         show_parent(sim, entity);
     else if (route && !route->speed)
-        effect_emit(sim, &(struct timer_fields){
-                             .op = {.kind = OP_PLACE,
-                                    .actor = entity->name,
-                                    .at = SOME_POINT(course_position(&route->course, NEVER_US))}});
+        route_put(sim, entity, SOME_POINT(course_position(&route->course, NEVER_US)));
 }
 
 bool cast_is_recast(const struct edit *edit, const struct entity *entity) {

@@ -2,6 +2,7 @@
 #include "base/decimal.h"
 #include "sim/reload/reload.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/journey.h"
 #include "sim/steps/refit.h"
 #include "world/nearest_floor.h"
 
@@ -63,9 +64,8 @@ void reload_put_on_floor(struct sim *sim, struct entity *entity, struct point ne
         note_move(sim, entity->name, floor.value);
     if (is_walking(entity))
         plan_again(sim, entity, floor);
-    else if (floor.set)
-        effect_emit(sim, &(struct timer_fields){
-                             .op = {.kind = OP_PLACE, .actor = entity->name, .at = floor}});
+    else
+        route_put(sim, entity, floor);
 }
 
 /* A flight may pass over a wall, but root motion may not pass through one. */
@@ -103,6 +103,24 @@ static bool has_another_radius(const struct edit *edit, const struct entity *ent
     return former && former->radius_mm != entity->kind->radius_mm;
 }
 
+static bool changes_links(const struct edit *edit) {
+    struct nav_links before = edit->before->links;
+    struct nav_links after = edit->after->links;
+    bool same = before.count == after.count;
+    for (size_t i = 0; same && i < after.count; i++) {
+        const struct nav_link *a = &before.items[i];
+        const struct nav_link *b = &after.items[i];
+        same = text_equal(a->name, b->name) && point_equal(a->from, b->from) &&
+               point_equal(a->to, b->to) && a->cost_mm == b->cost_mm && a->one_way == b->one_way;
+    }
+    return !same;
+}
+
+static bool has_stale_journey(const struct entity *walker) {
+    const struct lane *lane = journey_lane(walker);
+    return lane && lane->fields->journey.stale;
+}
+
 static void repair(const struct edit *edit, struct entity *entity) {
     struct sim *sim = edit->sim;
     repair_pending(edit, entity);
@@ -112,8 +130,9 @@ static void repair(const struct edit *edit, struct entity *entity) {
         repair_motion(edit, entity);
     else if (is_stranded(edit, entity))
         reload_put_on_floor(sim, entity, pose_position(sim, entity));
-    else if (is_walking(entity) && (edit->moves_walls || cast_is_recast(edit, entity) ||
-                                    has_another_radius(edit, entity)))
+    else if (is_walking(entity) &&
+             (edit->moves_walls || has_stale_journey(entity) || cast_is_recast(edit, entity) ||
+              has_another_radius(edit, entity)))
         plan_again(sim, entity, (struct maybe_point){0});
 }
 
@@ -123,8 +142,11 @@ void level_repair(const struct edit *edit) {
     struct sim *sim = edit->sim;
     struct entities all = reload_entities(sim);
     size_t walkers = 0;
+    bool spoils_journeys = edit->moves_walls || changes_links(edit);
     for (size_t i = 0; i < all.count; i++) {
         struct entity *entity = all.items[i];
+        if (spoils_journeys || (journey_lane(entity) && has_another_radius(edit, entity)))
+            journey_spoil(sim, entity);
         if (is_walking(entity))
             all.items[walkers++] = entity;
         else if (entity->row && !cast_is_newly_placed(edit, entity))

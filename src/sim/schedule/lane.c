@@ -4,6 +4,7 @@
 
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
+#include "sim/steps/journey.h"
 
 /* Greater than the alarm id of any other lane. */
 #define COPY_ALARMS (INT64_C(1) << 59)
@@ -536,12 +537,15 @@ void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us) {
 void lane_vacate(struct sim *sim, struct lane *lane) {
     heap_remove(&sim->alarms, &lane->release.node);
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, 0);
+    journey_set(sim, lane, &(struct journey){0});
     set_occupant(sim, lane, 0, 0, 0);
 }
 
 static void release(struct sim *sim, struct alarm *alarm) {
     struct lane *lane = OWNER_OF(alarm, struct lane, release);
     struct interaction *interaction = lane->interaction;
+    if (step_resume(sim, lane))
+        return;
     lane_vacate(sim, lane);
     copies_sweep(sim, interaction);
     /* End it at once, so that a cancel at this same instant finds it done. */

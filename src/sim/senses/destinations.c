@@ -1,6 +1,6 @@
 /* A grid of the actors' destinations, which is brought up to date only when it is queried. */
 #include "sim/senses/senses.h"
-#include "sim/state/entity.h"
+#include "sim/steps/journey.h"
 
 enum { CELL_MM = 2048 };
 
@@ -58,8 +58,7 @@ static void update(struct sim *sim, struct destination *own) {
     leave_cell(sim, own);
     if (!entity->row || !entity->kind->actor || entity->parent)
         return;
-    const struct route_fields *route = pose_route(entity);
-    own->at = route ? course_position(&route->course, NEVER_US) : entity->fields->at;
+    own->at = route_destination(sim, entity);
     own->radius_mm = entity->kind->radius_mm;
     index->widest_mm = (int32_t)fixed_max(index->widest_mm, own->radius_mm);
     own->cell = map_get(&index->cells, key_at(own->at));

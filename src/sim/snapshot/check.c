@@ -186,6 +186,10 @@ static const char *check_variable(struct row_checker *checker, const struct row 
                : "a variable is out of range";
 }
 
+bool check_path(struct points points) {
+    return points.count >= 2 && points_length(points) <= LONGEST_WALK_MM;
+}
+
 static const char *check_route(struct row_checker *checker, const struct row *row) {
     struct sim *sim = checker->sim;
     const struct route_fields *route = row->fields;
@@ -198,8 +202,8 @@ static const char *check_route(struct row_checker *checker, const struct row *ro
         !check_range(route->start_us, 0, sim->now_us) ||
         fixed_abs(route->facing.value) > LIMIT_ANGLE)
         return "a number is out of range";
-    if (points.count < 2 || points_length(points) > LONGEST_WALK_MM ||
-        (route->speed && (route->course.times_us.count || route->course.arc_mm)))
+    if (!check_path(points) ||
+        (route->speed && (route->course.times_us.count || route->course.arc_mm || route->link)))
         return "its course is malformed";
     struct course course = route_course(route, SCRATCH(sim, int64_t, points.count));
     if (!course.points.count)

@@ -60,6 +60,7 @@ bool check_request(const struct row_checker *checker, const struct request *requ
 /* Returns whether the variable's numbers are in range. */
 bool check_var(const struct var *var);
 /* Applies check_var to each. */
+bool check_path(struct points points);
 bool check_vars(struct vars vars);
 
 const char *check_interaction(struct row_checker *checker, const struct row_group *group);

@@ -161,6 +161,17 @@ static bool has_sound_clips(const struct wait_fields *lane) {
     return true;
 }
 
+static bool has_sound_journey(const struct program *program, const struct wait_fields *lane) {
+    const struct journey *journey = &lane->journey;
+    for (size_t i = 0; i < journey->legs.count; i++)
+        if (!check_path(journey->legs.items[i].points))
+            return false;
+    return !journey->legs.count ||
+           (lane->step && lane_step_at(program, lane->step)->kind == STEP_ROUTE &&
+            check_range(journey->speed, 1, LIMIT_SPEED) &&
+            fixed_abs(journey->facing.value) <= LIMIT_ANGLE);
+}
+
 static const char *check_lane(const struct lane_checker *lanes, const struct row *wait) {
     struct row_checker *checker = lanes->checker;
     const struct wait_fields *lane = fields_of(wait);
@@ -173,7 +184,10 @@ static const char *check_lane(const struct lane_checker *lanes, const struct row
     if (lane->entity)
         map_put_text(&checker->sim->pool, &checker->held, lane->entity, lane);
     const char *problem = lane->next ? check_next(lanes, wait) : NULL;
-    return problem || !lane->step ? problem : check_step(lanes, wait);
+    if (!problem && lane->step)
+        problem = check_step(lanes, wait);
+    return problem || has_sound_journey(lanes->program, lane) ? problem
+                                                              : "a lane's journey is malformed";
 }
 
 static const char *check_lanes(struct lane_checker *lanes, const struct row_group *group) {

@@ -2,7 +2,7 @@
 #include "sim/state/solid.h"
 
 #include "sim/senses/senses.h"
-#include "sim/steps/step.h"
+#include "sim/steps/journey.h"
 
 void solid_adopt(struct sim *sim, struct entity *entity) {
     if (entity->kind->solid && !entity->body) {
@@ -21,7 +21,7 @@ void solid_renew(struct sim *sim, struct entity *entity) {
 static void follow(struct sim *sim, struct solid_body *body) {
     struct entity *entity = body->entity;
     bool is_solid = entity_is_alive(entity) && entity->kind->solid;
-    bool stands = is_solid && !entity->parent && !entity->route;
+    bool stands = is_solid && !entity->parent && !entity->route && !journey_lane(entity);
     list_remove(&sim->moving_solids, &body->in_moving);
     if (is_solid && entity->route)
         list_append(&sim->moving_solids, &body->in_moving);
@@ -69,23 +69,30 @@ static bool blocks_leg(const struct solid *solid, struct point a, struct point b
                fixed_max(radius_mm - SOLID_TOUCH_MM, 0);
 }
 
+static bool meets_new_solid(const struct sim *sim, const struct entity *mover, struct point a,
+                            struct point b) {
+    int32_t height_mm = level_walker_height_mm(sim->content->level);
+    LIST_EACH (body, &sim->new_solids, struct solid_body, in_new) {
+        if (blocks_leg(body->solid, a, b, mover->kind->radius_mm, height_mm))
+            return true;
+    }
+    return false;
+}
+
 static bool is_blocked(const struct sim *sim, const struct entity *mover) {
     const struct route_fields *route = pose_route(mover);
     const struct points points = route->course.points;
-    int32_t height_mm = level_walker_height_mm(sim->content->level);
     struct point from = pose_position(sim, mover);
     for (size_t i = course_ahead(&route->course, sim->now_us - route->start_us); i < points.count;
-         from = points.items[i++]) {
-        LIST_EACH (body, &sim->new_solids, struct solid_body, in_new) {
-            if (blocks_leg(body->solid, from, points.items[i], mover->kind->radius_mm, height_mm))
-                return true;
-        }
-    }
+         from = points.items[i++])
+        if (meets_new_solid(sim, mover, from, points.items[i]))
+            return true;
     return false;
 }
 
 static void plan_blocked_again(struct sim *sim) {
     VEC(struct entity *) blocked = {0};
+    journeys_review(sim, meets_new_solid);
     LIST_EACH (row, &sim->journal.rows[TABLE_ROUTES], struct row, in_table) {
         struct entity *mover = entity_named(sim, row->key.entity);
         if (is_blocked(sim, mover))

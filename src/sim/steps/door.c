@@ -3,6 +3,7 @@
 
 #include "content/compile/compiler.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/journey.h"
 
 enum { DEFAULT_MESH_RADIUS_MM = 1000 };
 
@@ -45,6 +46,16 @@ static bool is_wall(const struct entity *door) {
     return door_state(door)->locked && !door_state(door)->open;
 }
 
+static bool meets_locked_door(const struct sim *sim, const struct entity *walker, struct point a,
+                              struct point b) {
+    struct door_crossing crossing = {.leave_mm = -1};
+    (void)walker;
+    while (world_next_door(sim->world, a, b, crossing.leave_mm, &crossing))
+        if (world_door_is_wall(sim->world, crossing.door))
+            return true;
+    return !world_on_floor(sim->world, a); /* a walk of no length, inside the door */
+}
+
 void door_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
     bool was_wall = is_wall(entity);
@@ -62,6 +73,7 @@ void door_apply(struct sim *sim, struct entity *entity, const struct timer_field
     int64_t newest = sim->counts->timers;
     for (struct entity *walker = NULL; (walker = next_walker(sim, entity, newest));)
         route_plan_again(sim, walker);
+    journeys_review(sim, meets_locked_door);
 }
 
 /* On a grid, radius 0 removes one cell. A mesh has no cells, so it needs a radius. */

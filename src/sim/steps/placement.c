@@ -3,6 +3,7 @@
 
 #include "sim/senses/senses.h"
 #include "sim/state/solid.h"
+#include "sim/steps/journey.h"
 #include "world/solid_fit.h"
 
 #include <stdio.h>
@@ -38,6 +39,28 @@ static struct point position_after(const struct sim *sim, const struct entity *a
                  : actor->fields->at;
 }
 
+static bool would_overlap(const struct sim *sim, const struct solid *box,
+                          const struct entity *actor, struct point at) {
+    return solid_is_level_with(box, at.y, level_walker_height_mm(sim->content->level)) &&
+           solid_distance_mm(box, point2_of(at)) < actor->kind->radius_mm - SOLID_TOUCH_MM;
+}
+
+/* An actor on a link cannot stop, so the place where it will land is taken too. */
+static const struct entity *actor_landing_in(struct sim *sim, const struct solid *box) {
+    const struct entity *first = NULL;
+    if (!sim->content->links.count)
+        return NULL;
+    LIST_EACH (row, &sim->journal.rows[TABLE_ROUTES], struct row, in_table) {
+        if (!((const struct route_fields *)row->fields)->link)
+            continue;
+        const struct entity *actor = entity_named(sim, row->key.entity);
+        if (actor->kind->actor && (!first || actor->order < first->order) &&
+            would_overlap(sim, box, actor, route_foothold(sim, actor)))
+            first = actor;
+    }
+    return first;
+}
+
 static const struct entity *actor_in(struct sim *sim, const struct solid *box,
                                      const struct placement *placement) {
     int32_t height_mm = level_walker_height_mm(sim->content->level);
@@ -49,12 +72,10 @@ static const struct entity *actor_in(struct sim *sim, const struct solid *box,
         const struct entity *actor = near.items[i];
         if (actor == carrier || actor->parent)
             continue;
-        struct point at = position_after(sim, actor, placement->after_us);
-        if (solid_is_level_with(box, at.y, height_mm) &&
-            solid_distance_mm(box, point2_of(at)) < actor->kind->radius_mm - SOLID_TOUCH_MM)
+        if (would_overlap(sim, box, actor, position_after(sim, actor, placement->after_us)))
             return actor;
     }
-    return NULL;
+    return actor_landing_in(sim, box);
 }
 
 /* Returns the name of what is in the way, or NULL. */

@@ -143,7 +143,7 @@ static void start_root_motion(struct attempt *attempt, struct controller *contro
         struct entity *entity = player_of(attempt->interaction, position, &tracks[i]);
         struct course course = plan_root_motion(sim, step, &tracks[i], entity, controllers);
         pose_follow(sim, entity,
-                    &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}});
+                    &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}, NULL});
     }
 }
 

@@ -17,6 +17,9 @@ void play_keep_clips(struct sim *sim, struct lane *lane);
 
 /* Returns the interaction whose step is the entity's walk, or NULL if the entity is steered. */
 struct interaction *route_interaction(const struct entity *walker);
+/* Places the entity, if `at` is set. If it is on a link, its route is planned again from there when
+ * the crossing's time is up. */
+void route_put(struct sim *sim, struct entity *entity, struct maybe_point at);
 /* Like route_plan_again, for a level that has changed. If `from` is set, the walker is first put
  * there. If the destination is no longer on the floor, the step chooses one again. Returns false if
  * there is no path. */

@@ -1,12 +1,13 @@
-/* The `route` and `move` steps: walking a planned path, and flying in an arc. */
+/* The `route` and `move` steps: walking a planned path, and flying in an arc. journey.h explains
+ * how a route crosses links. */
 #include "content/compile/compiler.h"
 #include "sim/schedule/interaction.h"
 #include "sim/state/door.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/journey.h"
+#include "sim/steps/placement.h"
 #include "sim/steps/refit.h"
 #include "sim/steps/route_goal.h"
-
-#include <string.h>
 
 void route_compile(struct scope *scope, struct node *map, struct step *step) {
     struct reader *in = scope->in;
@@ -21,24 +22,6 @@ void route_compile(struct scope *scope, struct node *map, struct step *step) {
                     "\"within\" goes with \"to: random\"; to stop short of a target, use \"near\"");
 }
 
-/* Returns a copy of the path that ends `short_mm` early, but not before its start. */
-static struct points stop_short(struct sim *sim, struct points way, int64_t short_mm) {
-    struct point *points = SCRATCH(sim, struct point, way.count);
-    memcpy(points, way.items, way.count * sizeof *points);
-    size_t last = way.count - 1;
-    while (short_mm > 0) {
-        int64_t leg_mm = point_distance(points[last - 1], points[last]);
-        if (leg_mm > short_mm)
-            points[last] = point_between(points[last], points[last - 1], short_mm, leg_mm);
-        else if (last > 1)
-            last--;
-        else
-            points[last] = points[0];
-        short_mm = point_equal(points[last], points[0]) ? 0 : short_mm - leg_mm;
-    }
-    return (struct points){points, last + 1};
-}
-
 /* Emits the motion and starts its actor moving. Returns the time at which it will end. */
 static int64_t start_motion(struct sim *sim, struct entity *entity, struct op *op,
                             const struct course *course) {
@@ -47,7 +30,7 @@ static int64_t start_motion(struct sim *sim, struct entity *entity, struct op *o
     emit_op(sim, op);
     sim->journal.op = op->id;
     pose_follow(sim, entity,
-                &(struct route_fields){*course, op->speed, sim->now_us, op->id, op->facing});
+                &(struct route_fields){*course, op->speed, sim->now_us, op->id, op->facing, NULL});
     if (op->kind == OP_ROUTE)
         doors_expect(sim, op);
     return sim->now_us + course_duration_us(course);
@@ -64,17 +47,47 @@ static void launch(struct attempt *attempt, struct resolved_role role, struct op
     lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane), until_us, op->id);
 }
 
-/* Plans a path. Records the answer if there is none; otherwise the caller must record it. */
-static bool find_way(struct attempt *attempt, const struct path_question *question,
-                     struct path_answer *answer) {
+/* A planned route: the walk that begins now, and what follows it. */
+struct itinerary {
+    struct path_answer answer;
+    bool whole; /* the walk is all of the answer */
+    struct points walk;
+    struct journey journey; /* has the route's speed and facing, even with no legs */
+};
+
+/* Plans a route. Records the answer if there is none; otherwise the caller must record it. */
+static bool find_way(struct attempt *attempt, const struct entity *walker,
+                     const struct route_goal *goal, struct itinerary *plan) {
     struct sim *sim = attempt->sim;
     struct error error;
-    if (sim->paths.path(sim->paths.context, question, &answer->points, &error))
+    struct way way = {0};
+    if (sim->paths.path(sim->paths.context, &goal->question, &way, &error))
         pool_fail_with(&sim->pool, &error);
-    if (answer->points.count >= 2)
-        return true;
-    emit_answer(sim, RECORD_PATH, answer);
-    return attempt_fail(attempt, OUTCOME_UNREACHABLE, answer->actor, "has no way there");
+    plan->answer = (struct path_answer){.actor = walker->name, .points = way.points};
+    if (way.points.count < 2) {
+        emit_answer(sim, RECORD_PATH, &plan->answer);
+        return attempt_fail(attempt, OUTCOME_UNREACHABLE, walker->name, "has no way there");
+    }
+    int64_t short_mm = route_goal_shortfall_mm(goal, way.points);
+    plan->whole = short_mm <= 0 && !way.crossings.count;
+    plan->walk = journey_split(sim, &way, short_mm, &plan->journey.legs);
+    return true;
+}
+
+static void record_way(struct sim *sim, const struct itinerary *plan, bool walks_now) {
+    emit_answer(sim, RECORD_PATH,
+                walks_now && plan->whole ? &(struct path_answer){.walked = true} : &plan->answer);
+}
+
+/* Only a route's last walk has its facing. */
+static struct op walk_before(const struct journey *journey) {
+    return (struct op){.kind = OP_ROUTE,
+                       .speed = journey->speed,
+                       .facing = journey->legs.count ? (struct maybe_int){0} : journey->facing};
+}
+
+static int64_t landing_us(const struct entity *entity) {
+    return pose_route(entity)->start_us + course_duration_us(&pose_route(entity)->course);
 }
 
 /* Returns the course at the operation's speed, and gives the operation an event for each door. */
@@ -86,29 +99,44 @@ static struct course lay_course(struct sim *sim, struct points way, struct op *o
     return course;
 }
 
+/* Begins a route whose walker is still on a link, for another of its parts. */
+static void await_landing(struct attempt *attempt, struct entity *walker, struct itinerary *plan) {
+    struct sim *sim = attempt->sim;
+    struct journey_legs later = plan->journey.legs;
+    struct journey_leg *legs = SCRATCH(sim, struct journey_leg, later.count + 1);
+    legs[0].points = plan->walk;
+    for (size_t i = 0; i < later.count; i++)
+        legs[i + 1] = later.items[i];
+    plan->journey.legs = (struct journey_legs){legs, later.count + 1};
+    route_interrupt(sim, walker);
+    lane_occupy(sim, attempt_lane(attempt, attempt->step->subject_lane), landing_us(walker), 0);
+}
+
 bool route_start(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     struct resolved_role role;
     struct route_goal goal;
+    struct itinerary plan = {0};
+    struct journey *journey = &plan.journey;
     if (!attempt_subject(attempt, &step->subject, &role) ||
-        !route_goal_choose(attempt, role.entity, pose_position(sim, role.entity), &goal))
+        !route_goal_choose(attempt, role.entity, route_foothold(sim, role.entity), &goal) ||
+        !find_way(attempt, role.entity, &goal, &plan))
         return false;
-    struct op op = {.kind = OP_ROUTE, .facing = goal.facing};
-    struct path_answer answer = {.actor = role.entity->name};
-    if (!find_way(attempt, &goal.question, &answer))
-        return false;
-
-    int64_t short_mm = route_goal_shortfall_mm(&goal, answer.points);
-    struct points way = stop_short(sim, answer.points, short_mm);
-    bool faces = attempt_facing(attempt, way.items[way.count - 1], &op.facing);
-    emit_answer(sim, RECORD_PATH,
-                faces && short_mm <= 0 ? &(struct path_answer){.walked = true} : &answer);
+    journey->speed = step->speed ? step->speed : role.entity->kind->speed;
+    journey->facing = goal.facing;
+    bool faces = attempt_facing(attempt, journey_end(plan.walk, journey), &journey->facing);
+    record_way(sim, &plan, faces && !route_is_on_link(role.entity));
     if (!faces)
         return false;
-    op.speed = step->speed ? step->speed : role.entity->kind->speed;
-    struct course course = lay_course(sim, way, &op);
-    launch(attempt, role, &op, &course);
+    if (route_is_on_link(role.entity)) {
+        await_landing(attempt, role.entity, &plan);
+    } else {
+        struct op op = walk_before(journey);
+        struct course course = lay_course(sim, plan.walk, &op);
+        launch(attempt, role, &op, &course);
+    }
+    journey_set(sim, attempt_lane(attempt, step->subject_lane), journey);
     return true;
 }
 
@@ -136,9 +164,11 @@ static void halt(struct sim *sim, struct entity *walker, int64_t interaction) {
 
 void route_stop(struct sim *sim, struct lane *lane) {
     const struct route_fields *route = pose_route(lane->entity);
-    if (route && route->op == lane->fields->op)
+    bool crossing = route_is_on_link(lane->entity);
+    if (route && !crossing && route->op == lane->fields->op)
         halt(sim, lane->entity, lane->interaction->id);
-    lane_cut_short(sim, lane, sim->now_us);
+    journey_set(sim, lane, &(struct journey){0});
+    lane_cut_short(sim, lane, crossing ? landing_us(lane->entity) : sim->now_us);
 }
 
 /* Returns the lane whose step is the entity's walk, or NULL. */
@@ -155,6 +185,9 @@ void route_interrupt(struct sim *sim, struct entity *entity) {
     struct lane *lane = walking_lane(entity);
     if (lane)
         route_stop(sim, lane);
+    lane = journey_lane(entity);
+    if (lane)
+        journey_set(sim, lane, &(struct journey){0});
     steer_yield(sim, entity);
 }
 
@@ -183,73 +216,132 @@ struct interaction *route_interaction(const struct entity *walker) {
     return lane ? lane->interaction : NULL;
 }
 
-static void put_at(struct sim *sim, const struct entity *walker, struct maybe_point at) {
-    if (at.set)
-        effect_emit(
-            sim, &(struct timer_fields){.op = {.kind = OP_PLACE, .actor = walker->name, .at = at}});
+void route_put(struct sim *sim, struct entity *entity, struct maybe_point at) {
+    if (!at.set)
+        return;
+    struct lane *lane = route_is_on_link(entity) ? journey_lane(entity) : NULL;
+    struct journey journey = {0};
+    if (lane)
+        type_copy(&sim->pool, &type_journey, &journey, &lane->fields->journey);
+    effect_emit(sim,
+                &(struct timer_fields){.op = {.kind = OP_PLACE, .actor = entity->name, .at = at}});
+    if (!lane)
+        return;
+    journey.stale = true;
+    journey_set(sim, lane, &journey);
+    type_free(&sim->pool, &type_journey, &journey);
 }
 
-/* Stops the lane's walk, and continues its step with another. With `aims_again`, that leads to
- * where the step would choose now. Returns false if the step fails. */
-static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point from,
-                       bool aims_again) {
+static struct attempt attempt_in(struct sim *sim, const struct lane *lane) {
+    return (struct attempt){.sim = sim,
+                            .interaction = lane->interaction,
+                            .step = lane_step_at(lane->interaction->program, lane->fields->step)};
+}
+
+/* Addresses a further operation of the step that is in progress on a lane. */
+static void address_sequel(struct sim *sim, const struct lane *lane, struct op *op) {
+    struct attempt attempt = attempt_in(sim, lane);
+    struct channel *channels = attempt_event_channels(&attempt, op, 1, &op->channels.count);
+    channels[0] = (struct channel){.entity = lane->entity->name, .mask = lane->fields->mask};
+    op->channels.items = channels;
+    op->interaction = lane->interaction->id;
+    op->mask = lane->fields->mask == MASK_WHOLE ? 0 : lane->fields->mask;
+    op->line = recorded_line(sim, attempt.step->line);
+}
+
+/* Continues the lane's step with a walk. Both arguments may point into the lane's journey. */
+static void walk_on(struct sim *sim, struct lane *lane, struct points walk,
+                    const struct journey *journey) {
+    struct op op = walk_before(journey);
+    struct course course = lay_course(sim, walk, &op);
+    address_sequel(sim, lane, &op);
+    int64_t until_us = start_motion(sim, lane->entity, &op, &course);
+    lane_resume(sim, lane, until_us, op.id);
+    journey_set(sim, lane, journey);
+}
+
+/* Stops the lane's walk, and continues its step on a new way to the same end. If that is no longer
+ * a place to stand, the step chooses again. Returns false if the step fails. */
+static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point from) {
     struct entity *walker = lane->entity;
-    const struct route_fields *route = pose_route(walker);
-    struct interaction *interaction = lane->interaction;
-    struct attempt attempt = {.sim = sim,
-                              .interaction = interaction,
-                              .step = lane_step_at(interaction->program, lane->fields->step)};
-    struct point start = from.set ? from.value : pose_position(sim, walker);
-    struct route_goal goal = {.question = {.from = start,
-                                           .to = course_position(&route->course, NEVER_US),
-                                           .radius_mm = walker->kind->radius_mm}};
-    struct op op = {.kind = OP_ROUTE,
-                    .interaction = interaction->id,
-                    .mask = lane->fields->mask == MASK_WHOLE ? 0 : lane->fields->mask,
-                    .speed = route->speed,
-                    .facing = route->facing,
-                    .line = recorded_line(sim, attempt.step->line)};
-    struct path_answer answer = {.actor = walker->name};
+    const struct journey *old = &lane->fields->journey;
+    struct attempt attempt = attempt_in(sim, lane);
+    struct point end = route_destination(sim, walker);
+    bool aims_again = route_goal_is_lost(sim, walker, end);
+    struct route_goal goal = {
+        .question = {.from = from.set ? from.value : pose_position(sim, walker),
+                     .to = end,
+                     .radius_mm = walker->kind->radius_mm}};
+    struct itinerary plan = {
+        .journey = {.speed = old->legs.count ? old->speed : pose_route(walker)->speed,
+                    .facing = old->legs.count ? old->facing : pose_route(walker)->facing}};
     int64_t outer = sim->journal.op;
     route_stop(sim, lane);
-    put_at(sim, walker, from);
+    route_put(sim, walker, from);
     if (aims_again)
-        interaction->starting = lane->fields->step;
+        lane->interaction->starting = lane->fields->step;
     if ((aims_again && !route_goal_choose(&attempt, walker, pose_position(sim, walker), &goal)) ||
-        !find_way(&attempt, &goal.question, &answer)) {
+        !find_way(&attempt, walker, &goal, &plan)) {
         interaction_fail(&attempt);
         return false;
     }
-    int64_t short_mm = aims_again ? route_goal_shortfall_mm(&goal, answer.points) : 0;
-    emit_answer(sim, RECORD_PATH, short_mm <= 0 ? &(struct path_answer){.walked = true} : &answer);
-    struct course course = lay_course(sim, stop_short(sim, answer.points, short_mm), &op);
-    struct channel *channels = attempt_event_channels(&attempt, &op, 1, &op.channels.count);
-    channels[0] = (struct channel){.entity = walker->name, .mask = lane->fields->mask};
-    op.channels.items = channels;
-    int64_t until_us = start_motion(sim, walker, &op, &course);
-    lane_resume(sim, lane, until_us, op.id);
+    if (goal.facing.set && !attempt.step->facing.set && attempt.step->face.kind == REF_NONE)
+        plan.journey.facing = goal.facing;
+    record_way(sim, &plan, true);
+    walk_on(sim, lane, plan.walk, &plan.journey);
     sim->journal.op = outer;
+    return true;
+}
+
+/* Crosses the link of the journey's first leg, and leaves that leg's walk for the landing. */
+static void cross(struct sim *sim, struct lane *lane, const struct nav_link *link) {
+    struct journey journey = lane->fields->journey;
+    struct journey_leg *legs = SCRATCH(sim, struct journey_leg, journey.legs.count);
+    for (size_t i = 0; i < journey.legs.count; i++)
+        legs[i] = journey.legs.items[i];
+    legs[0].link = NULL;
+    journey.legs.items = legs;
+    struct op op = {.speed = journey.speed};
+    address_sequel(sim, lane, &op);
+    int64_t until_us = link_cross(sim, lane, link, legs[0].points.items[0], &op);
+    lane_resume(sim, lane, until_us, op.id);
+    journey_set(sim, lane, &journey);
+}
+
+bool route_resume(struct sim *sim, struct lane *lane) {
+    struct journey journey = lane->fields->journey;
+    const struct entity *walker = lane->entity;
+    /* Whatever else moves a walker also drops its journey, except in a damaged snapshot. */
+    if (!journey.legs.count || !entity_is_alive(walker) || walker->route || walker->parent)
+        return false;
+    const struct journey_leg *next = journey.legs.items;
+    const struct nav_link *link =
+        next->link ? map_get_text(&sim->content->link_names, next->link) : NULL;
+    if (journey.stale || (next->link && !link)) {
+        walk_again(sim, lane, (struct maybe_point){0});
+    } else if (link) {
+        cross(sim, lane, link);
+    } else {
+        journey.legs = (struct journey_legs){next + 1, journey.legs.count - 1};
+        walk_on(sim, lane, next->points, &journey);
+    }
     return true;
 }
 
 void route_plan_again(struct sim *sim, struct entity *walker) {
     struct lane *lane = walking_lane(walker);
-    ENSURE(lane || steer_is_on(walker));
     if (lane)
-        walk_again(sim, lane, (struct maybe_point){0},
-                   route_goal_is_lost(sim, walker,
-                                      course_position(&pose_route(walker)->course, NEVER_US)));
-    else
+        walk_again(sim, lane, (struct maybe_point){0});
+    else if (!journey_spoil(sim, walker))
         steer_yield(sim, walker);
 }
 
 bool route_refit(struct sim *sim, struct entity *walker, struct maybe_point from) {
     struct lane *lane = walking_lane(walker);
-    struct point goal = course_position(&pose_route(walker)->course, NEVER_US);
     if (lane)
-        return walk_again(sim, lane, from, route_goal_is_lost(sim, walker, goal));
+        return walk_again(sim, lane, from);
     steer_yield(sim, walker);
-    put_at(sim, walker, from);
+    route_put(sim, walker, from);
     return true;
 }
 
@@ -276,7 +368,14 @@ bool move_start(struct attempt *attempt) {
     if (!attempt_subject(attempt, &step->subject, &role) ||
         !attempt_target(attempt, &step->to, &spot))
         return false;
-    struct point ends[] = {pose_position(attempt->sim, role.entity), spot.at};
+    struct pose pose = pose_of(attempt->sim, role.entity);
+    if (!placement_fits(attempt, &(struct placement){.name = role.entity->name,
+                                                     .kind = role.entity->kind,
+                                                     .entity = role.entity,
+                                                     .pose = {spot.at, pose.facing},
+                                                     .after_us = step->for_us}))
+        return false;
+    struct point ends[] = {pose.at, spot.at};
     struct op op = {.kind = OP_MOVE,
                     .duration_us = step->for_us,
                     .arc_mm = step->arc_mm,

@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "sim/senses/senses.h"
+#include "sim/steps/journey.h"
 
 enum {
     ELBOW_ROOM_MM = 50, /* between two bodies */
@@ -35,13 +36,13 @@ static bool is_taken(const struct standing_search *search, struct point at, int6
            destinations_overlap(search->sim, at, radius_of(search) + more_mm, ignored);
 }
 
-/* Returns the points of the path, or none. They last until the next query. */
-static struct points way_for(struct sim *sim, const struct path_question *question) {
-    struct points way;
+/* The way lasts until the next query. */
+static struct way way_for(struct sim *sim, const struct path_question *question) {
+    struct way way = {0};
     struct error error;
     if (sim->paths.path(sim->paths.context, question, &way, &error))
         pool_fail_with(&sim->pool, &error);
-    return way.count >= 2 ? way : (struct points){0};
+    return way.points.count >= 2 ? way : (struct way){0};
 }
 
 /* Returns INT64_MAX if there is no path. */
@@ -49,7 +50,7 @@ static int64_t walk_length_mm(const struct standing_search *search, struct point
     struct path_question question = search->goal->question;
     question.to = to;
     question.reach_mm = 0;
-    struct points way = way_for(search->sim, &question);
+    struct points way = way_for(search->sim, &question).points;
     return way.count ? points_length(way) : INT64_MAX;
 }
 
@@ -222,30 +223,22 @@ static bool try_ring(struct ring_search *ring, int64_t distance_mm) {
     return false;
 }
 
-/* Returns the point of a path that is `short_mm` before its end. */
-static struct point point_before_end(struct points way, int64_t short_mm) {
-    for (size_t i = way.count - 1; i > 0; i--) {
-        int64_t leg_mm = point_distance(way.items[i - 1], way.items[i]);
-        if (leg_mm > short_mm)
-            return point_between(way.items[i], way.items[i - 1], fixed_max(short_mm, 0),
-                                 fixed_max(leg_mm, 1));
-        short_mm -= leg_mm;
-    }
-    return way.items[0];
-}
-
 void standing_place_apart(const struct standing_search *search) {
     const struct route_goal *goal = search->goal;
     int64_t near_mm = goal->near_mm;
     if (near_mm <= CROWD_REACH_MM && !is_taken(search, goal->target, near_mm))
         return;
-    struct points way = way_for(search->sim, &goal->question);
-    if (!way.count)
+    struct way way = way_for(search->sim, &goal->question);
+    if (!way.points.count)
         return;
-    struct point end = point_before_end(way, route_goal_shortfall_mm(goal, way));
+    struct journey later = {0};
+    struct points walk =
+        journey_split(search->sim, &way, route_goal_shortfall_mm(goal, way.points), &later.legs);
+    struct point end = journey_end(walk, &later);
     if (!is_taken(search, end, 0))
         return;
-    struct ring_search ring = {search, point_heading(goal->target, end, 0), points_length(way), 0};
+    struct ring_search ring = {search, point_heading(goal->target, end, 0),
+                               points_length(way.points), 0};
     int64_t first_mm = fixed_min(near_mm - 1, point_ground_distance(goal->target, end));
     int64_t spacing = spacing_mm(search) + SOLID_TOUCH_MM;
     if (try_ring(&ring, first_mm))

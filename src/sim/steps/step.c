@@ -14,6 +14,7 @@ static bool test_start(struct attempt *attempt) {
 static const struct {
     step_start_fn *start;
     step_stop_fn *stop;
+    step_resume_fn *resume;
     step_prepare_fn *prepare;
 } steps[STEP_KIND_COUNT] = {
 #define STEP(NAME, timing, compile, parts, ...) [STEP_##NAME] = {parts},
@@ -63,6 +64,11 @@ void step_stop(struct sim *sim, struct lane *lane) {
     enum step_kind kind = lane_step_at(lane->interaction->program, lane->fields->step)->kind;
     if (steps[kind].stop)
         steps[kind].stop(sim, lane);
+}
+
+bool step_resume(struct sim *sim, struct lane *lane) {
+    enum step_kind kind = lane_step_at(lane->interaction->program, lane->fields->step)->kind;
+    return steps[kind].resume && steps[kind].resume(sim, lane);
 }
 
 typedef VEC(const struct step *) step_list;

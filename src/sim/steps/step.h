@@ -58,6 +58,8 @@ typedef bool step_prepare_fn(struct attempt *attempt, struct timer_fields *effec
 typedef bool step_start_fn(struct attempt *attempt);
 /* Interrupts the running step in a lane. A step without this slot always runs to its end. */
 typedef void step_stop_fn(struct sim *sim, struct lane *lane);
+/* Called when the running step's time is up. Returns true if the step goes on; see lane_resume. */
+typedef bool step_resume_fn(struct sim *sim, struct lane *lane);
 
 #define STEP(NAME, timing, compile, parts, ...) parts
 #define SIM(slot, function) step_##slot##_fn function;
@@ -69,6 +71,8 @@ typedef void step_stop_fn(struct sim *sim, struct lane *lane);
 bool step_start(struct attempt *attempt);
 /* Stops the step that occupies the lane, as far as it can be stopped. */
 void step_stop(struct sim *sim, struct lane *lane);
+/* Call when the time of the lane's step is up. Returns true if the step still occupies the lane. */
+bool step_resume(struct sim *sim, struct lane *lane);
 
 /* ---- For the kinds of step. A function that returns false has recorded why the step fails. */
 
@@ -98,7 +102,8 @@ void step_run_handlers(const struct attempt *attempt, const struct op *op);
 
 /* Ends the entity's walk, if any, where it is, because something else is about to move it. */
 void route_interrupt(struct sim *sim, struct entity *entity);
-/* Plans the walk again, to the same destination. If there is no path, its interaction fails. */
+/* Plans the walk again, to the same destination. If there is no path, its interaction fails. A
+ * walker who is on a link plans on landing. */
 void route_plan_again(struct sim *sim, struct entity *walker);
 /* Starts a walk that belongs to no interaction, as steering needs. */
 void route_start_steered(struct sim *sim, struct entity *walker, struct points way, int64_t speed,

@@ -17,6 +17,29 @@ struct edit_case {
 #define CORRIDOR(middle) "level: {text: \".......\\n" middle "\\n.......\\n\"}\n"
 
 static const struct edit_case cases[] = {
+    /* ---- Links */
+    {.says = "a route whose link is gone is planned again",
+     ANN "links: {<a: {from: [2, 0], to: [6, 0], cost: 1}|>}\nscript: [{route: ann, to: [7, 0]}]",
+     "rerouted ann",
+     "1 stop ann [1 0]; 1 route ann [7 0]"},
+    {.says = "a walker on a link that is gone lands first, and then takes the new links",
+     ANN "links: {a: {from: [0, 0], to: [<2|-2>, 0], cost: 1},\n"
+         "  b: {from: [3, 0], to: [6, 0], cost: <9|1>}}\nscript: [{route: ann, to: [7, 0]}]",
+     "",
+     "2 route ann [3 0]; 3 move ann; 6 route ann [7 0]"},
+    {.says = "a walker whose landing becomes a wall is put on the floor, and goes on",
+     CORRIDOR("<.......|...#...>") "actors: {ann: {at: [0.5, 1.2], speed: 1}}\n"
+                                   "links: {<a: {from: [0.5, 1.2], to: [3.5, 1.2], cost: 1}|>}\n"
+                                   "script: [{route: ann, to: [6.5, 0.5]}]",
+     "moved ann",
+     "1 place ann [3.5 0.7]; 3 route ann [6.5 0.5]"},
+    {.says = "a walker whose interaction is edited lands before doing anything else",
+     ANN "links: {a: {from: [0, 0], to: [4, 0], cost: 1}}\n"
+         "interactions: {job: {roles: [a], steps: [{route: a, to: [<7|8>, 0]}]}}\n"
+         "script: [{do: job, with: {a: ann}}, {route: ann, to: [4, 3]}]",
+     "cancelled ann",
+     "4 route ann [4 3]"},
+
     /* ---- Entities */
     {.says = "a new entity appears, with its variables and its routine",
      "actors: {ann: {}<|, bob: {at: [2, 3], vars: {n: 4}, does: greet}>}\n"
