@@ -46,7 +46,7 @@ enum status audio_start(struct audio *audio, const struct content *content, uint
     audio->shown = (struct world_state){.pool = &audio->pool, .poses_only = true};
     if (content_make_world(content, &audio->world, error) ||
         hearing_create(audio->world, &audio->hearing, error) ||
-        (content->listener && rooms_create(content, audio->world, &audio->rooms, error)) ||
+        (content->listener && rooms_create(audio->world, &audio->rooms, error)) ||
         pool_run(&audio->pool, create_parts, audio, error))
         return error->status;
     hearing_stream_from(audio->hearing, sectors);
@@ -206,8 +206,6 @@ static void change_door(struct audio *audio, const struct cue *cue) {
 static void demolish(struct audio *audio, const struct cue *cue) {
     struct demolition demolition = {cue->at.value, cue->radius_mm};
     require(audio, world_demolish(audio->world, demolition, &audio->failure));
-    if (audio->rooms)
-        require(audio, rooms_demolish(audio->rooms, demolition, &audio->failure));
     audio->state.probe.current = false;
 }
 
@@ -234,6 +232,8 @@ static void apply_to_entity(struct audio *audio, const struct cue *cue) {
         soundscape_visit_load(audio->soundscape, cue->actor, leave_behind, &carrier);
     const struct entity_state *changed = world_state_apply_cue(&audio->shown, cue);
     soundscape_apply_cue(audio->soundscape, cue, changed);
+    if (changed)
+        audio_follow_solid(audio, changed);
     if (changed && !changed->exists)
         world_state_forget(&audio->shown, cue->actor);
 }

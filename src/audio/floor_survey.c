@@ -31,22 +31,32 @@ struct point floor_survey_ear(const struct square *square) {
                          (int64_t)square->floor_mm + HEARING_EAR_HEIGHT_MM);
 }
 
-static bool is_clear(const struct world *world, struct point a, struct point b) {
-    return rays_clear(world, a, b, RAY_WALLS_AND_CLOSED_DOORS);
-}
-
-static bool meets(const struct world *world, struct point from, int64_t rise_mm, int32_t *y) {
+static bool meets(const struct sound_rays *rays, struct point from, int64_t rise_mm, int32_t *y) {
     int64_t distance_mm = REACH_MM;
-    bool met = rays_first_hit(world, from, point_make(from.x, from.y + rise_mm, from.z),
-                              RAY_WALLS_AND_CLOSED_DOORS, &distance_mm);
+    bool met = sound_rays_first_hit_level(rays, from, point_make(from.x, from.y + rise_mm, from.z),
+                                          &distance_mm);
     *y = (int32_t)(from.y + (!met ? rise_mm : rise_mm < 0 ? -distance_mm : distance_mm));
     return met;
 }
 
+/* Lowers a square's ceiling to the first screen above its ear. It looks from there, and not from
+ * where the square was entered, so that the square is the same whichever way it is reached. */
+static void look_for_screen(const struct sound_rays *rays, struct square *square) {
+    struct point ear = floor_survey_ear(square);
+    int64_t distance_mm = 0;
+    if (ear.y < square->ceiling_mm &&
+        screens_first_hit(&rays->screens, ear, (struct point){ear.x, square->ceiling_mm, ear.z},
+                          &distance_mm)) {
+        square->ceiling_mm = ear.y + (int32_t)distance_mm;
+        square->roofed = true;
+    }
+}
+
 /* Finds the square whose air contains height `y`. Returns false if there is no floor, or the
  * ceiling is below ear height. */
-static bool probe(const struct world *world, int32_t column, int32_t row, int32_t y,
+static bool probe(const struct sound_rays *rays, int32_t column, int32_t row, int32_t y,
                   struct square *square) {
+    const struct world *world = rays->screens.world;
     const struct grid *grid = world_grid(world);
     struct point at = lattice_point(column, row, y);
     *square = (struct square){column, row, .beside = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
@@ -55,17 +65,22 @@ static bool probe(const struct world *world, int32_t column, int32_t row, int32_
             return false;
         square->ceiling_mm = grid->height_mm;
         square->roofed = true;
-    } else if (meets(world, at, -REACH_MM, &square->floor_mm)) {
+    } else if (meets(rays, at, -REACH_MM, &square->floor_mm)) {
         square->roofed =
-            meets(world, at, (int64_t)square->floor_mm + REACH_MM - y + 1, &square->ceiling_mm);
+            meets(rays, at, (int64_t)square->floor_mm + REACH_MM - y + 1, &square->ceiling_mm);
     } else {
         return false;
     }
-    return floor_survey_ear(square).y < square->ceiling_mm;
+    int32_t level_ceiling_mm = square->ceiling_mm;
+    look_for_screen(rays, square);
+    return floor_survey_ear(square).y < square->ceiling_mm &&
+           (square->ceiling_mm == level_ceiling_mm || y < square->ceiling_mm);
 }
 
-bool floor_survey_square_near(const struct world *world, const struct world *seen_in,
-                              struct point at, struct square *square) {
+bool floor_survey_square_near(const struct sound_rays *rays, struct point at,
+                              struct square *square) {
+    const struct sound_rays seen = {.screens = screens_between(rays->screens.world, at, at)};
+    at = seen.screens.ends[0];
     uint64_t nearest = UINT64_MAX;
     for (int32_t steps = 1; steps <= NEAR_STEPS && nearest == UINT64_MAX; steps++) {
         for (int32_t i = 0; i < 4 * steps * steps; i++) {
@@ -74,8 +89,8 @@ bool floor_survey_square_near(const struct world *world, const struct world *see
             struct point there = lattice_point(column, row, at.y);
             struct point above = point_make(there.x, (int64_t)there.y + 1, there.z);
             struct square found;
-            if (point_distance_squared(at, there) < nearest && is_clear(seen_in, at, there) &&
-                is_clear(world, there, above) && probe(world, column, row, at.y, &found)) {
+            if (point_distance_squared(at, there) < nearest && sound_rays_clear(&seen, at, there) &&
+                sound_rays_clear(rays, there, above) && probe(rays, column, row, at.y, &found)) {
                 nearest = point_distance_squared(at, there);
                 *square = found;
             }
@@ -126,7 +141,7 @@ static int32_t look_beside(struct floor_survey *floors, struct square from, size
     int32_t column = from.column + sides[side].columns;
     int32_t row = from.row + sides[side].rows;
     struct point ear = floor_survey_ear(&from);
-    if (!is_clear(floors->world, ear, lattice_point(column, row, ear.y)))
+    if (!sound_rays_clear(floors->rays, ear, lattice_point(column, row, ear.y)))
         return SURVEY_WALL;
     if (!column_at(floors, column, row))
         return SURVEY_EDGE;
@@ -134,14 +149,14 @@ static int32_t look_beside(struct floor_survey *floors, struct square from, size
     struct square to;
     if (index >= 0)
         to = floors->squares.items[index];
-    else if (!probe(floors->world, column, row, ear.y, &to))
+    else if (!probe(floors->rays, column, row, ear.y, &to))
         return SURVEY_EDGE;
     struct point other = floor_survey_ear(&to);
     if (other.y < floors->bounds.low.y || other.y >= floors->bounds.high.y ||
         other.y <= from.floor_mm || other.y >= from.ceiling_mm)
         return SURVEY_EDGE;
     if (other.y != ear.y &&
-        !is_clear(floors->world, other, lattice_point(from.column, from.row, other.y)))
+        !sound_rays_clear(floors->rays, other, lattice_point(from.column, from.row, other.y)))
         return SURVEY_WALL;
     return index >= 0 ? index : add(floors, to);
 }

@@ -1,29 +1,30 @@
 /* Obstruction comes from rays, and occlusion from the shape of the way through the air. */
 #include "audio/soundscape.h"
 
+#include "world/screen.h"
+
 enum { SPREAD_MM = 500, MOST_HALVINGS = 20 };
 
 /* Offsets of the four extra rays around a blocked one: left, right, below and above. */
 static const struct point beside[] = {
     {-SPREAD_MM, 0, 0}, {SPREAD_MM, 0, 0}, {0, -SPREAD_MM, 0}, {0, SPREAD_MM, 0}};
 
-static bool is_clear(const struct world *world, struct point a, struct point b) {
-    return rays_clear(world, a, b, RAY_WALLS_AND_CLOSED_DOORS);
-}
-
 /* An extra ray counts as clear only if both ends can reach it. Otherwise it might pass outside a
  * sealed room. */
 static int64_t obstruction_between(const struct world *world, struct point source,
                                    struct point ear) {
-    if (is_clear(world, source, ear))
+    const struct sound_rays rays = {.screens = screens_between(world, source, ear)};
+    source = rays.screens.ends[0];
+    ear = rays.screens.ends[1];
+    if (sound_rays_clear(&rays, source, ear))
         return 0;
     int64_t heading = point_heading(source, ear, 0);
     int64_t blocked = 1;
     for (size_t i = 0; i < COUNT_OF(beside); i++) {
         struct point a = point_offset(source, heading, beside[i]);
         struct point b = point_offset(ear, heading, beside[i]);
-        blocked +=
-            !is_clear(world, a, b) || !is_clear(world, source, a) || !is_clear(world, b, ear);
+        blocked += !sound_rays_clear(&rays, a, b) || !sound_rays_clear(&rays, source, a) ||
+                   !sound_rays_clear(&rays, b, ear);
     }
     return blocked * FIXED_ONE / (int64_t)(1 + COUNT_OF(beside));
 }

@@ -17,6 +17,7 @@ struct audio {
     int64_t tick; /* of the next step: the first at or after `state.reached_us` */
     struct world *world;
     struct hearing *hearing;
+    struct map solids;        /* by their entities' names: those that block sound */
     struct rooms *rooms;      /* NULL without a listener */
     struct world_state shown; /* has only the entities that exist */
     struct soundscape *soundscape;
@@ -42,3 +43,10 @@ void audio_clear(struct audio *audio);
 
 /* Applies a cue, without running the ticks before it. Call it inside pool_run. */
 void audio_apply_cue(struct audio *audio, const struct cue *cue);
+
+/* ---- Solids (solids.c). Call these inside pool_run. */
+
+/* Keeps an entity's box in the world while it stands, if the box blocks sound. */
+void audio_follow_solid(struct audio *audio, const struct entity_state *entity);
+/* Returns whether other content would give any entity that exists another such box. */
+bool audio_solids_differ(struct audio *audio, const struct content *next);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "audio/state.h"
+#include "world/screen.h"
 
 /* ---- The space probe (space_probe.c) casts rays in every direction, from horizontal to straight
  * up. A sweep takes one step for each pitch. All its rays start where the ears were when it began.
@@ -14,7 +15,7 @@ struct space_measures {
 };
 
 /* Returns the measures of a whole sweep, cast at once. `outdoorness` is left at 0. */
-struct space_measures space_probe_sweep(const struct world *world, struct point ear);
+struct space_measures space_probe_sweep(const struct sound_rays *rays, struct point ear);
 /* Returns the measures of the sweep that has just ended. `outdoorness` is left at 0. */
 struct space_measures space_probe_space(const struct space_probe *probe);
 /* Returns the reverb tail that suits a space. */
@@ -36,13 +37,9 @@ struct audio_cue space_probe_cue(const struct space_probe *probe, const char *li
 
 struct rooms;
 
-/* Creates the rooms of `world`, which is the level as the listener has it. `content` and `world`
- * must outlive the rooms. */
-enum status rooms_create(const struct content *content, const struct world *world,
-                         struct rooms **rooms, struct error *error);
+/* Creates the rooms of a world, which must outlive them. They follow its edits. */
+enum status rooms_create(const struct world *world, struct rooms **rooms, struct error *error);
 void rooms_destroy(struct rooms *rooms);
-/* Updates the rooms. Call it for each demolition in the world. */
-enum status rooms_demolish(struct rooms *rooms, struct demolition demolition, struct error *error);
 
 /* Gets the tail at a point. It is TAIL_NONE where there is no room: on open ground, in a crevice,
  * or high above a floor with no roof. */
@@ -72,19 +69,19 @@ struct survey_bounds {
     struct point low, high;
 };
 
-/* Initialise with `pool` and `world` set, and zeroes elsewhere. */
+/* Initialise with `pool` and `rays` set, and zeroes elsewhere. */
 struct floor_survey {
     struct pool *pool;
-    const struct world *world;
+    const struct sound_rays *rays;
     struct survey_bounds bounds;
     VEC(struct square) squares;
     int32_t *columns; /* for each point of the lattice in bounds, a square's index + 1, or 0 */
 };
 
-/* Finds the nearest square that is visible from `at` in `seen_in`, and is in air in `world`.
+/* Finds the nearest square that is visible from `at` as the doors are, and is in air to `rays`.
  * Returns false if there is none within about a metre. The square has no neighbours yet. */
-bool floor_survey_square_near(const struct world *world, const struct world *seen_in,
-                              struct point at, struct square *square);
+bool floor_survey_square_near(const struct sound_rays *rays, struct point at,
+                              struct square *square);
 /* Returns the point at ear height above a square. */
 struct point floor_survey_ear(const struct square *square);
 

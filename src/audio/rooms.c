@@ -5,10 +5,12 @@
 
 #include "acoustics/hearing.h"
 #include "base/sort.h"
+#include "world/edit.h"
 #include "world/grid.h"
 #include "world/mesh.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     TILE_MM = 32000,
@@ -31,8 +33,8 @@ struct room_survey {
 
 struct rooms {
     const struct world *world;
-    struct world *shut; /* the same, with every door shut */
-    struct hearing *hearing;
+    struct sound_rays rays; /* which take every door to be shut */
+    uint64_t last_edit;     /* the last that has been heeded */
     struct room_survey surveys[KEPT_SURVEYS];
     uint64_t uses;
     /* The present call: */
@@ -41,20 +43,12 @@ struct rooms {
     enum reverb_tail tail;
 };
 
-enum status rooms_create(const struct content *content, const struct world *world,
-                         struct rooms **rooms, struct error *error) {
-    struct rooms *made = *rooms = calloc(1, sizeof *made);
-    if (!made)
+enum status rooms_create(const struct world *world, struct rooms **rooms, struct error *error) {
+    *rooms = calloc(1, sizeof **rooms);
+    if (!*rooms)
         return error_no_memory(error);
-    made->world = world;
-    if (content_make_world(content, &made->shut, error) ||
-        hearing_create(made->shut, &made->hearing, error)) {
-        rooms_destroy(made);
-        *rooms = NULL;
-        return error->status;
-    }
-    for (uint32_t door = 1; door <= world_door_count(made->shut); door++)
-        world_set_door(made->shut, door, (struct door){0});
+    (*rooms)->world = world;
+    (*rooms)->rays = (struct sound_rays){{.world = world}, true};
     return STATUS_OK;
 }
 
@@ -68,22 +62,29 @@ void rooms_destroy(struct rooms *rooms) {
         return;
     for (size_t i = 0; i < KEPT_SURVEYS; i++)
         forget(&rooms->surveys[i]);
-    hearing_destroy(rooms->hearing);
-    world_destroy(rooms->shut);
     free(rooms);
 }
 
-enum status rooms_demolish(struct rooms *rooms, struct demolition demolition, struct error *error) {
-    const struct grid *grid = world_grid(rooms->shut);
-    int64_t reach_mm = demolition.radius_mm + (grid ? grid->cell_mm : 0) + RAY_REACH_MM;
-    for (size_t i = 0; i < KEPT_SURVEYS; i++) {
-        struct survey_bounds bounds = rooms->surveys[i].floors.bounds;
-        struct point at = demolition.at;
-        if (fixed_abs(at.x - fixed_clamp(at.x, bounds.low.x, bounds.high.x)) <= reach_mm &&
-            fixed_abs(at.z - fixed_clamp(at.z, bounds.low.z, bounds.high.z)) <= reach_mm)
-            forget(&rooms->surveys[i]);
+/* An edit outside a survey leaves its rooms as they are, but may change what is measured in them.
+ */
+static void heed_edit(struct room_survey *survey, const struct world_edit *edit) {
+    struct survey_bounds bounds = survey->floors.bounds;
+    struct rectangle area = {{bounds.low.x, bounds.high.x}, {bounds.low.z, bounds.high.z}};
+    if (!edit || rectangle_meets(rectangle_grown(area, 2 * SURVEY_STEP_MM), edit->area))
+        forget(survey);
+    else if (rectangle_meets(rectangle_grown(area, RAY_REACH_MM + SURVEY_STEP_MM), edit->area))
+        memset(survey->tails, TAIL_NONE, survey->floors.squares.count);
+}
+
+static void heed_edits(struct rooms *rooms) {
+    while (rooms->last_edit < world_last_edit(rooms->world)) {
+        const struct world_edit *edit = world_edit(rooms->world, ++rooms->last_edit);
+        for (size_t i = 0; i < KEPT_SURVEYS && (!edit || (edit->blocks & BLOCKS_SOUND)); i++)
+            if (rooms->surveys[i].last_use)
+                heed_edit(&rooms->surveys[i], edit);
+        if (!edit)
+            rooms->last_edit = world_last_edit(rooms->world);
     }
-    return world_demolish(rooms->shut, demolition, error);
 }
 
 /* Returns the bounds of a grid or a mesh. Only x and z are used. */
@@ -157,11 +158,11 @@ static enum reverb_tail measure(struct rooms *rooms, struct room_survey *survey,
     int64_t ceiling_mm[SAMPLES];
     int64_t outdoorness[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++) {
-        struct space_measures space = space_probe_sweep(rooms->shut, samples[i]);
+        struct space_measures space = space_probe_sweep(&rooms->rays, samples[i]);
         horizontal_mm[i] = space.horizontal_mm;
         elevated_mm[i] = space.elevated_mm;
         ceiling_mm[i] = space.ceiling_mm;
-        outdoorness[i] = hearing_outdoorness(rooms->hearing, samples[i]);
+        outdoorness[i] = hearing_outdoorness_by(&rooms->rays, samples[i]);
     }
     return space_probe_tail((struct space_measures){median(horizontal_mm), median(elevated_mm),
                                                     median(ceiling_mm), median(outdoorness)});
@@ -171,9 +172,9 @@ static void look_up(void *context) {
     struct rooms *rooms = context;
     struct room_survey *survey = rooms->survey;
     if (!survey->last_use) {
-        survey->floors = (struct floor_survey){.pool = &survey->pool, .world = rooms->shut};
+        survey->floors = (struct floor_survey){.pool = &survey->pool, .rays = &rooms->rays};
         floor_survey_fill(&survey->floors, rooms->square,
-                          bounds_around(rooms->shut, floor_survey_ear(&rooms->square)));
+                          bounds_around(rooms->world, floor_survey_ear(&rooms->square)));
         survey->partition = partition_make(&survey->floors);
         survey->tails = pool_alloc(&survey->pool, survey->floors.squares.count, 1);
     }
@@ -187,7 +188,7 @@ static void look_up(void *context) {
 /* Returns this tile's survey that reached the square. If there is none, empties the least recently
  * used survey and returns that. */
 static struct room_survey *survey_of(struct rooms *rooms, const struct square *square) {
-    struct survey_bounds bounds = bounds_around(rooms->shut, floor_survey_ear(square));
+    struct survey_bounds bounds = bounds_around(rooms->world, floor_survey_ear(square));
     struct room_survey *oldest = rooms->surveys;
     for (size_t i = 0; i < KEPT_SURVEYS; i++) {
         struct room_survey *survey = &rooms->surveys[i];
@@ -213,9 +214,10 @@ enum status rooms_tail_at(struct rooms *rooms, struct point ear, enum reverb_tai
     *tail = TAIL_NONE;
     bool has_walls = world_grid(rooms->world) || level_mesh(world_level(rooms->world));
     if (!has_walls || !is_within_limits(ear) ||
-        !floor_survey_square_near(rooms->shut, rooms->world, ear, square) ||
+        !floor_survey_square_near(&rooms->rays, ear, square) ||
         (!square->roofed && ear.y - square->floor_mm > ALOFT_MM))
         return STATUS_OK;
+    heed_edits(rooms);
     rooms->survey = survey_of(rooms, square);
     if (pool_run(&rooms->survey->pool, look_up, rooms, error)) {
         forget(rooms->survey);

@@ -65,17 +65,19 @@ enum status audio_save(struct audio *audio, struct bytes *state, struct error *e
 }
 
 /* Gives `shown` the cues that leave an entity as it was saved. */
-static void restore_entity(struct audio *audio, const struct saved_audio_entity *saved) {
+static const struct entity_state *restore_entity(struct audio *audio,
+                                                 const struct saved_audio_entity *saved) {
     const struct saved_audio_motion *motion = &saved->motion;
     state_require(&audio->pool, !world_state_find(&audio->shown, saved->name), "entity");
-    world_state_apply_cue(&audio->shown, &(struct cue){.kind = CUE_SPAWN,
-                                                       .actor = saved->name,
-                                                       .like = saved->like,
-                                                       .at = SOME_POINT(saved->at),
-                                                       .facing = SOME_INT(saved->facing),
-                                                       .parent = saved->parent});
+    const struct entity_state *entity =
+        world_state_apply_cue(&audio->shown, &(struct cue){.kind = CUE_SPAWN,
+                                                           .actor = saved->name,
+                                                           .like = saved->like,
+                                                           .at = SOME_POINT(saved->at),
+                                                           .facing = SOME_INT(saved->facing),
+                                                           .parent = saved->parent});
     if (!motion->points.count)
-        return;
+        return entity;
     world_state_apply_cue(&audio->shown,
                           &(struct cue){.kind = motion->of_clip ? CUE_CLIP : CUE_MOVE,
                                         .at_us = motion->start_us + motion->paused_us.value,
@@ -86,6 +88,7 @@ static void restore_entity(struct audio *audio, const struct saved_audio_entity 
                                         .duration_us = motion->duration_us,
                                         .arc_mm = motion->arc_mm,
                                         .offset_us = motion->paused_us.value});
+    return entity;
 }
 
 static void restore_entry(struct audio *audio, enum state_entry_kind kind,
@@ -103,7 +106,7 @@ static void restore_entry(struct audio *audio, enum state_entry_kind kind,
                                              .radius_mm = entry->saved_audio_demolition.radius_mm});
         break;
     case STATE_ENTITY:
-        restore_entity(audio, &entry->saved_audio_entity);
+        audio_follow_solid(audio, restore_entity(audio, &entry->saved_audio_entity));
         break;
     case STATE_CHARACTER:
         characters_restore(audio->characters, &entry->character_instance);
@@ -139,7 +142,7 @@ static void restore(void *context) {
         restore_entry(audio, kind, &entry);
     }
     state_require(&audio->pool, !reader.rest.size, "order");
-    set_state(audio, &state); /* after the doors and demolitions, which disturb the probe */
+    set_state(audio, &state); /* after the doors, demolitions and solids, which disturb the probe */
 
     struct entity_list entities = world_state_entities(&audio->shown, &audio->scratch);
     for (size_t i = 0; i < entities.count; i++) {
@@ -221,13 +224,14 @@ static void prepare_reload(void *context) {
     struct audio *audio = call->audio;
     struct space_probe *probe = &audio->state.probe;
     int64_t now_us = audio->state.reached_us;
+    bool reshaped = call->reshaped || audio_solids_differ(audio, call->next);
     audio->written.size = 0;
     if (call->next->hash != audio->content->hash)
         characters_prepare_reload(audio->characters, call->next, now_us);
-    soundscape_prepare_reload(audio->soundscape, call->next, call->reshaped, now_us);
+    soundscape_prepare_reload(audio->soundscape, call->next, reshaped, now_us);
     if (!text_equal(call->next->listener, audio->content->listener))
         *probe = (struct space_probe){0};
-    else if (call->reshaped)
+    else if (reshaped)
         *probe = (struct space_probe){.reported = probe->reported};
     bytes_append(call->out, audio->written.data, audio->written.size);
     if (audio->written.failed || call->out->failed)

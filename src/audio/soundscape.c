@@ -318,6 +318,10 @@ void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment
                   gain);
 }
 
+void soundscape_note_edit(struct soundscape *scape) {
+    scape->state.all_stale = true;
+}
+
 void soundscape_apply_cue(struct soundscape *scape, const struct cue *cue,
                           const struct entity_state *changed) {
     if (cue->kind == CUE_TUNE)

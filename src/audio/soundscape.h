@@ -80,6 +80,8 @@ void soundscape_release(struct soundscape *scape);
  * changed, or NULL. */
 void soundscape_apply_cue(struct soundscape *scape, const struct cue *cue,
                           const struct entity_state *changed);
+/* Has the next step measure every loop again, after an edit that is no cue of its own. */
+void soundscape_note_edit(struct soundscape *scape);
 /* Calls `visit` with the name of each entity whose parent is `carrier`. */
 void soundscape_visit_load(const struct soundscape *scape, const char *carrier,
                            void (*visit)(void *context, const char *name), void *context);

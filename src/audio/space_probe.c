@@ -26,7 +26,7 @@ static const struct {
     {TAIL_OPEN, true, ANY_MM, ANY_MM, ANY_MM},
 };
 
-static struct probe_ring cast_ring(const struct world *world, struct point ear, int64_t pitch) {
+static struct probe_ring cast_ring(const struct sound_rays *rays, struct point ear, int64_t pitch) {
     int64_t up = 0;
     int64_t out = 0;
     fixed_direction(pitch * (FULL_TURN / 4 / TOP_PITCH), &up, &out);
@@ -37,8 +37,7 @@ static struct probe_ring cast_ring(const struct world *world, struct point ear, 
     int64_t turn = pitch == TOP_PITCH ? FULL_TURN : FULL_TURN / SPACE_PROBE_DIRECTIONS;
     for (int64_t direction = 0; direction < FULL_TURN; direction += turn) {
         int64_t distance_mm = 0;
-        if (!rays_first_hit(world, ear, point_offset(ear, direction, ray),
-                            RAY_WALLS_AND_CLOSED_DOORS, &distance_mm))
+        if (!sound_rays_first_hit(rays, ear, point_offset(ear, direction, ray), &distance_mm))
             distance_mm = SPACE_PROBE_REACH_MM;
         ring.total_mm += fixed_min(distance_mm, SPACE_PROBE_REACH_MM);
         if (distance_mm < ring.nearest_mm)
@@ -56,7 +55,8 @@ bool space_probe_step(struct space_probe *probe, const struct world *world, stru
         if (world_in_wall(world, ear))
             return false;
     }
-    probe->rings[probe->pitch] = cast_ring(world, probe->ear, probe->pitch);
+    const struct sound_rays rays = {.screens = screens_between(world, probe->ear, probe->ear)};
+    probe->rings[probe->pitch] = cast_ring(&rays, rays.screens.ends[0], probe->pitch);
     probe->pitch = (probe->pitch + 1) % SPACE_PROBE_PITCHES;
     return !probe->pitch;
 }
@@ -72,10 +72,10 @@ struct space_measures space_probe_space(const struct space_probe *probe) {
         .ceiling_mm = probe->rings[TOP_PITCH].nearest_mm};
 }
 
-struct space_measures space_probe_sweep(const struct world *world, struct point ear) {
+struct space_measures space_probe_sweep(const struct sound_rays *rays, struct point ear) {
     struct space_probe probe = {0};
     for (int64_t pitch = 0; pitch < SPACE_PROBE_PITCHES; pitch++)
-        probe.rings[pitch] = cast_ring(world, ear, pitch);
+        probe.rings[pitch] = cast_ring(rays, ear, pitch);
     return space_probe_space(&probe);
 }
 

@@ -128,7 +128,7 @@ static void bands(struct map_legend *legend, int64_t darkest, int64_t palest, co
 }
 
 static void sounds(struct map_legend *legend) {
-    enum { ROWS_BELOW = 10 };
+    enum { ROWS_BELOW = 11 };
     const struct picture *picture = legend->picture;
     size_t room = (size_t)fixed_min((picture->pen.height - legend->y) / ROW - ROWS_BELOW,
                                     (int64_t)PICTURE_HUES * HATCHING_RISING);
@@ -172,6 +172,11 @@ static void explain_symbols(struct map_legend *legend) {
     const struct soundmap *map = legend->picture->map;
     struct pen *pen = &legend->picture->pen;
     swatch(legend, PAINT_WALL, "wall");
+    if (map->screens.count) {
+        struct pixel_point at = row(legend, "solid that blocks sound");
+        picture_solid(pen, (struct pixel_point){legend->x, at.y},
+                      (struct pixel_point){legend->x + SWATCH, at.y}, 10);
+    }
     swatch(legend, PAINT_NOTHING, "no floor");
     for (int open = 0; open < 2 && map->plan.doors.count; open++) {
         struct pixel_point at = row(legend, open ? "open door" : "shut door");

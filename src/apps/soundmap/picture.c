@@ -132,12 +132,32 @@ void picture_door(struct pen *pen, struct pixel_point a, struct pixel_point b, d
     }
 }
 
+/* A bar of at least three pixels, so that the thinnest screen shows. */
+void picture_solid(struct pen *pen, struct pixel_point a, struct pixel_point b, double width) {
+    pen_bar(pen, a, b, fmax(width, 3), SOLID_COLOUR);
+}
+
+/* A solid that is above or below the ears is only outlined, so that the floor shows. */
+static void draw_solid(struct picture *picture, const struct solid *solid) {
+    const struct soundmap *map = picture->map;
+    struct pixel_point corners[4];
+    for (size_t i = 0; i < 4; i++)
+        corners[i] = pixel_of(picture, point2_at(solid->corners[i], 0));
+    for (size_t i = 0; i < 4; i++)
+        picture_solid(&picture->pen, corners[i], corners[(i + 1) % 4], 0);
+    if (extent_holds(solid->y, map->storeys.items[map->storey].y_mm + HEARING_EAR_HEIGHT_MM))
+        picture_solid(&picture->pen, pixel_between(corners[0], corners[3], 0.5),
+                      pixel_between(corners[1], corners[2], 0.5), solid->size.z * picture->scale);
+}
+
 static void draw_walls_and_doors(struct picture *picture) {
     const struct plan *plan = &picture->map->plan;
     for (size_t i = 0; i < plan->walls.count; i++)
         pen_line(&picture->pen, pixel_of(picture, plan->walls.items[i].ends[0]),
                  pixel_of(picture, plan->walls.items[i].ends[1]),
                  fmax(1.2, fmin(picture->scale * 100, 4)), PAINT_WALL.colour);
+    for (size_t i = 0; i < picture->map->screens.count; i++)
+        draw_solid(picture, &picture->map->screens.items[i]);
     for (size_t i = 0; i < plan->doors.count; i++) {
         const struct plan_door *door = &plan->doors.items[i];
         picture_door(&picture->pen, pixel_of(picture, door->ends[0]),

@@ -9,7 +9,7 @@
 
 #include <pango/pangocairo.h>
 
-enum { INK = 0x1c1e26, FAINT_INK = 0x5a606c, PAPER = 0xffffff };
+enum { INK = 0x1c1e26, FAINT_INK = 0x5a606c, PAPER = 0xffffff, SOLID_COLOUR = 0x2f9e5f };
 enum { WAY_COLOUR = 0x0050a0, FAR_WAY_COLOUR = 0x9aa6b8 /* on another storey */ };
 
 /* The centre of the first pixel is at 0.5, 0.5. */
@@ -110,7 +110,8 @@ struct paint picture_sound_paint(size_t index);
 /* Returns a paint's colour at one pixel, with its hatching. */
 uint32_t picture_colour_at(struct paint paint, int x, int y);
 
-/* These three draw a symbol, on the plan or in the legend. */
+/* These four draw a symbol, on the plan or in the legend. */
+void picture_solid(struct pen *pen, struct pixel_point a, struct pixel_point b, double width);
 void picture_door(struct pen *pen, struct pixel_point a, struct pixel_point b, double width,
                   bool open);
 /* A source is white if it is on this storey, and otherwise grey. Number 0 gives a small dot. */

@@ -3,8 +3,10 @@
 #include "apps/soundmap/soundmap.h"
 
 #include "base/decimal.h"
+#include "base/sort.h"
 #include "world/grid.h"
 #include "world/mesh.h"
+#include "world/screen.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -201,6 +203,37 @@ static void drop_headless_floor(const struct level *level, struct plan *plan) {
     }
 }
 
+static bool list_screen(void *context, const struct solid *solid) {
+    struct soundmap *map = context;
+    struct storey storey = map->storeys.items[map->storey];
+    if (solid->y.least < storey.high_mm &&
+        solid->y.greatest > fixed_max(storey.low_mm, (int64_t)storey.y_mm + SOLID_TOUCH_MM))
+        VEC_PUSH(&map->pool, &map->screens, *solid);
+    return false;
+}
+
+static int compare_solids(const void *a, const void *b) {
+    return solid_order(a, b);
+}
+
+/* An ear inside a solid hears through it, but nobody stands there, so such a square is no floor. */
+static void add_screens(struct soundmap *map) {
+    struct plan *plan = &map->plan;
+    struct plan_box box = plan->box;
+    struct rectangle area = {{box.x_mm, box.x_mm + box.width_mm},
+                             {box.z_mm, box.z_mm + box.depth_mm}};
+    world_solids_in(map->world, area, BLOCKS_SOUND, list_screen, map);
+    sort_items(map->screens.items, map->screens.count, sizeof(struct solid), compare_solids);
+    const struct screens all = {.world = map->world};
+    for (size_t i = 0; i < plan_square_count(plan) && world_has_solids(map->world, BLOCKS_SOUND);
+         i++) {
+        struct point ear = plan_centre(plan, i);
+        ear.y += HEARING_EAR_HEIGHT_MM;
+        if (plan->ground[i] == PLAN_FLOOR && screens_stop(&all, ear, ear))
+            plan->ground[i] = PLAN_WALL;
+    }
+}
+
 static void make_plan(struct soundmap *map, struct plan_subject subject) {
     struct plan_box box = choose_box(subject, map);
     box.width_mm = (int32_t)fixed_max(box.width_mm, 1);
@@ -216,6 +249,7 @@ static void make_plan(struct soundmap *map, struct plan_subject subject) {
         plan_make(&map->pool, subject, map->storeys.items[map->storey], box, (int32_t)step_mm);
     if (level_mesh(subject.level))
         drop_headless_floor(subject.level, &map->plan);
+    add_screens(map);
     if (!memchr(map->plan.ground, PLAN_FLOOR, plan_square_count(&map->plan)))
         pool_fail(&map->pool, STATUS_BAD_INPUT,
                   "there is no floor to map; try another --area or --storey, or a shorter --step");
@@ -238,7 +272,8 @@ static void make(void *context) {
 enum status soundmap_make(const struct soundmap_def *def, struct soundmap *map,
                           struct error *error) {
     *map = (struct soundmap){.def = *def};
-    if (content_make_world(def->content, &map->world, error))
+    if (content_make_world(def->content, &map->world, error) ||
+        content_add_solids(def->content, def->seed, map->world, error))
         return error->status;
     return pool_run(&map->pool, make, map, error);
 }

@@ -72,6 +72,7 @@ struct soundmap {
     size_t storey; /* an index into `storeys` */
     struct plan plan;
     VEC(struct map_source) sources;
+    VEC(struct solid) screens; /* the solids on the plan that block sound */
     /* These four have an item for each square of the plan. */
     int32_t *levels;         /* the highest level of any source, which ducks the bed */
     int32_t *loudnesses;     /* the highest soundmap_loudness of any source */

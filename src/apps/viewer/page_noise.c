@@ -1,16 +1,24 @@
 /* The sheets of noises, and of the path that each took to its listeners. A recording has only a
- * path's length, so the path is found again, with the doors and walls of that moment. */
+ * path's length, so the path is found again, with the doors, walls and solids of that moment. */
 #include "apps/viewer/page_work.h"
 #include "base/sort.h"
 #include "runtime/replay/behaviour.h"
 
 enum { MOST_SEARCHES = 20000, SLACK_MM = 2 };
 
+/* An entity whose box blocks sound. */
+struct screening_entity {
+    const struct page_entity *entity;
+    const struct kind *kind;
+    const struct solid *added;
+};
+
 struct acoustics {
     struct page_work *work;
     const struct content *content; /* in force for the noise in hand, */
     size_t period;                 /* and its period */
     size_t doors, demolitions;     /* how many have been applied to the world */
+    VEC(struct screening_entity) screens;
     int64_t searches;
     size_t outdated_ways; /* that this release finds with another length */
 };
@@ -71,6 +79,13 @@ static void change_period(struct acoustics *acoustics, size_t period) {
     acoustics->doors = acoustics->demolitions = 0;
     acoustics->period = period;
     acoustics->content = page_content(work, period);
+    acoustics->screens.count = 0;
+    for (size_t i = 0; i < work->entities.count && acoustics->content->has_solids; i++) {
+        const struct kind *kind = page_kind(acoustics->content, work->entities.items[i]);
+        if (kind && kind->solid && (kind->solid->blocks & BLOCKS_SOUND))
+            VEC_PUSH(&work->pool, &acoustics->screens,
+                     (struct screening_entity){work->entities.items[i], kind, NULL});
+    }
 }
 
 static void set_door(const struct acoustics *acoustics, const struct door_sample *door) {
@@ -81,8 +96,20 @@ static void set_door(const struct acoustics *acoustics, const struct door_sample
             (struct door){door->fields.open, door->fields.locked, def->start.transmission});
 }
 
+static void put_screens(struct acoustics *acoustics, int64_t at_us) {
+    struct page_work *work = acoustics->work;
+    for (size_t i = 0; i < acoustics->screens.count; i++) {
+        struct screening_entity *screen = &acoustics->screens.items[i];
+        const struct page_pose *pose = pose_at(screen->entity, at_us);
+        bool stands = pose->exists && pose->at_us <= at_us && !pose->parent && !pose->path;
+        page_must(work, kind_put_solid(stands ? screen->kind : NULL, pose->at, pose->facing,
+                                       work->world, &screen->added, &work->error));
+    }
+}
+
 static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
     struct page_work *work = acoustics->work;
+    put_screens(acoustics, before_us - 1);
     for (; acoustics->doors < work->doors[PAGE_DECIDED].count; acoustics->doors++) {
         const struct page_door *change = &work->doors[PAGE_DECIDED].items[acoustics->doors];
         if (change->at_us >= before_us)
@@ -145,7 +172,7 @@ static struct page_path *find_way(struct acoustics *acoustics, const struct op *
     int64_t keenness = kind ? kind->hearing : FIXED_ONE;
     int64_t tick = tick_containing(op->stamp_us, work->tick_rate);
     struct hearing_way way = {0};
-    /* A door that moved in the noise's own tick may have done so before it or after. */
+    /* A door or a solid that moved in the noise's own tick may have done so before it or after. */
     for (int64_t after = 0; after < 2; after++) {
         struct hearing_check check = {
             .range_mm = fixed_scale(range_of(acoustics, op), keenness, FIXED_ONE), .ear = ends[1]};

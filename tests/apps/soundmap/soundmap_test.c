@@ -95,6 +95,17 @@ TEST(loudness_falls_along_the_corridor_and_halves_at_the_shut_door) {
     ck_assert_uint_ne(shut_door, picture_band_paint(3).colour);
 }
 
+TEST(a_solid_that_blocks_sound_is_drawn_and_silences_what_is_behind_it) {
+    write_corridor("  wall: {at: [4.5, 1.5], solid: {size: [0.5, 3, 1], blocks: [sound]}}\n"
+                   "  sofa: {at: [2.5, 1.5], solid: [0.5, 3, 1]}\n");
+    struct process map = DRAW("--mode", "loudness");
+    REQUIRE_REPORTED(map, "floor_m2", 10);
+    REQUIRE_REPORTED(map, "silent_m2", 7);
+    require_band(3, 7);
+    require_band(5, SILENT);
+    ck_assert_uint_eq(pixel(4 * CELL_PIXELS + 20, CELL_PIXELS + 37), SOLID_COLOUR);
+}
+
 TEST(gaps_and_the_bed_follow_the_loudest_source) {
     write_corridor("");
     REQUIRE_REPORTED(DRAW("--mode", "gaps"), "silent_m2", 3);

@@ -133,6 +133,18 @@ TEST(a_reload_changes_the_plan_and_the_lines) {
     ck_assert_str_eq(column("storeys", "from"), "[5000000]");
 }
 
+TEST(a_noise_is_drawn_round_a_solid_that_stood_at_the_time) {
+    record_session("screen",
+                   "troupe: 1\nsounds: {shout: {noise: 30}}\n"
+                   "actors: {ann: {at: [0, 0]}, bob: {at: [4, 0]}}\n"
+                   "objects: {wall: {count: 0, solid: {size: [0.2, 9, 2], blocks: [sound]}}}\n"
+                   "script: [{at: 1, spawn: w, like: wall, to: [2, 0.5]},\n"
+                   "         {at: 2, sound: shout, from: ann}, {at: 3, remove: w}]\n");
+    struct process view = VIEW("last");
+    REQUIRE_EXIT(view, 0);
+    ck_assert_str_eq(column("paths", "+end"), "[4]");
+}
+
 TEST(entities_may_be_repeated) {
     record_session("walks", walks);
     struct process view = VIEW("last", "--entity", "ann");
