@@ -23,6 +23,8 @@ enum {
     FLOODS_BEFORE_MEASURING_AGAIN = 8 * LANDMARK_COUNT,
 };
 
+enum { LINK_BATCH = 64 };
+
 struct node_state {
     int64_t cost;
     uint32_t remaining; /* a lower bound */
@@ -113,8 +115,8 @@ static inline struct node_state *visit_of(struct grid_search *search, uint32_t n
     return visit;
 }
 
-static inline void follow(struct grid_search *search, uint32_t parent, int64_t parent_cost,
-                          struct graph_link link) {
+static inline __attribute__((always_inline)) void
+follow(struct grid_search *search, uint32_t parent, int64_t parent_cost, struct graph_link link) {
     struct node_state *visit = visit_of(search, link.node);
     int64_t cost = parent_cost + link.cost;
     if (cost >= visit->cost) {
@@ -128,7 +130,7 @@ static inline void follow(struct grid_search *search, uint32_t parent, int64_t p
     int64_t estimate = cost + visit->remaining;
     if (estimate == search->estimate)
         VEC_PUSH(search->pool, &search->ties, link.node);
-    else
+    else if (estimate <= search->best)
         frontier_push(search->pool, &search->frontier, estimate, link.node);
 }
 
@@ -169,9 +171,18 @@ static void expand(struct grid_search *search, uint32_t node) {
     }
     unsigned barred = ~onward_moves(visit->moves, graph->nodes.items[node].corners);
     const struct graph_link *end = NULL;
-    for (const struct graph_link *link = graph_links_of(graph, node, &end); link < end; link++)
-        if (!(link->moves & barred))
-            follow(search, node, cost, *link);
+    for (const struct graph_link *link = graph_links_of(graph, node, &end); link < end;) {
+        /* Most links are barred, unpredictably, so a batch is sifted without a branch. */
+        struct graph_link allowed[LINK_BATCH];
+        size_t count = 0;
+        for (const struct graph_link *stop = link + fixed_min(end - link, LINK_BATCH); link < stop;
+             link++) {
+            allowed[count] = *link;
+            count += !(link->moves & barred);
+        }
+        for (size_t i = 0; i < count; i++)
+            follow(search, node, cost, allowed[i]);
+    }
 }
 
 static void begin(struct grid_search *search, struct cell start, struct cell goal) {
