@@ -154,33 +154,32 @@ TEST_EACH(paths_after_edits_are_optimal_and_those_of_a_level_drawn_so, 48) {
     drawn_release(&drawn);
 }
 
-/* Each cell of even column and row opens north or west, so there is one way between any two. */
-static struct drawn maze(struct random *random, int side) {
+/* One corridor that winds to and fro, with pillars in it, and a door in each of its walls. */
+static struct drawn winding(struct random *random, int side) {
     struct bytes text = {0};
-    for (int i = 0; i < side * (side + 1); i++)
-        bytes_append_text(&text, i % (side + 1) == side ? "\n" : "#");
-    REQUIRE(text.data, "out of memory");
-    for (int row = 0; row < side; row += 2) {
-        for (int column = 0; column < side; column += 2) {
-            uint8_t *cell = &text.data[row * (side + 1) + column];
-            *cell = '.';
-            if (row || column)
-                cell[row && (!column || random_below(random, 2)) ? -(side + 1) : -1] =
-                    random_below(random, 200) ? '.' : '+';
+    for (int row = 0; row < side; row++) {
+        int gap = row % 8 == 3 ? side - 1 : 0;
+        int64_t door = random_between(random, 0, side - 1);
+        for (int column = 0; column < side; column++) {
+            bool is_wall = row % 4 == 3 ? column != gap : row % 4 == 1 && column % 2;
+            bytes_append_text(&text, !is_wall ? "." : row % 4 == 3 && column == door ? "+" : "#");
         }
+        bytes_append_text(&text, "\n");
     }
     struct drawn drawn = drawn_from_text(bytes_text(&text), 1000);
     bytes_release(&text);
+    for (uint32_t door = 1; door <= world_door_count(drawn.world); door++)
+        world_set_door(drawn.world, door, (struct door){.locked = true});
     return drawn;
 }
 
-/* Short cuts in a maze lower most landmark costs, so searches run while they are half repaired. */
-TEST_EACH(short_cuts_in_a_maze_are_taken_at_once, 3) {
+/* Each short cut lowers most landmark costs, so searches run while they are half repaired. */
+TEST_EACH(long_short_cuts_are_taken_at_once, 3) {
     struct random random = {.key = (uint64_t)index};
-    struct drawn drawn = maze(&random, 151);
+    struct drawn drawn = winding(&random, 131);
     struct cell_planner *planner = planner_of(&drawn);
     for (int round = 0; round < 10; round++) {
-        for (int edits = 0; edits < 3; edits++)
+        for (int edits = 0; edits < 2; edits++)
             edited_at_random(&drawn, &random);
         require_as_if_drawn(&drawn, planner, &random);
     }
@@ -207,15 +206,15 @@ TEST(a_planner_catches_up_with_more_edits_than_the_world_remembers) {
 
 TEST(endless_locking_needs_no_more_memory) {
     struct random random = {0};
-    struct drawn drawn = maze(&random, 61);
+    struct drawn drawn = winding(&random, 31);
     struct cell_planner *planner = planner_of(&drawn);
     size_t early_bytes = 0;
     for (int i = 0; i < 5000; i++) {
         flip_door(drawn.world, (uint32_t)random_between(&random, 1, world_door_count(drawn.world)));
         REQUIRE_OK(cell_planner_refresh(planner, &error), error);
-        struct cell goal = {2 * (i % 31), 60};
-        if (cell_planner_connects(planner, (struct cell){30, 30}, goal))
-            path_of(planner, (struct cell){30, 30}, goal);
+        struct cell goal = {i % 31, 30};
+        if (cell_planner_connects(planner, (struct cell){0, 0}, goal))
+            path_of(planner, (struct cell){0, 0}, goal);
         early_bytes = i == 500 ? cell_planner_bytes(planner) : early_bytes;
     }
     ck_assert_uint_le(cell_planner_bytes(planner), early_bytes + early_bytes / 4);

@@ -18,7 +18,8 @@ static bool is_on_face(const struct obstacles *walls, int32_t column, int32_t ro
     return blocked % 4;
 }
 
-static void find_wall_points(struct necks *necks, int64_t within_mm) {
+/* Returns false, at once, if a point is nearer than `beyond_mm`. */
+static bool find_wall_points(struct necks *necks, int64_t beyond_mm, int64_t within_mm) {
     const struct bitmap *rows = &necks->walls->rows;
     int64_t size = necks->walls->cell_mm;
     struct point centre = necks->centre;
@@ -33,18 +34,23 @@ static void find_wall_points(struct necks *necks, int64_t within_mm) {
             int64_t wall = fixed_min(bitmap_next(rows, row - 1, column - 1),
                                      bitmap_next(rows, row, column - 1));
             column = (int32_t)fixed_max(column, wall);
-            if (column <= last && is_on_face(necks->walls, column, row))
-                VEC_PUSH(necks->pool, &necks->wall_points,
-                         from_centre(necks, 2 * size * column, 2 * size * row));
+            if (column > last || !is_on_face(necks->walls, column, row))
+                continue;
+            struct point at = from_centre(necks, 2 * size * column, 2 * size * row);
+            if (point_distance_squared(at, (struct point){0}) < squared(2 * beyond_mm))
+                return false;
+            VEC_PUSH(necks->pool, &necks->wall_points, at);
         }
     }
+    return true;
 }
 
-void necks_find(struct necks *necks, struct point centre, int64_t radius_mm, int64_t reach_mm) {
+bool necks_find(struct necks *necks, struct point centre, int64_t radius_mm, int64_t reach_mm) {
     necks->centre = centre;
     necks->found.count = 0;
     /* Both ends are a radius from the centre, so a neck can be near it only near its own middle. */
-    find_wall_points(necks, radius_mm + 2 * reach_mm);
+    if (!find_wall_points(necks, fixed_max(radius_mm - reach_mm, 0), radius_mm + 2 * reach_mm))
+        return false;
     const struct point *points = necks->wall_points.items;
     for (size_t i = 0; i < necks->wall_points.count; i++) {
         for (size_t k = 0; k < i; k++) {
@@ -54,6 +60,7 @@ void necks_find(struct necks *necks, struct point centre, int64_t radius_mm, int
                 VEC_PUSH(necks->pool, &necks->found, (struct neck){{points[i], points[k]}});
         }
     }
+    return true;
 }
 
 /* Returns -1, 0 or 1 for the side of the line from a to b that a point is on. */

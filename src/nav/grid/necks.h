@@ -19,8 +19,9 @@ struct necks {
     VEC(struct neck) found;
 };
 
-/* Finds the necks within `reach_mm` of a centre that keeps the radius from walls. */
-void necks_find(struct necks *necks, struct point centre, int64_t radius_mm, int64_t reach_mm);
+/* Finds the necks within `reach_mm` of a centre that keeps the radius from walls. Returns false if
+ * the walker is so deep in a wall that it fits nowhere within reach. */
+bool necks_find(struct necks *necks, struct point centre, int64_t radius_mm, int64_t reach_mm);
 /* Returns whether a neck lies between the centre and a place within reach. The place's coordinates
  * are given doubled. */
 bool necks_part(const struct necks *necks, int64_t twice_x, int64_t twice_z);

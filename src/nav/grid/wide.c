@@ -148,19 +148,22 @@ static void offer(struct wide_planner *wide, struct entrances *entrances, struct
     entrances->items[place] = entrance;
 }
 
-static void find_entrances(struct wide_planner *wide, struct point end,
+/* Returns false if the end is much too near to a wall. */
+static bool find_entrances(struct wide_planner *wide, struct point end,
                            struct entrances *entrances) {
     int64_t reach = reach_mm(wide);
     struct cell nearest = site_nearest(wide, end);
     struct cell_box box = obstacles_box_around(cell_planner_obstacles(chosen(wide)),
                                                (struct cell_box){nearest, nearest},
                                                (int32_t)(2 * reach / wide->grid->cell_mm) + 1);
-    necks_find(&wide->necks, end, wide->query.radius_mm, reach);
+    if (!necks_find(&wide->necks, end, wide->query.radius_mm, reach))
+        return false;
     entrances->count = 0;
     for (struct cell site = box.low; site.row <= box.high.row; site.row++)
         for (site.column = box.low.column; site.column <= box.high.column; site.column++)
             if (is_free(wide, site))
                 offer(wide, entrances, site);
+    return true;
 }
 
 static void pair_entrances(struct wide_planner *wide) {
@@ -190,8 +193,9 @@ static void join_ends(void *context) {
         cell_planner_connects(chosen(wide), wide->start, wide->goal))
         return;
     wide->verdict = WIDE_NO_PATH;
-    find_entrances(wide, query.to, &wide->near_to);
-    find_entrances(wide, query.from, &wide->near_from);
+    if (!find_entrances(wide, query.to, &wide->near_to) ||
+        !find_entrances(wide, query.from, &wide->near_from))
+        return;
     if (point_distance(query.from, query.to) <= reach_mm(wide) &&
         !necks_part(&wide->necks, INT64_C(2) * query.to.x, INT64_C(2) * query.to.z))
         wide->verdict = WIDE_STRAIGHT;
