@@ -15,7 +15,7 @@ struct nav {
 
 enum status nav_refresh(struct nav *nav, struct error *error) {
     if (nav->mesh.world)
-        return world_navmesh(nav->mesh.world) ? STATUS_OK : error_no_memory(error);
+        return mesh_planner_refresh(&nav->mesh, error);
     return flat_planner_refresh(&nav->flat, error);
 }
 
@@ -34,7 +34,7 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
 }
 
 void nav_set_radius(struct nav *nav, int32_t radius_mm) {
-    nav->flat.radius_mm = radius_mm;
+    nav->flat.radius_mm = nav->mesh.radius_mm = radius_mm;
 }
 
 void nav_destroy(struct nav *nav) {
@@ -55,20 +55,20 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
 
 uint32_t nav_island(struct nav *nav, struct point at) {
     if (nav->mesh.world)
-        return world_on_floor(nav->mesh.world, at);
+        return mesh_planner_island(&nav->mesh, at);
     return flat_island(&nav->flat, at);
 }
 
 bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, int64_t within_mm,
                            struct point *at) {
     if (nav->mesh.world)
-        return mesh_nearest_reachable(world_navmesh(nav->mesh.world), from, to, within_mm, at);
+        return mesh_nearest_reachable(&nav->mesh, from, to, within_mm, at);
     return flat_nearest_reachable(&nav->flat, from, to, within_mm, at);
 }
 
 bool nav_random_reachable(struct nav *nav, struct point from, int64_t within_mm,
                           struct random *random, struct point *at) {
     if (nav->mesh.world)
-        return mesh_random_reachable(world_navmesh(nav->mesh.world), from, within_mm, random, at);
+        return mesh_random_reachable(&nav->mesh, from, within_mm, random, at);
     return flat_random_reachable(&nav->flat, from, within_mm, random, at);
 }

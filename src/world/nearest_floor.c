@@ -60,13 +60,14 @@ static bool may_be_nearer(const struct floor_search *search, struct rectangle bo
 
 static void search_mesh(struct floor_search *search, const struct navmesh *navmesh,
                         uint64_t least_area_mm2) {
+    const struct navmesh *level = navmesh->level ? navmesh->level : navmesh;
     for (struct navpoly_id id = {0}; id.tile < navmesh->tile_count; id.tile++) {
-        const struct navtile *tile = &navmesh->tiles[id.tile];
-        if (!tile->polygon_count || !may_be_nearer(search, navtile_bounds(navmesh, tile)))
+        if (!may_be_nearer(search, navtile_bounds(level, &level->tiles[id.tile])) ||
+            !navmesh_prepare(navmesh, id.tile, NAVTILE_BUILT))
             continue;
-        for (id.index = 0; id.index < tile->polygon_count; id.index++)
+        for (id.index = 0; id.index < navmesh->tiles[id.tile].polygon_count; id.index++)
             if (!navpoly_is_solid(navmesh, id) &&
-                navmesh->islands[navpoly_island(navmesh, id)].area_mm2 >= least_area_mm2)
+                !navpoly_island_is_below(navmesh, id, least_area_mm2, NULL))
                 offer(search, navpoint_nearest(navmesh, id, search->from).at);
     }
 }

@@ -4,21 +4,7 @@
 #include "base/map.h"
 #include "world/edit.h"
 #include "world/grid.h"
-#include "world/mesh/navmesh.h"
-
-/* A world's copy of the navigation mesh, which world_navmesh brings up to date on demand. It starts
- * as zero, and the world releases its pool. */
-struct navmesh_overlay {
-    struct pool pool;
-    const struct world *world;
-    const struct navmesh *level;
-    struct navmesh navmesh;
-    bool failed;
-    uint8_t *marks; /* by tile, during an update */
-    /* The state at the last update: */
-    uint64_t changes;
-    bool *is_locked; /* by door number */
-};
+#include "world/mesh/navmesh_overlay.h"
 
 enum { SOLID_TIERS = 6 };
 

@@ -7,6 +7,8 @@
  * shortest to one end. That is much quicker, but sometimes misses the shortest path by a little. */
 #include "nav/mesh/planner.h"
 
+#include <string.h>
+
 enum {
     ROOT_BITS = 10,
     FRACTION_BITS = 14,
@@ -55,17 +57,34 @@ static inline int64_t distance_mm(const struct corridor *corridor, struct point2
     return (int64_t)(2 * root >> zeros / 2);
 }
 
+static void make_marks(struct corridor *corridor, size_t count) {
+    if (corridor->mark_count >= count)
+        return;
+    count += count / (corridor->mark_count ? 2 : 8);
+    struct corridor_mark *marks = pool_alloc(corridor->pool, count, sizeof *marks);
+    if (corridor->mark_count)
+        memcpy(marks, corridor->marks, corridor->mark_count * sizeof *marks);
+    pool_free(corridor->pool, corridor->marks);
+    corridor->marks = marks;
+    corridor->mark_count = count;
+}
+
+/* A variant's tile gets its portals, and their numbers, when a search first enters it. */
+static inline void enter(struct corridor *corridor, const struct navmesh *navmesh, uint32_t tile) {
+    if (!navmesh->variant)
+        return;
+    if (!navmesh_prepare(navmesh, tile, NAVTILE_LINKED))
+        pool_fail_no_memory(corridor->pool);
+    make_marks(corridor, navmesh->portal_count);
+}
+
 static void prepare(struct corridor *corridor, const struct navmesh *navmesh) {
     for (uint64_t i = 0; !corridor->roots[CORRIDOR_ROOTS]; i++)
         corridor->roots[i] = (uint32_t)fixed_sqrt(i << (62 - ROOT_BITS));
-    size_t count = (size_t)fixed_max(navmesh->portal_count, navmesh->polygon_count);
-    if (corridor->mark_count < count || !++corridor->search) {
-        pool_free(corridor->pool, corridor->marks);
-        corridor->marks = NULL;
-        corridor->mark_count = 0;
-        count += count / 8;
-        corridor->marks = pool_alloc(corridor->pool, count, sizeof *corridor->marks);
-        corridor->mark_count = count;
+    if (!navmesh->variant)
+        make_marks(corridor, (size_t)fixed_max(navmesh->portal_count, navmesh->polygon_count));
+    if (!++corridor->search) {
+        memset(corridor->marks, 0, corridor->mark_count * sizeof *corridor->marks);
         corridor->search = 1;
     }
     corridor->open.count = corridor->nodes.count = corridor->portals.count = 0;
@@ -269,6 +288,7 @@ static uint32_t take_best(struct corridor *corridor, const struct navmesh *navme
         ENSURE(corridor->open.count);
         uint32_t best = LAST_NODE - frontier_pop(&corridor->open, &cost_mm);
         corridor->nodes.items[best].is_expanded = true;
+        enter(corridor, navmesh, corridor->nodes.items[best].last->to.tile);
         if (!corridor->nodes.items[best].is_beaten && !is_overtaken(corridor, navmesh, best))
             return best;
     }
@@ -285,6 +305,8 @@ static void reverse(const struct portal **portals, size_t first, size_t end) {
 void corridor_find(struct corridor *corridor, const struct navmesh *navmesh, struct navpoint start,
                    struct navpoint goal) {
     prepare(corridor, navmesh);
+    enter(corridor, navmesh, start.polygon.tile);
+    enter(corridor, navmesh, goal.polygon.tile);
     corridor->goal = point2_of(goal.at);
     corridor->turn_off = open_dead_end(corridor, navmesh, goal.polygon);
     VEC_PUSH(corridor->pool, &corridor->nodes,

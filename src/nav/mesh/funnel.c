@@ -98,15 +98,14 @@ static size_t find_fan(const struct navmesh *navmesh, struct funnel_corner corne
     return 0;
 }
 
-/* Reroutes the corridor at each corner that has floor all around it, which happens only on a tile's
- * border. Returns whether there was any. */
+/* Reroutes the corridor at each corner that has floor all around it, which happens only on a tile's border and around a patch. Returns whether there was any. */
 static bool reroute(struct funnel *funnel, const struct navmesh *navmesh, portal_list *portals,
                     struct navpoly_id start) {
     size_t copied = 0;
     funnel->spare.count = 0;
     for (size_t i = 1; i + 1 < funnel->corners.count; i++) {
         struct funnel_corner corner = funnel->corners.items[i];
-        if ((corner.at.x - navmesh->origin.x) % NAVMESH_TILE_MM &&
+        if (!navmesh->variant && (corner.at.x - navmesh->origin.x) % NAVMESH_TILE_MM &&
             (corner.at.z - navmesh->origin.z) % NAVMESH_TILE_MM)
             continue;
         size_t first = corner.passed;

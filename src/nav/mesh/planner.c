@@ -5,7 +5,7 @@
 
 void mesh_planner_init(struct mesh_planner *planner, struct pool *pool, const struct world *world) {
     *planner = (struct mesh_planner){.pool = pool,
-                                     .world = world,
+                                     .world = world, .radius_mm = level_walker_radius_mm(world_level(world)),
                                      .corridor.pool = pool,
                                      .funnel.pool = pool,
                                      .drape.pool = pool};
@@ -56,21 +56,26 @@ static void aim_across_fringes(struct mesh_planner *planner) {
     if (navmesh_can_walk(planner->navmesh, planner->from, planner->to) &&
         navpoint_towards(planner->navmesh, planner->from, planner->to, &start) &&
         navpoint_towards(planner->navmesh, planner->to, planner->from, &goal) &&
-        navpoly_island(planner->navmesh, start.polygon) ==
-            navpoly_island(planner->navmesh, goal.polygon)) {
+        navpoly_connects(planner->navmesh, start.polygon, goal.polygon)) {
         planner->start = start;
         planner->goal = goal;
     }
 }
 
-static void plan(void *context) {
-    struct mesh_planner *planner = context;
+/* Returns an end of the path, at the height of its floor. */
+static struct point settled(const struct navmesh *navmesh, struct point at, struct navpoint way) {
+    if (navpoint_is_near(way, at))
+        at.y = way.at.y;
+    else
+        navmesh_settle_on_top(navmesh, &at);
+    return at;
+}
+
+static void join_ends(struct mesh_planner *planner) {
     bool start_on_fringe = !navpoint_is_near(planner->start, planner->from);
     bool goal_on_fringe = !navpoint_is_near(planner->goal, planner->to);
-    struct point from = start_on_fringe ? navmesh_floor_below(planner->navmesh, planner->from)
-                                        : point2_at(point2_of(planner->from), planner->start.at.y);
-    struct point to = goal_on_fringe ? navmesh_floor_below(planner->navmesh, planner->to)
-                                     : point2_at(point2_of(planner->to), planner->goal.at.y);
+    struct point from = settled(planner->navmesh, planner->from, planner->start);
+    struct point to = settled(planner->navmesh, planner->to, planner->goal);
     if (start_on_fringe || goal_on_fringe)
         aim_across_fringes(planner);
     planner->points.count = 0;
@@ -93,22 +98,113 @@ static void plan(void *context) {
     }
 }
 
+/* Fills `leaving` with the way out of the solid that the walker starts in, but for its last point.
+ * That way is a path of the mesh without solids, so that it follows slopes and stairs. */
+static void leave_solid(struct mesh_planner *planner) {
+    const struct navmesh *carved = planner->navmesh;
+    const struct navmesh *floor = world_navmesh_for(planner->world, planner->radius_mm);
+    struct navpoint way = planner->start;
+    struct navpoint goal = planner->goal;
+    struct point to = planner->to;
+    planner->navmesh = floor;
+    planner->to = way.at;
+    if (navmesh_can_walk(floor, planner->from, way.at) &&
+        navpoint_find(floor, planner->from, &planner->start) &&
+        navpoint_find(floor, way.at, &planner->goal)) {
+        join_ends(planner);
+        for (size_t i = 0; i + 1 < planner->points.count; i++)
+            VEC_PUSH(planner->pool, &planner->leaving, planner->points.items[i]);
+    } else {
+        VEC_PUSH(planner->pool, &planner->leaving, settled(carved, planner->from, way));
+    }
+    planner->navmesh = carved;
+    planner->from = way.at;
+    planner->start = way;
+    planner->to = to;
+    planner->goal = goal;
+}
+
+static void plan(void *context) {
+    struct mesh_planner *planner = context;
+    planner->leaving.count = 0;
+    if (planner->ends[0].is_in_solid)
+        leave_solid(planner);
+    join_ends(planner);
+    size_t first = point_equal(planner->points.items[0], planner->points.items[1]);
+    for (size_t i = first; planner->leaving.count && i < planner->points.count; i++)
+        VEC_PUSH(planner->pool, &planner->leaving, planner->points.items[i]);
+}
+
+static void find_start(void *context) {
+    struct mesh_planner *planner = context;
+    path_end_find(planner, planner->from, false, &planner->ends[0]);
+}
+
+static void find_goal(void *context) {
+    struct mesh_planner *planner = context;
+    path_end_find(planner, planner->to, true, &planner->ends[1]);
+}
+
+/* The level's own mesh needs no memory to find an end, and most queries are on it. */
+static bool run(struct mesh_planner *planner, void (*find)(void *context)) {
+    struct error error;
+    if (planner->navmesh->variant)
+        planner->failed |= pool_run(planner->pool, find, planner, &error) != STATUS_OK;
+    else
+        find(planner);
+    return !planner->failed;
+}
+
+bool mesh_planner_start_at(struct mesh_planner *planner, struct point from) {
+    planner->navmesh = world_carved_navmesh(planner->world, planner->radius_mm);
+    planner->from = from;
+    return planner->navmesh && run(planner, find_start) && planner->ends[0].count;
+}
+
+bool mesh_planner_aim_at(struct mesh_planner *planner, struct point to) {
+    planner->to = to;
+    if (!run(planner, find_goal))
+        return false;
+    for (size_t i = 0; i < planner->ends[1].count; i++) {
+        planner->goal = planner->ends[1].ways[i];
+        const struct navpoint *way =
+            path_end_way_to(planner->navmesh, &planner->ends[0], planner->goal.polygon);
+        if (way) {
+            planner->start = *way;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct point mesh_floor_below(const struct mesh_planner *planner, struct point at) {
+    int32_t usual_mm = level_walker_radius_mm(world_level(planner->world));
+    return navmesh_floor_below(
+        world_navmesh_for(planner->world, (int32_t)fixed_min(planner->radius_mm, usual_mm)), at);
+}
+
+enum status mesh_planner_refresh(const struct mesh_planner *planner, struct error *error) {
+    return planner->failed || !world_navmesh(planner->world) ? error_no_memory(error) : STATUS_OK;
+}
+
 enum status mesh_planner_plan(struct mesh_planner *planner, struct point from, struct point to,
                               struct nav_path *path, struct error *error) {
-    const struct navmesh *navmesh = planner->navmesh = world_navmesh(planner->world);
-    if (!navmesh)
-        return error_no_memory(error);
-    if (!navpoint_find(navmesh, from, &planner->start) ||
-        !navpoint_find_goal(navmesh, to, &planner->goal) ||
-        navpoly_island(navmesh, planner->start.polygon) !=
-            navpoly_island(navmesh, planner->goal.polygon))
-        return STATUS_OK;
-    planner->from = from;
-    planner->to = to;
-    if (pool_run(planner->pool, plan, planner, error) != STATUS_OK)
+    if (!mesh_planner_start_at(planner, from) || !mesh_planner_aim_at(planner, to))
+        return mesh_planner_refresh(planner, error);
+    if (pool_run(planner->pool, plan, planner, error) != STATUS_OK ||
+        (planner->navmesh->variant && mesh_planner_refresh(planner, error) != STATUS_OK))
         return error->status;
+    const point_list *points = planner->leaving.count ? &planner->leaving : &planner->points;
     path->found = true;
-    path->points = (struct points){planner->points.items, planner->points.count};
+    path->points = (struct points){points->items, points->count};
     path->grid_length_mm = path->length_mm = points_length(path->points);
     return STATUS_OK;
+}
+
+/* A variant does not number its islands, so all of its floor has one label. */
+uint32_t mesh_planner_island(struct mesh_planner *planner, struct point at) {
+    if (!mesh_planner_start_at(planner, at))
+        return 0;
+    const struct navmesh *navmesh = planner->navmesh;
+    return navmesh->variant ? 1 : navpoly_island(navmesh, planner->ends[0].ways[0].polygon) + 1;
 }

@@ -86,25 +86,58 @@ struct path_leg {
 void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct path_leg *leg,
                point_list *points);
 
-/* A planner's scratch memory. Queries write nowhere else, so threads can share the mesh. */
+/* ---- ends.c: joins a path's ends to the polygons. */
+
+enum { PATH_END_WAYS = 8 };
+
+struct path_end {
+    /* Where it joins each island that it can, the best way first. None if it is off the floor. */
+    struct navpoint ways[PATH_END_WAYS];
+    size_t count;
+    bool is_in_solid;
+};
+
 struct mesh_planner {
     struct pool *pool;
     const struct world *world;
+    int32_t radius_mm;
+    bool failed; /* memory has run out */
     struct corridor corridor;
     struct funnel funnel;
     struct drape drape;
+    VEC(struct way_candidate) candidates;
     /* The current query: */
     const struct navmesh *navmesh;
     struct point from, to;
-    struct navpoint start, goal;
-    point_list points;
+    struct path_end ends[2];
+    struct navpoint start, goal; /* the ways that are taken */
+    point_list points, leaving;
 };
 
+/* Call inside pool_run. A goal inside a solid or a locked door has no ways. */
+void path_end_find(struct mesh_planner *planner, struct point at, bool is_goal,
+                   struct path_end *end);
+/* Returns an end's way to a polygon's island, or NULL. */
+const struct navpoint *path_end_way_to(const struct navmesh *navmesh, const struct path_end *end,
+                                       struct navpoly_id polygon);
+
+/* ---- planner.c */
+
 void mesh_planner_init(struct mesh_planner *planner, struct pool *pool, const struct world *world);
-/* These implement nav_plan, nav_nearest_reachable and nav_random_reachable. */
+/* Begins a query. Returns false if `from` is off the floor, or memory runs out. */
+bool mesh_planner_start_at(struct mesh_planner *planner, struct point from);
+/* Sets `start` and `goal`. Returns false if there is no path to `to`, or memory runs out. */
+bool mesh_planner_aim_at(struct mesh_planner *planner, struct point to);
+/* Like world_floor_below, on any floor that the current walker can stand on. */
+struct point mesh_floor_below(const struct mesh_planner *planner, struct point at);
+
+/* These implement nav_refresh, nav_plan, nav_nearest_reachable, nav_random_reachable and
+ * nav_island. */
+enum status mesh_planner_refresh(const struct mesh_planner *planner, struct error *error);
 enum status mesh_planner_plan(struct mesh_planner *planner, struct point from, struct point to,
                               struct nav_path *path, struct error *error);
-bool mesh_nearest_reachable(const struct navmesh *navmesh, struct point from, struct point to,
+bool mesh_nearest_reachable(struct mesh_planner *planner, struct point from, struct point to,
                             int64_t within_mm, struct point *at);
-bool mesh_random_reachable(const struct navmesh *navmesh, struct point from, int64_t within_mm,
+bool mesh_random_reachable(struct mesh_planner *planner, struct point from, int64_t within_mm,
                            struct random *random, struct point *at);
+uint32_t mesh_planner_island(struct mesh_planner *planner, struct point at);

@@ -15,6 +15,19 @@ static bool is_on_mesh(const struct log_preamble *preamble) {
     return level_encodes_mesh(preamble->level);
 }
 
+static bool edits_floor(const struct op *op) {
+    return op->kind == OP_DEMOLISH || (op->kind == OP_DOOR && op->locked.value);
+}
+
+/* A door may be locked from the start, with no operation. */
+static bool locks_door_on_mesh(const struct log_preamble *preamble) {
+    bool locks = false;
+    for (size_t i = 0; i < preamble->sources.count; i++)
+        locks |=
+            preamble->sources.items[i].text && strstr(preamble->sources.items[i].text, "locked");
+    return locks && is_on_mesh(preamble);
+}
+
 static bool leaves_from_part(const struct op *op) {
     return (op->kind == OP_SOUND || op->kind == OP_VFX) && op->mask;
 }
@@ -274,6 +287,11 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_PATHS, 3, DIFFERS_IN_DECISIONS, .in_preamble = may_choose_goal_on_grid,
      .in_op = bends,
      .sentence = "On grids, paths and chosen destinations keep the walker's radius from walls."},
+    {BEHAVIOUR_PATHS, 3, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = locks_door_on_mesh,
+     .in_op = edits_floor,
+     .sentence =
+         "On meshes, only the floor around a locked door or a demolition is found again, so "
+         "paths there and random points differ."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

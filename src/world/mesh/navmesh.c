@@ -16,8 +16,8 @@ _Noreturn void navmesh_fail_as_too_large(struct pool *pool) {
               "collision geometry");
 }
 
-static void measure(struct navmesh *navmesh) {
-    const struct mesh *mesh = navmesh->mesh;
+void navmesh_set_radius(struct navmesh *navmesh, int32_t radius_mm) {
+    navmesh->walker.radius_mm = radius_mm;
     struct walker_size walker = navmesh->walker;
     int64_t sine = 0;
     int64_t cosine = 0;
@@ -28,8 +28,15 @@ static void measure(struct navmesh *navmesh) {
         (int32_t)(navmesh->climb_mm + NAVMESH_ROW_MM + NAVMESH_ROW_MM * sine / cosine);
     navmesh->knee_mm = (int32_t)fixed_min(INT64_C(2) * navmesh->climb_mm + rise_mm + NAVMESH_ROW_MM,
                                           walker.height_mm * 2 / 3);
-    navmesh->gap_mm = (int32_t)fixed_min(walker.radius_mm, WIDEST_GAP_MM);
-    navmesh->reach_mm = walker.radius_mm * 9 / 4 + 3 * NAVMESH_MARGIN_MM;
+    /* A thin walker must find its way from wherever the level's own walker can stand. */
+    navmesh->reach_mm =
+        (int32_t)fixed_max(navmesh->reach_mm, walker.radius_mm * 9 / 4 + 3 * NAVMESH_MARGIN_MM);
+}
+
+static void measure(struct navmesh *navmesh) {
+    const struct mesh *mesh = navmesh->mesh;
+    navmesh_set_radius(navmesh, navmesh->walker.radius_mm);
+    navmesh->gap_mm = (int32_t)fixed_min(navmesh->walker.radius_mm, WIDEST_GAP_MM);
     navmesh->origin = point2_of(mesh->least);
     navmesh->columns = (mesh->greatest.x - mesh->least.x) / NAVMESH_TILE_MM + 1;
     navmesh->rows = (mesh->greatest.z - mesh->least.z) / NAVMESH_TILE_MM + 1;
@@ -47,6 +54,24 @@ struct rectangle navmesh_tiles_near(const struct navmesh *navmesh, struct point 
     return (struct rectangle){
         tiles_along((int64_t)at.x - navmesh->origin.x, distance_mm, navmesh->columns),
         tiles_along((int64_t)at.z - navmesh->origin.z, distance_mm, navmesh->rows)};
+}
+
+static struct extent tiles_between(struct extent range, int32_t origin, int32_t count) {
+    return (struct extent){tiles_along((int64_t)range.least - origin, 0, count).least,
+                           tiles_along((int64_t)range.greatest - origin, 0, count).greatest};
+}
+
+struct rectangle navmesh_tiles_in(const struct navmesh *navmesh, struct rectangle area) {
+    return (struct rectangle){tiles_between(area.x, navmesh->origin.x, navmesh->columns),
+                              tiles_between(area.z, navmesh->origin.z, navmesh->rows)};
+}
+
+uint32_t navtile_neighbour(const struct navmesh *navmesh, const struct navtile *tile, int side) {
+    int32_t column = tile->column + (side < 2 ? 2 * side - 1 : 0);
+    int32_t row = tile->row + (side < 2 ? 0 : 2 * side - 5);
+    if (column < 0 || column >= navmesh->columns || row < 0 || row >= navmesh->rows)
+        return 0;
+    return navmesh_tile_number(navmesh, column, row);
 }
 
 struct layout {
@@ -107,9 +132,13 @@ void navmesh_build(struct pool *pool, const struct mesh *mesh, const struct face
     lay_out_tiles(pool, navmesh);
     ledges_find(pool, navmesh);
     struct tile_builder *builder = tile_builder_create(pool);
-    for (uint32_t tile = 1, polygons = 0; tile < navmesh->tile_count; tile++) {
-        navtile_find_polygons(builder, navmesh, &navmesh->tiles[tile]);
-        polygons += navmesh->tiles[tile].polygon_count;
+    for (uint32_t number = 1, polygons = 0; number < navmesh->tile_count; number++) {
+        struct navtile *tile = &navmesh->tiles[number];
+        navtile_find_polygons(builder, navmesh, navtile_bounds(navmesh, tile), tile);
+        tile->area_so_far_mm2 = tile[-1].area_so_far_mm2;
+        for (uint32_t i = 0; i < tile->polygon_count; i++)
+            tile->area_so_far_mm2 += tile->polygons[i].area_mm2;
+        polygons += tile->polygon_count;
         if (polygons > NAVMESH_PORTAL_LIMIT / 2)
             navmesh_fail_as_too_large(pool);
     }

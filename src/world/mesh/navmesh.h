@@ -6,9 +6,9 @@
  * stairs, and takes its heights from the level's own triangles ("surfaces"). A portal is an edge
  * shared by two polygons. An island is a set of polygons connected by portals.
  *
- * The ground is divided into square tiles. A tile depends only on the triangles, locked doors and
- * demolitions near it. So a world rebuilds only the tiles that its changes touch, and shares the
- * others with its level. Queries never write to a navigation mesh. */
+ * The ground is divided into square tiles, and a tile depends only on what is near it. A level has
+ * one complete mesh, which threads share and queries never write to. A world with edits, or with
+ * walkers of other sizes, has variants of it (navmesh_overlay.h), whose tiles queries build. */
 #pragma once
 
 #include "world/mesh/bins.h"
@@ -81,7 +81,7 @@ struct navpoly {
     uint32_t first_corner; /* index in the tile's `corners`; the inside is left of each edge */
     uint16_t corner_count;
     bool is_flat;
-    bool looks_solid; /* the space above it seems to be inside a solid */
+    bool looks_solid; /* the space above it is inside a solid, so nobody can stand on it */
     bool faces_up;
     /* In a dead end of the tile: the index + 1 of the next polygon outwards; else 0. */
     uint32_t way_out;
@@ -108,9 +108,13 @@ struct portal {
     uint32_t onward;
 };
 
+/* How much of a variant's tile is up to date: nothing, its polygons, or its portals too. */
+enum navtile_stage { NAVTILE_STALE, NAVTILE_BUILT, NAVTILE_LINKED };
+
 struct navtile {
     int32_t column, row;
-    uint32_t polygon_count;
+    enum navtile_stage stage;
+    uint32_t polygon_count, surface_count;
     struct navpoly *polygons;
     const struct point2 *corners;
     /* For the edge from each corner: the neighbouring polygon's index + 1, or 0. */
@@ -123,6 +127,7 @@ struct navtile {
     const struct portal *portals;
     const uint32_t *portals_before; /* index of each polygon's first portal, and then the total */
     uint32_t first_polygon, first_portal; /* offsets in the whole mesh's numbering */
+    uint64_t area_so_far_mm2; /* in the level's mesh: of this tile's polygons and all before */
 };
 
 /* A polygon of an island, and the island's cumulative area up to and including it. */
@@ -159,14 +164,20 @@ struct navmesh {
     int32_t columns, rows;
     const uint32_t *tile_numbers; /* in rows along x; 0 (an empty tile) where there is no floor */
     uint32_t tile_count;
-    uint32_t main_island; /* in the level's own mesh; `island_count` if all are solid */
-    /* A world's copy changes these: */
-    const struct navmesh *level; /* the level's own mesh; NULL in that mesh itself */
-    struct demolitions demolitions;
-    const bool *is_locked; /* by door number; NULL if no door is locked */
-    VEC(struct doorway) locked;
     struct navtile *tiles;
-    uint32_t polygon_count, portal_count, island_count;
+    uint32_t polygon_count; /* of the level's own mesh */
+    uint32_t portal_count;  /* a variant numbers both polygons and portals below this */
+    /* Only in a variant: */
+    struct navmesh_variant *variant;
+    const struct navmesh *level; /* the level's own mesh */
+    struct demolitions demolitions;
+    const bool *is_locked;  /* by door number; may be NULL if no door is locked */
+    const uint32_t *locked; /* door numbers, in any order */
+    size_t locked_count;
+    const struct world *solids; /* the world, if its solids are carved out */
+    /* Only in the level's own mesh: */
+    uint32_t island_count;
+    uint32_t main_island;     /* `island_count` if all are solid */
     uint32_t *island_numbers; /* by polygon number */
     struct island *islands;
     struct island_share *shares; /* grouped by island */
@@ -178,18 +189,28 @@ const struct navmesh *level_navmesh(const struct level *level);
  * if it is not a mesh level, and from the first time that memory runs out. */
 const struct navmesh *world_navmesh(const struct world *world);
 
-/* Builds the mesh for one size of walker. Meshes for other sizes can share the same tree. */
+/* The same for a walker of any radius, which is clamped to the limits in world/mesh.h. */
+const struct navmesh *world_navmesh_for(const struct world *world, int32_t radius_mm);
+/* The same, without the floor that solids block. A mesh is valid until the world's next edit. */
+const struct navmesh *world_carved_navmesh(const struct world *world, int32_t radius_mm);
+
+/* Builds a level's own mesh. */
 void navmesh_build(struct pool *pool, const struct mesh *mesh, const struct facet_tree *tree,
                    struct walker_size walker, struct navmesh *navmesh);
 
+/* Changes the measures that depend on the radius. The ledges stay, so that walkers of every size
+ * step across the same gaps. */
+void navmesh_set_radius(struct navmesh *navmesh, int32_t radius_mm);
+
 /* Fills in a navigation mesh's ledges. Demolition removes no floor, so they never change. */
 void ledges_find(struct pool *pool, struct navmesh *navmesh);
-/* The steps of navmesh_build, which a world repeats for changed tiles. None frees what it
- * replaces. */
+/* The steps of navmesh_build, which a variant repeats. None frees what it replaces. */
 struct tile_builder *tile_builder_create(struct pool *pool);
 void tile_builder_destroy(struct tile_builder *builder);
+/* `bounds` are a tile's or a patch's. */
 void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *navmesh,
-                           struct navtile *tile);
+                           struct rectangle bounds, struct navtile *tile);
+void navtile_free_polygons(struct pool *pool, const struct navtile *tile);
 void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t tile);
 void navmesh_find_islands(struct pool *pool, struct navmesh *navmesh);
 /* Decides permanently which islands are solid, and picks the main island. For a level's mesh
@@ -200,6 +221,9 @@ _Noreturn void navmesh_fail_as_too_large(struct pool *pool);
 /* Returns the columns and rows of the tiles within `distance_mm` of a point along both axes. */
 struct rectangle navmesh_tiles_near(const struct navmesh *navmesh, struct point at,
                                     int64_t distance_mm);
+struct rectangle navmesh_tiles_in(const struct navmesh *navmesh, struct rectangle area);
+/* Returns the number of the tile beyond a side (see rectangle_side), or 0. */
+uint32_t navtile_neighbour(const struct navmesh *navmesh, const struct navtile *tile, int side);
 
 /* Returns the height of the floor at a point of a polygon. */
 int32_t navpoly_height(const struct navmesh *navmesh, struct navpoly_id id, struct point2 at);
@@ -215,8 +239,40 @@ struct navpoly_sample navpoly_sample(const struct navmesh *navmesh, struct navpo
 const struct surface *navpoly_surface(const struct navtile *tile, const struct navpoly *polygon,
                                       struct point2 at);
 
-static inline uint32_t navmesh_tile_at(const struct navmesh *navmesh, int32_t column, int32_t row) {
+/* Returns whether two polygons are on one island. */
+bool navpoly_connects(const struct navmesh *navmesh, struct navpoly_id a, struct navpoly_id b);
+/* Returns whether a polygon's island is smaller than an area. If so, a variant sets `tiles`, unless
+ * it is NULL, to the columns and rows that contain the island. */
+bool navpoly_island_is_below(const struct navmesh *navmesh, struct navpoly_id id,
+                             uint64_t area_mm2, struct rectangle *tiles);
+
+bool navmesh_renew(const struct navmesh *navmesh, uint32_t tile, enum navtile_stage stage);
+
+/* Brings a tile up to a stage. Returns false if memory has run out. A query then goes on as if the
+ * tile were empty, and its caller finds that the world has no mesh any more. */
+static inline bool navmesh_prepare(const struct navmesh *navmesh, uint32_t tile,
+                                   enum navtile_stage stage) {
+    return !navmesh->variant || navmesh->tiles[tile].stage >= stage ||
+           navmesh_renew(navmesh, tile, stage);
+}
+
+static inline uint32_t navmesh_tile_number(const struct navmesh *navmesh, int32_t column,
+                                           int32_t row) {
     return navmesh->tile_numbers[(ptrdiff_t)row * navmesh->columns + column];
+}
+
+/* Returns the number of a tile whose polygons are ready to read. */
+static inline uint32_t navmesh_tile_at(const struct navmesh *navmesh, int32_t column, int32_t row) {
+    uint32_t tile = navmesh_tile_number(navmesh, column, row);
+    return navmesh_prepare(navmesh, tile, NAVTILE_BUILT) ? tile : 0;
+}
+
+static inline bool navmesh_has_level_radius(const struct navmesh *navmesh) {
+    return !navmesh->level || navmesh->level->walker.radius_mm == navmesh->walker.radius_mm;
+}
+
+static inline const struct doorway *navmesh_locked_door(const struct navmesh *navmesh, size_t i) {
+    return &navmesh->mesh->doorways[navmesh->locked[i] - 1];
 }
 
 static inline struct rectangle navtile_bounds(const struct navmesh *navmesh,
@@ -244,12 +300,13 @@ static inline uint32_t navpoly_number(const struct navmesh *navmesh, struct navp
     return navmesh->tiles[id.tile].first_polygon + id.index;
 }
 
+/* For the level's own mesh only. */
 static inline uint32_t navpoly_island(const struct navmesh *navmesh, struct navpoly_id id) {
     return navmesh->island_numbers[navpoly_number(navmesh, id)];
 }
 
 static inline bool navpoly_is_solid(const struct navmesh *navmesh, struct navpoly_id id) {
-    return navmesh->islands[navpoly_island(navmesh, id)].is_solid;
+    return navpoly_of(navmesh, id)->looks_solid;
 }
 
 /* Returns whether the polygon contains the point in the ground plane, edges included. */
@@ -267,7 +324,9 @@ static inline bool navpoly_holds(const struct navmesh *navmesh, struct navpoly_i
 static inline const struct portal *navpoly_portals(const struct navmesh *navmesh,
                                                    struct navpoly_id id, uint32_t after) {
     const struct navtile *tile = &navmesh->tiles[id.tile];
-    return tile->portals + tile->portals_before[id.index + after];
+    return navmesh_prepare(navmesh, id.tile, NAVTILE_LINKED)
+               ? tile->portals + tile->portals_before[id.index + after]
+               : NULL;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations */

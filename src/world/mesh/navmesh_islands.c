@@ -129,7 +129,8 @@ void navmesh_judge_islands(struct navmesh *navmesh) {
     detect_sealed_room(navmesh);
     for (uint32_t i = 0; i < navmesh->polygon_count; i++) {
         struct navpoly_id id = navmesh->shares[i].polygon;
-        navmesh->tiles[id.tile].polygons[id.index].looks_solid = navpoly_is_solid(navmesh, id);
+        navmesh->tiles[id.tile].polygons[id.index].looks_solid =
+            navmesh->islands[navpoly_island(navmesh, id)].is_solid;
     }
     navmesh->main_island = navmesh->island_count;
     uint64_t most_mm2 = 0;

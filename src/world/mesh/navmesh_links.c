@@ -19,11 +19,7 @@ struct tile_linker {
 
 static void find_border_edges(struct tile_linker *linker, const struct navtile *own, int side) {
     const struct navmesh *navmesh = linker->navmesh;
-    int32_t column = own->column + (side < 2 ? 2 * side - 1 : 0);
-    int32_t row = own->row + (side < 2 ? 0 : 2 * side - 5);
-    if (column < 0 || column >= navmesh->columns || row < 0 || row >= navmesh->rows)
-        return;
-    struct navpoly_id id = {navmesh_tile_at(navmesh, column, row), 0};
+    struct navpoly_id id = {navtile_neighbour(navmesh, own, side), 0};
     for (; id.index < navmesh->tiles[id.tile].polygon_count; id.index++) {
         const struct point2 *corners = navpoly_corners(navmesh, id);
         size_t count = navpoly_of(navmesh, id)->corner_count;

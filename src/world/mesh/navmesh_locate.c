@@ -1,12 +1,11 @@
 /* Locates points on a navigation mesh: the polygon under a point, the nearest one, or a random
  * one. */
-#include "world/mesh/collider.h"
 #include "world/mesh/navmesh_query.h"
 #include "world/mesh/polygon.h"
 
 enum { TOWARDS_STEP_MM = 25 };
 
-static int32_t tolerance_mm(const struct navmesh *navmesh) {
+int32_t navmesh_tolerance_mm(const struct navmesh *navmesh) {
     return (int32_t)fixed_clamp(navmesh->join_mm, navmesh->walker.height_mm / 4,
                                 navmesh->walker.height_mm * 2 / 3);
 }
@@ -47,7 +46,7 @@ static bool find_surface(const struct navmesh *navmesh, struct point *at, struct
 
 static bool settle_on_surface(const struct navmesh *navmesh, struct point *at) {
     return find_surface(navmesh, at,
-                        extent_grown((struct extent){at->y, at->y}, tolerance_mm(navmesh)), true);
+                        extent_grown((struct extent){at->y, at->y}, navmesh_tolerance_mm(navmesh)), true);
 }
 
 static struct point2 nearest_in(const struct navmesh *navmesh, struct navpoly_id id,
@@ -103,69 +102,7 @@ static bool find_at_heights(const struct navmesh *navmesh, struct point at, stru
 static bool find_in_polygon(const struct navmesh *navmesh, struct point at,
                             struct navpoint *location) {
     return find_at_heights(
-        navmesh, at, extent_grown((struct extent){at.y, at.y}, tolerance_mm(navmesh)), location);
-}
-
-/* The vertical quadrilateral that a walker's body sweeps. */
-struct body_sweep {
-    const struct navmesh *navmesh;
-    struct point corners[4];
-    struct facet halves[2];
-};
-
-static bool pierces(const struct body_sweep *sweep, const struct facet *face, struct point a,
-                    struct point b, bool of_wall) {
-    struct collider collider = {.holes = sweep->navmesh->demolitions};
-    return facet_is_crossed(face, (struct point[]){a, b}) &&
-           !(of_wall && collider_in_hole(&collider, facet_crossing(face, a, b)));
-}
-
-/* Two convex polygons meet only if an edge of one passes through the other. Both directions are
- * tested, because a rail can pass through the swept area without touching its edges. */
-static bool meets_sweep(void *context, const struct facet *facet) {
-    const struct body_sweep *sweep = context;
-    if (facet->door || facet_is_aside(facet, sweep->corners[0], sweep->corners[1]))
-        return false;
-    for (size_t i = 0; i < 4; i++)
-        if (pierces(sweep, facet, sweep->corners[i], sweep->corners[(i + 1) % 4], facet->is_wall))
-            return true;
-    for (size_t i = 0; i < 6 && !vector_is_zero(sweep->halves[0].normal); i++)
-        if (pierces(sweep, &sweep->halves[i / 3], facet->corners[i % 3],
-                    facet->corners[(i + 1) % 3], facet->is_wall))
-            return true;
-    return false;
-}
-
-/* A walker inside a door's box can leave it, but not through the door leaf in its middle. */
-static bool crosses_leaf(const struct doorway *door, struct point a, struct point b) {
-    struct point2 posts[2];
-    for (int32_t i = 0; i < 2; i++)
-        posts[i] = point2_of(point_offset(
-            door->at, door->facing, (struct point){(2 * i - 1) * (door->width_mm + 1) / 2, 0, 0}));
-    struct point2 from = point2_of(a);
-    struct point2 to = point2_of(b);
-    return extent_meets((struct extent){door->at.y, door->at.y + door->height_mm},
-                        (struct extent){a.y, a.y}) &&
-           (point2_side(posts[0], posts[1], from) < 0) !=
-               (point2_side(posts[0], posts[1], to) < 0) &&
-           (point2_side(from, to, posts[0]) < 0) != (point2_side(from, to, posts[1]) < 0);
-}
-
-bool navpoint_in_sight(const struct navmesh *navmesh, struct point a, struct point b) {
-    struct body_sweep sweep = {navmesh, {a, b, b, a}, {{.door = 0}}};
-    for (size_t i = 0; i < 4; i++)
-        sweep.corners[i].y += i < 2 ? navmesh->climb_mm + 1 : navmesh->walker.height_mm * 3 / 4;
-    for (size_t i = 0; i < navmesh->locked.count; i++)
-        if (point_ground_distance(navmesh->locked.items[i].at, a) <=
-                navmesh->locked.items[i].width_mm + point_ground_distance(a, b) &&
-            crosses_leaf(&navmesh->locked.items[i], sweep.corners[0], sweep.corners[1]))
-            return false;
-    const struct point *corners = sweep.corners;
-    for (size_t i = 0; i < 2; i++)
-        sweep.halves[i] =
-            (struct facet){.normal = triangle_normal(corners[0], corners[i + 1], corners[i + 2]),
-                           .corners = {corners[0], corners[i + 1], corners[i + 2]}};
-    return !facet_tree_within(navmesh->tree, box_around(corners, 4), meets_sweep, &sweep);
+        navmesh, at, extent_grown((struct extent){at.y, at.y}, navmesh_tolerance_mm(navmesh)), location);
 }
 
 /* A search for the nearest polygon that can be stepped to. */
@@ -188,9 +125,9 @@ static void try_polygon(struct fringe_search *search, struct navpoly_id id) {
     if (squared >= search->least_squared || navpoly_is_solid(navmesh, id))
         return;
     struct navpoint near = {point2_at(ground, navpoly_height(navmesh, id, ground)), id};
-    if (fixed_abs(near.at.y - at.y) <= tolerance_mm(navmesh) &&
+    if (fixed_abs(near.at.y - at.y) <= navmesh_tolerance_mm(navmesh) &&
         (search->through_walls || navpoint_is_near(near, at) ||
-         navpoint_in_sight(navmesh, at, near.at))) {
+         navpoint_can_step(navmesh, at, near.at))) {
         search->least_squared = squared;
         search->best = near;
     }
@@ -227,14 +164,17 @@ static bool find_on_polygon(const struct navmesh *navmesh, struct point at,
            find_within(navmesh, at, NAVMESH_SLACK_MM, true, location);
 }
 
+bool navmesh_settle_on_top(const struct navmesh *navmesh, struct point *at) {
+    if (!settle_on_surface(navmesh, at))
+        return false;
+    struct point above = *at;
+    return !find_surface(navmesh, &above, (struct extent){at->y + 1, at->y + navmesh->climb_mm},
+                         true);
+}
+
 static bool find_from_fringe(const struct navmesh *navmesh, struct point at, bool through_walls,
                              struct navpoint *location) {
-    if (!settle_on_surface(navmesh, &at))
-        return false;
-    /* A floor with another floor just above it cannot be stood on. */
-    struct point above = at;
-    return !find_surface(navmesh, &above, (struct extent){at.y + 1, at.y + navmesh->climb_mm},
-                         true) &&
+    return navmesh_settle_on_top(navmesh, &at) &&
            find_within(navmesh, at, navmesh->reach_mm, through_walls, location);
 }
 
@@ -269,7 +209,7 @@ bool navpoint_towards(const struct navmesh *navmesh, struct point from, struct p
     for (int64_t gone = 0; gone < most;) {
         gone = fixed_min(gone + TOWARDS_STEP_MM, most);
         if (find_in_polygon(navmesh, point_between(from, to, gone, whole), location))
-            return navpoint_in_sight(navmesh, from, location->at);
+            return navpoint_can_step(navmesh, from, location->at);
     }
     return false;
 }
@@ -345,8 +285,8 @@ bool navmesh_on_floor(const struct navmesh *navmesh, struct point at) {
 }
 
 bool navmesh_in_locked_door(const struct navmesh *navmesh, struct point at) {
-    for (size_t i = 0; i < navmesh->locked.count; i++)
-        if (mesh_doorway_holds(navmesh->mesh, &navmesh->locked.items[i], at))
+    for (size_t i = 0; i < navmesh->locked_count; i++)
+        if (mesh_doorway_holds(navmesh->mesh, navmesh_locked_door(navmesh, i), at))
             return true;
     return false;
 }
@@ -378,8 +318,7 @@ struct point navmesh_lowest_floor(const struct navmesh *navmesh, struct point at
          navmesh && find_surface(navmesh, &surface, heights, false);
          heights.least = surface.y + 1) {
         if (navpoint_find(navmesh, surface, &location))
-            return hidden && navpoly_island(navmesh, location.polygon) !=
-                                 navpoly_island(navmesh, beside.polygon)
+            return hidden && !navpoly_connects(navmesh, location.polygon, beside.polygon)
                        ? at
                        : navmesh_floor_below(navmesh, surface);
         if (!hidden && find_from_fringe(navmesh, surface, true, &beside)) {

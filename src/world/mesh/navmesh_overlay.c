@@ -1,117 +1,153 @@
-/* Keeps a world's navigation mesh up to date. A tile that no locked door or demolition touches is
- * the level's own. Any other is rebuilt from the current state alone, so history has no effect. */
-
+/* Picks the navigation mesh for a query, and tells it of the world's edits. */
+#include "world/mesh/polygon.h"
 #include "world/private.h"
 
-#include <string.h>
-
-enum { MARK_STALE = 1, MARK_CHANGED = 2, MARK_BESIDE_STALE = 4 };
-
-static void mark(struct navmesh_overlay *overlay, struct point at, int64_t distance_mm,
-                 uint8_t marks) {
-    struct rectangle tiles = navmesh_tiles_near(overlay->level, at, distance_mm);
-    AREA_EACH (column, row, tiles) {
-        overlay->marks[navmesh_tile_at(overlay->level, column, row)] |= marks;
+static void note_door(struct navmesh_overlay *overlay, uint32_t number) {
+    bool is_locked = world_door_is_wall(overlay->world, number);
+    if (is_locked == overlay->is_locked[number])
+        return;
+    overlay->is_locked[number] = is_locked;
+    if (is_locked) {
+        VEC_PUSH(&overlay->pool, &overlay->locked, number);
+        return;
     }
+    uint32_t *place = overlay->locked.items;
+    while (*place != number)
+        place++;
+    *place = overlay->locked.items[--overlay->locked.count];
 }
 
-static void mark_doors(struct navmesh_overlay *overlay) {
-    const struct mesh *mesh = overlay->level->mesh;
-    overlay->navmesh.locked.count = 0;
-    for (uint32_t number = 1; number <= mesh->door_count; number++) {
-        const struct doorway *door = &mesh->doorways[number - 1];
-        bool locked = world_door_is_wall(overlay->world, number);
-        mark(overlay, door->at,
-             (door->width_mm + door->thickness_mm) / 2 + overlay->level->reach_mm,
-             (locked ? MARK_CHANGED : 0) | (locked != overlay->is_locked[number] ? MARK_STALE : 0));
-        overlay->is_locked[number] = locked;
-        if (locked)
-            VEC_PUSH(&overlay->pool, &overlay->navmesh.locked, *door);
-    }
+static bool note_door_of(void *overlay, const struct facet *facet) {
+    if (facet->door)
+        note_door(overlay, facet->door);
+    return false;
 }
 
-static void mark_demolitions(struct navmesh_overlay *overlay) {
-    size_t seen = overlay->navmesh.demolitions.count;
-    struct demolitions all = overlay->navmesh.demolitions = world_demolitions(overlay->world);
-    for (size_t i = 0; i < all.count; i++)
-        mark(overlay, all.items[i].at,
-             fixed_min(all.items[i].radius_mm, INT64_C(4) * POINT_LIMIT_MM) +
-                 overlay->level->reach_mm + 2,
-             MARK_CHANGED | (i >= seen ? MARK_STALE : 0));
-}
-
-static void renew_polygons(struct navmesh_overlay *overlay, struct tile_builder *builder,
-                           uint32_t number) {
-    struct navtile *tile = &overlay->navmesh.tiles[number];
-    struct navtile shared = overlay->level->tiles[number];
-    if (tile->bin_numbers != shared.bin_numbers) {
-        const void *arrays[] = {tile->polygons, tile->corners,  tile->beyond,
-                                tile->surfaces, tile->features, tile->bin_numbers};
-        for (size_t i = 0; i < COUNT_OF(arrays); i++)
-            pool_free(&overlay->pool, arrays[i]);
-    }
-    shared.portals = tile->portals;
-    shared.portals_before = tile->portals_before;
-    *tile = shared;
-    if (overlay->marks[number] & MARK_CHANGED)
-        navtile_find_polygons(builder, &overlay->navmesh, tile);
-    struct rectangle bounds = navtile_bounds(overlay->level, tile);
-    mark(overlay, (struct point){bounds.x.least, 0, bounds.z.least}, NAVMESH_TILE_MM,
-         MARK_BESIDE_STALE);
-}
-
-static void renew_portals(struct navmesh_overlay *overlay, uint32_t number) {
-    const struct navtile *tile = &overlay->navmesh.tiles[number];
-    if (tile->portals != overlay->level->tiles[number].portals) {
-        pool_free(&overlay->pool, tile->portals);
-        pool_free(&overlay->pool, tile->portals_before);
-    }
-    navtile_find_portals(&overlay->pool, &overlay->navmesh, number);
-}
-
-static void update(void *context) {
+static void heed_locks(void *context) {
     struct navmesh_overlay *overlay = context;
-    struct pool *pool = &overlay->pool;
-    uint32_t count = overlay->level->tile_count;
-    if (overlay->marks) {
-        memset(overlay->marks, 0, count);
-        pool_free(pool, overlay->navmesh.island_numbers);
-        pool_free(pool, overlay->navmesh.islands);
-        pool_free(pool, overlay->navmesh.shares);
-    } else {
-        overlay->navmesh = *overlay->level;
-        overlay->navmesh.level = overlay->level;
-        overlay->navmesh.tiles =
-            pool_copy(pool, overlay->level->tiles, count * sizeof(struct navtile));
-        overlay->marks = pool_alloc(pool, count, sizeof *overlay->marks);
-        overlay->navmesh.is_locked = overlay->is_locked = pool_alloc(
-            pool, (size_t)overlay->level->mesh->door_count + 1, sizeof *overlay->is_locked);
+    const struct world *world = overlay->world;
+    uint32_t door_count = world_door_count(world);
+    if (!overlay->is_locked)
+        overlay->is_locked = pool_alloc(&overlay->pool, (size_t)door_count + 1, sizeof(bool));
+    while (overlay->last_edit < world_last_edit(world)) {
+        const struct world_edit *edit = world_edit(world, ++overlay->last_edit);
+        if (!edit) {
+            for (uint32_t number = 1; number <= door_count; number++)
+                note_door(overlay, number);
+            overlay->last_edit = world_last_edit(world);
+        } else if (edit->kind == EDIT_LOCKS || edit->kind == EDIT_UNLOCKS) {
+            facet_tree_within(overlay->level->tree, box_over(edit->area, edit->y), note_door_of,
+                              overlay);
+        }
     }
-    mark_doors(overlay);
-    mark_demolitions(overlay);
-    struct tile_builder *builder = tile_builder_create(pool);
-    for (uint32_t tile = 1; tile < count; tile++)
-        if (overlay->marks[tile] & MARK_STALE)
-            renew_polygons(overlay, builder, tile);
-    tile_builder_destroy(builder);
-    for (uint32_t tile = 1; tile < count; tile++)
-        if (overlay->marks[tile] & MARK_BESIDE_STALE)
-            renew_portals(overlay, tile);
-    navmesh_find_islands(pool, &overlay->navmesh);
+}
+
+static void heed_edits(struct navmesh_variant *variant) {
+    const struct navmesh_overlay *overlay = variant->overlay;
+    struct navmesh *navmesh = &variant->navmesh;
+    navmesh->demolitions = world_demolitions(overlay->world);
+    navmesh->is_locked = overlay->is_locked;
+    navmesh->locked = overlay->locked.items;
+    navmesh->locked_count = overlay->locked.count;
+    while (variant->last_edit < overlay->last_edit) {
+        const struct world_edit *edit = world_edit(overlay->world, ++variant->last_edit);
+        if (!edit) {
+            struct extent all = {-POINT_LIMIT_MM, POINT_LIMIT_MM};
+            variant_forget(variant, (struct rectangle){all, all});
+            variant->last_edit = overlay->last_edit;
+        } else if ((edit->blocks & BLOCKS_WALKERS) && (navmesh->solids || !edit_is_of_solid(edit))) {
+            variant_forget(variant, edit->area);
+        }
+    }
+}
+
+/* Returns a copy of the level's mesh that has no tiles yet, and no islands. */
+static struct navmesh empty_mesh(struct navmesh_overlay *overlay, int32_t radius_mm) {
+    struct navmesh navmesh = *overlay->level;
+    navmesh.level = overlay->level;
+    navmesh_set_radius(&navmesh, radius_mm);
+    navmesh.tiles = pool_alloc(&overlay->pool, navmesh.tile_count, sizeof *navmesh.tiles);
+    navmesh.tiles[0].stage = NAVTILE_LINKED;
+    navmesh.portal_count = navmesh.island_count = 0;
+    navmesh.island_numbers = NULL;
+    navmesh.islands = NULL;
+    navmesh.shares = NULL;
+    return navmesh;
+}
+
+struct variant_request {
+    struct navmesh_overlay *overlay;
+    int32_t radius_mm;
+    bool has_solids;
+};
+
+static void add_variant(void *context) {
+    const struct variant_request *request = context;
+    struct navmesh_overlay *overlay = request->overlay;
+    struct pool *pool = &overlay->pool;
+    struct navmesh_size *size = map_get(&overlay->sizes, (uint64_t)request->radius_mm);
+    if (!size) {
+        size = POOL_NEW(pool, struct navmesh_size);
+        size->plain = request->radius_mm == overlay->level->walker.radius_mm
+                          ? *overlay->level
+                          : empty_mesh(overlay, request->radius_mm);
+        map_put(pool, &overlay->sizes, (uint64_t)request->radius_mm, size);
+    }
+    if (!overlay->builder)
+        overlay->builder = tile_builder_create(pool);
+    struct navmesh_variant *variant = POOL_NEW(pool, struct navmesh_variant);
+    *variant = (struct navmesh_variant){empty_mesh(overlay, request->radius_mm), overlay, size,
+                                        .last_edit = overlay->last_edit, .generation = 1};
+    variant->states = pool_alloc(pool, overlay->level->tile_count, sizeof(struct tile_state *));
+    variant->navmesh.variant = variant;
+    variant->navmesh.solids = request->has_solids ? overlay->world : NULL;
+    size->variants[request->has_solids] = variant;
+}
+
+static struct navmesh_variant *find_variant(const struct variant_request *request) {
+    const struct navmesh_size *size =
+        map_get(&request->overlay->sizes, (uint64_t)request->radius_mm);
+    return size ? size->variants[request->has_solids] : NULL;
+}
+
+/* A world whose edits are all undone uses the level's own mesh again, as a new world would. */
+static const struct navmesh *find_mesh(const struct world *world, int32_t radius_mm,
+                                       bool has_solids) {
+    struct navmesh_overlay *overlay = world->navmesh;
+    if (!overlay)
+        return NULL;
+    overlay->world = world;
+    overlay->level = level_navmesh(world->level);
+    if (overlay->last_edit != world->last_edit)
+        overlay_run(overlay, heed_locks, overlay);
+    if (overlay->failed)
+        return NULL;
+    if (radius_mm == overlay->level->walker.radius_mm && !has_solids && !overlay->locked.count &&
+        !world->demolitions.count)
+        return overlay->level;
+    struct variant_request request = {
+        overlay, (int32_t)fixed_clamp(radius_mm, WALKER_LEAST_RADIUS_MM, WALKER_GREATEST_RADIUS_MM),
+        has_solids};
+    if (request.radius_mm != radius_mm)
+        return find_mesh(world, request.radius_mm, has_solids);
+    if (!find_variant(&request))
+        overlay_run(overlay, add_variant, &request);
+    if (overlay->failed)
+        return NULL;
+    struct navmesh_variant *variant = find_variant(&request);
+    heed_edits(variant);
+    return &variant->navmesh;
 }
 
 const struct navmesh *world_navmesh(const struct world *world) {
     const struct navmesh *level = level_navmesh(world->level);
-    uint64_t changes = world->lock_changes + world->wall_changes;
-    if (!level || !changes)
-        return level;
-    struct navmesh_overlay *overlay = world->navmesh;
-    if (overlay->changes != changes && !overlay->failed) {
-        struct error error;
-        overlay->world = world;
-        overlay->level = level;
-        overlay->changes = changes;
-        overlay->failed = pool_run(&overlay->pool, update, overlay, &error) != STATUS_OK;
-    }
-    return overlay->failed ? NULL : &overlay->navmesh;
+    return level ? find_mesh(world, level->walker.radius_mm, false) : NULL;
+}
+
+const struct navmesh *world_navmesh_for(const struct world *world, int32_t radius_mm) {
+    return find_mesh(world, radius_mm, false);
+}
+
+const struct navmesh *world_carved_navmesh(const struct world *world, int32_t radius_mm) {
+    return find_mesh(world, radius_mm, world_has_solids(world, BLOCKS_WALKERS));
 }

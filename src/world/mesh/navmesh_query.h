@@ -37,11 +37,28 @@ bool navpoint_beneath(const struct navmesh *navmesh, struct point at, struct nav
 bool navmesh_has_headroom_at(const struct navmesh *navmesh, struct point at);
 /* Returns whether nothing is between two floor points, from step height up to the shoulders. */
 bool navpoint_in_sight(const struct navmesh *navmesh, struct point a, struct point b);
+
+/* Whether a step must keep the radius from solids, as far as its ends do, or only stay outside. */
+enum step_room { STEP_KEEPS_ROOM, STEP_SQUEEZES };
+
+/* Returns whether a step is clear of a carved mesh's solids, except those that it starts in. */
+bool navmesh_step_clears_solids(const struct navmesh *navmesh, struct point a, struct point b,
+                                enum step_room room);
+/* Returns whether a step passes a wall nearer than the radius and then gains room again, as it does
+ * through a gap that is too narrow. */
+bool navmesh_step_has_neck(const struct navmesh *navmesh, struct point a, struct point b);
+/* Returns whether a walker can cross the fringe between two floor points. */
+bool navpoint_can_step(const struct navmesh *navmesh, struct point a, struct point b);
+/* Returns how far a point may be above or below its floor. */
+int32_t navmesh_tolerance_mm(const struct navmesh *navmesh);
+/* Moves a point onto the floor triangle that it stands on. Returns false if there is none, or if
+ * another floor is just above that. */
+bool navmesh_settle_on_top(const struct navmesh *navmesh, struct point *at);
 /* Finds where the segment between two floor points first enters a polygon. Returns false if that is
  * out of reach or out of sight. */
 bool navpoint_towards(const struct navmesh *navmesh, struct point from, struct point to,
                       struct navpoint *location);
-/* These pick a uniformly random location: in a convex outline within a polygon, or on an island. */
+/* These pick a uniformly random location: in a convex outline within a polygon, or on an island of the level's own mesh. */
 struct navpoint navpoint_random(const struct navmesh *navmesh, struct navpoly_id id,
                                 const struct point2 *corners, size_t count, struct random *random);
 struct navpoint navpoint_random_on_island(const struct navmesh *navmesh, uint32_t island,

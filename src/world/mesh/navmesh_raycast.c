@@ -98,7 +98,7 @@ static struct navpoint walk(const struct navmesh *navmesh, struct navpoint from,
                               .length_mm = point_ground_distance(from.at, to),
                               .furthest = from};
     choose(&ray, from.polygon);
-    for (int64_t left = INT64_C(2) * navmesh->polygon_count;
+    for (int64_t left = INT64_C(2) * navmesh->polygon_count + ray.length_mm + MOST_CHOICES;
          ray.choice_count && ray.furthest_mm < ray.length_mm && left > 0; left--) {
         struct navpoly_id here = ray.choices[--ray.choice_count];
         bool goes_on = false;
@@ -122,15 +122,10 @@ static bool is_one_step(const struct navmesh *navmesh, struct point a, struct po
         return false;
     a = navmesh_floor_below(navmesh, a);
     b = navmesh_floor_below(navmesh, b);
-    return fixed_abs(a.y - b.y) <= navmesh->knee_mm && navpoint_in_sight(navmesh, a, b);
+    return fixed_abs(a.y - b.y) <= navmesh->knee_mm && navpoint_can_step(navmesh, a, b);
 }
 
-bool navmesh_can_walk(const struct navmesh *navmesh, struct point a, struct point b) {
-    struct navpoint from;
-    struct navpoint to;
-    if (!navmesh || !navpoint_find(navmesh, a, &from) || !navpoint_find(navmesh, b, &to) ||
-        navpoly_island(navmesh, from.polygon) != navpoly_island(navmesh, to.polygon))
-        return false;
+static bool is_straight_walk(const struct navmesh *navmesh, struct point a, struct navpoint from, struct point b, struct navpoint to) {
     if (navpoint_is_near(from, a) && navpoint_is_near(to, b))
         return reaches(navmesh, from, to);
     if (navmesh_in_locked_door(navmesh, b) && !navmesh_in_locked_door(navmesh, a))
@@ -138,6 +133,16 @@ bool navmesh_can_walk(const struct navmesh *navmesh, struct point a, struct poin
     return is_one_step(navmesh, a, b) ||
            (navpoint_towards(navmesh, a, b, &from) && navpoint_towards(navmesh, b, a, &to) &&
             reaches(navmesh, from, to));
+}
+
+bool navmesh_can_walk(const struct navmesh *navmesh, struct point a, struct point b) {
+    struct navpoint from;
+    struct navpoint to;
+    if (!navmesh || !navpoint_find(navmesh, a, &from) || !navpoint_find(navmesh, b, &to))
+        return false;
+    /* A variant has to search for an island, so ask that last. */
+    return is_straight_walk(navmesh, a, from, b, to) &&
+           navpoly_connects(navmesh, from.polygon, to.polygon);
 }
 
 struct point navmesh_walk_towards(const struct navmesh *navmesh, struct point a, struct point b) {

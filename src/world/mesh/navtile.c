@@ -1,21 +1,18 @@
 /* Builds a tile's polygons one layer at a time, and stores each with the surfaces under it. */
 #include "world/mesh/navtile_builder.h"
 
-#include "world/mesh/collider.h"
-
 enum {
     /* The rest of the margin is for rounding, and for the outline's error between rows. */
     OUTWARDS_MM = NAVMESH_MARGIN_MM - 6,
     INWARDS_MM = 40,
-    POLYGON_CELLS = 4, /* cells of the tile's bins for each polygon */
-    SURFACE_CELLS = 2,
+    SURFACE_CELLS = 2, /* cells of a polygon's bins for each surface */
     WASTE_MM2 = 250000,
     PLAIN_MM = 12, /* for paths, a surface this near to a plane counts as part of it */
 };
 
 struct tile_builder *tile_builder_create(struct pool *pool) {
     struct tile_builder *builder = POOL_NEW(pool, struct tile_builder);
-    builder->pool = builder->probe.pool = builder->triangulation.pool = pool;
+    builder->pool = builder->probe.pool = builder->triangulation.pool = builder->faces.pool = pool;
     return builder;
 }
 
@@ -23,6 +20,7 @@ void tile_builder_destroy(struct tile_builder *builder) {
     const void *arrays[] = {builder->probe.open.items,
                             builder->facets.items,
                             builder->holes.items,
+builder->solids.items,
                             builder->extras.items,
                             builder->entries.items,
                             builder->extra_numbers.items,
@@ -43,8 +41,7 @@ void tile_builder_destroy(struct tile_builder *builder) {
                             builder->beyond.items,
                             builder->surfaces.items,
                             builder->features.items,
-                            builder->bin_numbers.items,
-                            builder};
+                            builder->bin_numbers.items,builder->faces.edges.items,builder->faces.faces.items,builder->originals.items,builder->seams.items,builder};
     struct pool *pool = builder->pool;
     triangulation_release(&builder->triangulation);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
@@ -180,16 +177,7 @@ static void store_features(struct tile_builder *builder, struct navpoly *polygon
 static void add_polygon(struct tile_builder *builder, size_t first) {
     const struct point2 *corners = builder->corners.items + first;
     size_t count = builder->corners.count - first;
-    ENSURE(count >= 3);
-    struct navpoly polygon = {.first_corner = (uint32_t)first, .corner_count = (uint16_t)count};
-    int64_t x = 0;
-    int64_t z = 0;
-    for (size_t i = 0; i < count; i++) {
-        x += corners[i].x - corners[0].x;
-        z += corners[i].z - corners[0].z;
-        polygon.area_mm2 +=
-            (uint32_t)(point2_side(corners[0], corners[i], corners[(i + 1) % count]) + 1) / 2;
-    }
+    struct navpoly polygon = {.first_corner = (uint32_t)first};
     struct extent heights = EXTENT_EMPTY;
     for (size_t i = 0; i < builder->under.count; i++) {
         const struct tile_floor *floor = &builder->floors.items[builder->under.items[i]];
@@ -197,28 +185,18 @@ static void add_polygon(struct tile_builder *builder, size_t first) {
         extent_include(&heights, floor->heights.greatest);
         polygon.faces_up |= floor->faces_up && !floor->is_bridge;
     }
-    polygon.centre = point_make(corners[0].x + x / (int64_t)count, heights.least,
-                                corners[0].z + z / (int64_t)count);
+    polygon.centre.y = heights.least;
     polygon.is_flat = heights.least == heights.greatest;
     if (!polygon.is_flat) {
         polygon.surfaces = store_surfaces(builder, rectangle_around(corners, count));
         store_features(builder, &polygon);
-        struct navtile so_far = {.surfaces = builder->surfaces.items,
-                                 .bin_numbers = builder->bin_numbers.items};
-        struct point2 centre = point2_of(polygon.centre);
-        polygon.centre.y = surface_height(navpoly_surface(&so_far, &polygon, centre), centre);
     }
+    tile_measure_polygon(builder, &polygon);
     const struct navmesh *navmesh = builder->navmesh;
     struct point chest = polygon.centre;
     chest.y += (navmesh->knee_mm + navmesh->walker.height_mm) / 2;
-    polygon.looks_solid = collider_is_solid(
-        &(struct collider){navmesh->tree, navmesh->demolitions, navmesh->level}, chest);
+    polygon.looks_solid = tile_is_solid_at(builder, chest);
     VEC_PUSH(builder->pool, &builder->polygons, polygon);
-}
-
-static void add_corner(struct tile_builder *builder, struct point2 at, uint32_t beyond) {
-    VEC_PUSH(builder->pool, &builder->corners, at);
-    VEC_PUSH(builder->pool, &builder->beyond, beyond);
 }
 
 /* Adds a polygon for each face of the triangulation. On a flat layer, any floor serves for all. */
@@ -234,7 +212,7 @@ static void add_faces(struct tile_builder *builder, bool is_flat) {
         builder->under.count = builder->pending.count = 0;
         do {
             struct tagged_point corner = triangulation->vertices.items[edges[edge].origin];
-            add_corner(builder, corner.at,
+            tile_add_corner(builder, corner.at,
                        edges[edge].twin ? before + edges[edges[edge].twin].face : 0);
             visit_run(builder, corner.tag);
             run = &builder->runs.items[corner.tag];
@@ -253,7 +231,7 @@ static void add_whole_tile(struct tile_builder *builder, size_t first, size_t en
     struct rectangle bounds = builder->bounds;
     size_t first_corner = builder->corners.count;
     for (size_t i = 0; i < 4; i++)
-        add_corner(builder,
+        tile_add_corner(builder,
                    (struct point2){i == 1 || i == 2 ? bounds.x.greatest : bounds.x.least,
                                    i < 2 ? bounds.z.least : bounds.z.greatest},
                    0);
@@ -279,7 +257,7 @@ static size_t add_layer(struct tile_builder *builder, size_t first) {
         area_mm2 += floors[end].area_mm2;
         is_open &= !floors[end].obstacle_count && !floors[end].is_bridge;
     }
-    int64_t percent = area_mm2 * 100 / NAVMESH_TILE_MM / NAVMESH_TILE_MM;
+    int64_t percent = area_mm2 * 100 / rectangle_area(builder->bounds);
     if (is_open && percent >= 99 &&
         (percent <= 101 || heights.greatest - heights.least < builder->navmesh->walker.height_mm)) {
         add_whole_tile(builder, first, end);
@@ -317,65 +295,13 @@ static void link_surfaces(struct tile_builder *builder) {
     map_release(builder->pool, &edges);
 }
 
-/* If the polygon has exactly one neighbour that is not in a dead end, and no edge on the tile's
- * border, returns that neighbour's index + 1. Otherwise returns 0. */
-static uint32_t only_way_out(const struct tile_builder *builder, const struct navpoly *polygon) {
-    const struct point2 *corners = builder->corners.items + polygon->first_corner;
-    uint32_t only = 0;
-    for (size_t i = 0; i < polygon->corner_count; i++) {
-        uint32_t beyond = builder->beyond.items[polygon->first_corner + i];
-        if (beyond && builder->polygons.items[beyond - 1].way_out)
-            continue;
-        if (beyond ? only
-                   : rectangle_side(builder->bounds, corners[i],
-                                    corners[(i + 1) % polygon->corner_count]) < RECTANGLE_SIDES)
-            return 0;
-        only = beyond ? beyond : only;
-    }
-    return only;
-}
-
-/* Marks dead ends by pruning polygons from the leaves inwards. A search enters a dead end only if
- * its goal is there. */
-static void find_dead_ends(struct tile_builder *builder) {
-    struct navpoly *polygons = builder->polygons.items;
-    for (uint32_t i = 1; i <= builder->polygons.count; i++)
-        for (uint32_t next = i; next && !polygons[next - 1].way_out;) {
-            struct navpoly *polygon = &polygons[next - 1];
-            next = polygon->way_out = only_way_out(builder, polygon);
-        }
-}
-
-#define KEEP(pool, vec)                                                                            \
-    ((vec).count ? pool_copy(pool, (vec).items, (vec).count * sizeof *(vec).items) : NULL)
-
 void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *navmesh,
-                           struct navtile *tile) {
-    builder->navmesh = navmesh;
-    builder->bounds = navtile_bounds(navmesh, tile);
-    builder->visit = 0;
-    builder->polygons.count = builder->corners.count = builder->beyond.count = 0;
-    builder->surfaces.count = builder->features.count = builder->bin_numbers.count = 0;
+                           struct rectangle bounds, struct navtile *tile) {
+    tile_begin(builder, navmesh, bounds);
     tile_gather_floors(builder);
     tile_find_obstacles(builder);
     for (size_t first = 0; first < builder->floors.count;)
         first = add_layer(builder, first);
     link_surfaces(builder);
-    find_dead_ends(builder);
-    builder->entries.count = 0;
-    for (uint32_t i = 0; i < builder->polygons.count; i++) {
-        const struct navpoly *polygon = &builder->polygons.items[i];
-        struct rectangle bounds =
-            rectangle_around(builder->corners.items + polygon->first_corner, polygon->corner_count);
-        VEC_PUSH(builder->pool, &builder->entries, (struct bin_entry){bounds, i});
-    }
-    tile->bins = bins_make(builder->pool, &builder->bin_numbers, builder->bounds,
-                           builder->entries.items, builder->entries.count, POLYGON_CELLS);
-    tile->polygon_count = (uint32_t)builder->polygons.count;
-    tile->polygons = KEEP(builder->pool, builder->polygons);
-    tile->corners = KEEP(builder->pool, builder->corners);
-    tile->beyond = KEEP(builder->pool, builder->beyond);
-    tile->surfaces = KEEP(builder->pool, builder->surfaces);
-    tile->features = KEEP(builder->pool, builder->features);
-    tile->bin_numbers = KEEP(builder->pool, builder->bin_numbers);
+    tile_finish(builder, tile);
 }

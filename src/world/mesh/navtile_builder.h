@@ -7,13 +7,17 @@
  * 5. navtile.c stores the polygons, each with the surfaces that it lies on.
  *
  * Stages 2 to 5 work on one layer at a time. A layer is a group of floors whose heights are far
- * from those of all other floors. */
+ * from those of all other floors.
+ *
+ * The same stages build a patch, which navtile_splice.c puts into a finished tile. */
 #pragma once
 
 #include "base/map.h"
+#include "world/mesh/faces.h"
 #include "world/mesh/navmesh.h"
 #include "world/mesh/polygon.h"
 #include "world/mesh/triangulation.h"
+#include "world/solid.h"
 
 /* ---- Finds where floors end (ledges), by probing for floor beside a segment. Used to build the
  * navigation mesh. Call inside pool_run. */
@@ -82,6 +86,9 @@ struct extra_obstacle {
 struct floor_obstacle {
     struct tile_outline outline;
     bool is_kept_off; /* grown by the walker's radius; if false, it is another floor just above */
+    /* A solid blocks only where the floor's height is in this range. */
+    bool is_solid;
+    struct extent feet;
 };
 
 /* An unobstructed range of a row, on one floor. */
@@ -113,10 +120,12 @@ struct tile_builder {
     struct pool *pool;
     const struct navmesh *navmesh;
     struct rectangle bounds;
+    int32_t last_row;
     /* Stage 1: */
     struct floor_probe probe;
     VEC(const struct facet *) facets;
     VEC(struct demolition) holes;
+    VEC(const struct solid *) solids;
     VEC(struct extra_obstacle) extras;
     VEC(struct bin_entry) entries;
     bin_numbers extra_numbers;
@@ -148,14 +157,51 @@ struct tile_builder {
     VEC(struct surface) surfaces;
     VEC(struct rectangle) features;
     bin_numbers bin_numbers;
+    /* Splicing: */
+    struct faces faces;
+    VEC(struct navpoly) originals; /* the polygons that the faces come from */
+    VEC(struct seam_edge) seams;
 };
+
+/* A patch's sides are at multiples of this from its tile's sides. */
+enum { NAVPATCH_STEP_MM = 10 * NAVMESH_ROW_MM };
+
+/* The polygons of a rectangle within a tile. One with no area is unused. */
+struct navpatch {
+    struct rectangle bounds;
+    struct navtile tile;
+};
+
+/* Gives `tile` the polygons of `plain`, except where patches replace them. The patches must not
+ * overlap. Returns false, and changes nothing, in the rare case that rounding spoils a polygon. */
+bool navtile_splice(struct tile_builder *builder, const struct navmesh *navmesh,
+                    const struct navtile *plain, const struct navpatch *patches, size_t count,
+                    struct navtile *tile);
+/* A part is a set of polygons that are connected within their tile. Sets each polygon's part,
+ * counting from 0, and returns the number of parts. */
+uint32_t navtile_number_parts(struct tile_builder *builder, const struct navtile *tile,
+                              uint32_t *parts);
+/* Makes each part wholly solid or wholly in air, as most of its area looks. */
+void navtile_judge_parts(struct tile_builder *builder, struct navtile *tile);
+
+/* The start and the end of making a tile's polygons, by building or by splicing. */
+void tile_begin(struct tile_builder *builder, const struct navmesh *navmesh,
+                struct rectangle bounds);
+void tile_finish(struct tile_builder *builder, struct navtile *tile);
+void tile_add_corner(struct tile_builder *builder, struct point2 at, uint32_t beyond);
+/* Sets the corner count, centre and area of a polygon, whose corners are the last ones added. */
+void tile_measure_polygon(const struct tile_builder *builder, struct navpoly *polygon);
+/* Returns the floor's height on a polygon whose surfaces are still in the builder. */
+int32_t tile_height(const struct tile_builder *builder, const struct navpoly *polygon,
+                    struct point2 at);
 
 void tile_gather_floors(struct tile_builder *builder);
 void tile_find_obstacles(struct tile_builder *builder);
-/* Helpers shared by those two: */
+/* Helpers that the stages share: */
 struct tile_outline tile_keep_outline(struct tile_builder *builder, const struct polygon *polygon);
 bool hole_meets_box(struct demolition hole, struct box box);
 bool tile_has_hole_near(const struct tile_builder *builder, const struct point corners[3]);
+bool tile_is_solid_at(const struct tile_builder *builder, struct point at);
 /* Finds the spans of the floors in [first, end). */
 void tile_find_spans(struct tile_builder *builder, size_t first, size_t end);
 /* Fills `slices` with the range that a convex outline covers on each row, after growing it by

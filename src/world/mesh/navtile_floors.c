@@ -3,6 +3,7 @@
 #include "world/mesh/navtile_builder.h"
 
 #include "base/sort.h"
+#include "world/mesh/collider.h"
 
 struct tile_outline tile_keep_outline(struct tile_builder *builder, const struct polygon *polygon) {
     struct tile_outline outline = {(uint32_t)builder->outlines.count, 0};
@@ -39,15 +40,16 @@ static void add_extra(struct tile_builder *builder, const struct point *corners,
 }
 
 /* Adds floor across a gap. The bridge is longer than its ledge, to fill the place where two gaps
- * cross. All of it is within a radius of the ledge, so if the ledge is really a drop, none of the
- * bridge becomes walkable. */
+ * cross. Where the ledge is really a drop, that drop blocks all of the bridge. */
 static void add_bridge(struct tile_builder *builder, const struct ledge *ledge) {
     struct point2 a = point2_of(ledge->ends[0]);
     struct point2 b = point2_of(ledge->ends[1]);
     if (point2_equal(a, b))
         return;
     struct point2 out = point2_leftwards(a, b, -ledge->gap_mm);
-    struct point2 on = {-out.z, out.x};
+    struct point2 on = point2_leftwards(
+        a, b, -fixed_min(ledge->gap_mm, builder->navmesh->walker.radius_mm));
+    on = (struct point2){-on.z, on.x};
     struct point2 across[] = {point2_moved(a, out), point2_moved(b, out)};
     const struct point corners[] = {
         {a.x - on.x * 4 / 5, ledge->ends[0].y, a.z - on.z * 4 / 5},
@@ -82,6 +84,13 @@ bool tile_has_hole_near(const struct tile_builder *builder, const struct point c
         if (hole_meets_box(builder->holes.items[i], box_around(corners, 3)))
             return true;
     return false;
+}
+
+bool tile_is_solid_at(const struct tile_builder *builder, struct point at) {
+    struct collider collider = {.tree = builder->navmesh->tree,
+                                .holes = {builder->holes.items, builder->holes.count},
+                                .navmesh = builder->navmesh->level};
+    return collider_is_solid(&collider, at);
 }
 
 /* Adds what the holes leave of a wall, by halving it until each piece is intact, gone or small. */
@@ -122,6 +131,12 @@ static bool list_facet(void *context, const struct facet *facet) {
     return false;
 }
 
+static bool list_solid(void *context, const struct solid *solid) {
+    struct tile_builder *builder = context;
+    VEC_PUSH(builder->pool, &builder->solids, solid);
+    return false;
+}
+
 static void take_facet(struct tile_builder *builder, const struct facet *facet) {
     const struct navmesh *navmesh = builder->navmesh;
     if (facet->is_wall && tile_has_hole_near(builder, facet->corners))
@@ -153,6 +168,11 @@ void tile_gather_floors(struct tile_builder *builder) {
     builder->probe.navmesh = navmesh;
     builder->holes.count = builder->facets.count = builder->extras.count = 0;
     builder->outlines.count = builder->floors.count = builder->obstacles.count = 0;
+    builder->solids.count = 0;
+    if (navmesh->solids)
+        world_solids_in(navmesh->solids,
+                        rectangle_grown(builder->bounds, tile_clearance_mm(builder)),
+                        BLOCKS_WALKERS, list_solid, builder);
     for (size_t i = 0; i < navmesh->demolitions.count; i++)
         if (hole_meets_box(navmesh->demolitions.items[i], near))
             VEC_PUSH(builder->pool, &builder->holes, navmesh->demolitions.items[i]);

@@ -4,10 +4,9 @@
  * - anything between the knee and the walker's height;
  * - a drop, from a step below the floor up to the knee;
  * - a wall between a step and the knee, unless there is floor to step to on both sides of it, as at
- *   the riser of a stair. */
+ *   the riser of a stair;
+ * - a solid (world/solid.h), wherever it is level with a walker on this floor. */
 #include "world/mesh/navtile_builder.h"
-
-#include "world/mesh/collider.h"
 
 enum {
     COPLANAR_MM = 10,    /* a floor that is less far above another does not hide it */
@@ -52,7 +51,7 @@ static bool is_beyond_edge(const struct point2 *edges, size_t edge_count,
 static void add_obstacle(struct obstacle_search *search, const struct polygon *polygon,
                          bool is_kept_off) {
     struct tile_builder *builder = search->builder;
-    struct floor_obstacle obstacle = {tile_keep_outline(builder, polygon), is_kept_off};
+    struct floor_obstacle obstacle = {.outline = tile_keep_outline(builder, polygon), .is_kept_off = is_kept_off};
     const struct point2 *own = builder->outlines.items + obstacle.outline.first;
     const struct point2 *floor = builder->outlines.items + search->floor->outline.first;
     size_t floor_count = search->floor->outline.count;
@@ -241,6 +240,19 @@ static bool hide_by_facet(void *context, const struct facet *facet) {
     return false;
 }
 
+/* A bridge may be wider than a thin walker's radius. So on a bridge, a drop covers the whole gap. */
+static void widen_drop(const struct navmesh *navmesh, struct polygon *drop) {
+    struct point *corners = drop->corners;
+    if (navmesh->walker.radius_mm >= navmesh->gap_mm ||
+        point2_equal(point2_of(corners[0]), point2_of(corners[1])))
+        return;
+    struct point2 out = point2_leftwards(point2_of(corners[0]), point2_of(corners[1]),
+                                         navmesh->walker.radius_mm - navmesh->gap_mm);
+    for (size_t i = 0; i < 2; i++)
+        corners[3 - i] = point2_at(point2_moved(point2_of(corners[i]), out), corners[i].y);
+    drop->count = 4;
+}
+
 static void block_by_extra(struct obstacle_search *search, const struct extra_obstacle *extra) {
     if (extra->kind == EXTRA_RUBBLE)
         block_by_triangle(search, extra->corners, BLOCKER_WALL);
@@ -251,6 +263,8 @@ static void block_by_extra(struct obstacle_search *search, const struct extra_ob
     int32_t climb_mm = search->builder->navmesh->climb_mm + ABOVE_CLIMB_MM;
     struct polygon drop;
     polygon_of_points(extra->corners, extra->count, &drop);
+    if (search->floor->is_bridge)
+        widen_drop(search->builder->navmesh, &drop);
     if (!polygon_clip(&drop, search->near))
         return;
     shift_heights(&drop, &search->floor->surface, -1);
@@ -261,8 +275,7 @@ static void block_by_extra(struct obstacle_search *search, const struct extra_ob
 /* A hole in a solid does not make the rest of the solid hollow, so the hole's rim is a wall
  * there. */
 static void block_by_rim(struct obstacle_search *search, struct demolition hole, int32_t y) {
-    const struct navmesh *navmesh = search->builder->navmesh;
-    struct collider collider = {navmesh->tree, navmesh->demolitions, navmesh->level};
+    const struct tile_builder *builder = search->builder;
     struct point centre = hole.at;
     centre.y = y;
     int64_t rise_mm = fixed_abs((int64_t)centre.y - hole.at.y);
@@ -278,7 +291,7 @@ static void block_by_rim(struct obstacle_search *search, struct demolition hole,
         struct polygon rim;
         polygon_of_points(ends, 2, &rim);
         if (polygon_clip(&rim, search->near) &&
-            (collider_is_solid(&collider, ends[0]) || collider_is_solid(&collider, ends[1])))
+            (tile_is_solid_at(builder, ends[0]) || tile_is_solid_at(builder, ends[1])))
             add_obstacle(search, &rim, true);
     }
 }
@@ -286,8 +299,12 @@ static void block_by_rim(struct obstacle_search *search, struct demolition hole,
 static void block_by_extras(struct obstacle_search *search, const struct bins *bins,
                             struct extent heights) {
     struct tile_builder *builder = search->builder;
-    struct rectangle cells = bins_cells(bins, search->near);
-    struct box near = box_over(search->near, heights);
+    const struct navmesh *navmesh = builder->navmesh;
+    int32_t widened_mm = (int32_t)fixed_max(navmesh->gap_mm - navmesh->walker.radius_mm, 0);
+    struct rectangle ground =
+        rectangle_grown(search->near, search->floor->is_bridge ? widened_mm : 0);
+    struct rectangle cells = bins_cells(bins, ground);
+    struct box near = box_over(ground, heights);
     uint32_t visit = ++builder->visit;
     AREA_EACH (column, row, cells) {
         struct bin_list list = bins_list(bins, builder->extra_numbers.items, column, row);
@@ -299,6 +316,21 @@ static void block_by_extras(struct obstacle_search *search, const struct bins *b
             extra->visit = visit;
         }
     }
+}
+
+static void block_by_solid(const struct obstacle_search *search, const struct solid *solid) {
+    struct tile_builder *builder = search->builder;
+    /* The heights at which solid_is_level_with holds. */
+    struct extent feet = {solid->y.least - builder->navmesh->walker.height_mm + SOLID_TOUCH_MM + 1,
+                          solid->y.greatest - SOLID_TOUCH_MM - 1};
+    struct polygon part = {.count = COUNT_OF(solid->corners)};
+    for (size_t i = 0; i < part.count; i++)
+        part.corners[i] = point2_at(solid->corners[i], 0);
+    if (!extent_meets(feet, search->floor->heights) || !polygon_clip(&part, search->near))
+        return;
+    struct floor_obstacle obstacle = {tile_keep_outline(builder, &part), true, true, feet};
+    VEC_PUSH(builder->pool, &builder->obstacles, obstacle);
+    search->floor->obstacle_count++;
 }
 
 static void find_obstacles(struct tile_builder *builder, struct tile_floor *floor,
@@ -320,6 +352,8 @@ static void find_obstacles(struct tile_builder *builder, struct tile_floor *floo
                     (struct extent){heights.least - navmesh->knee_mm, body.greatest});
     if (search.is_all_blocked)
         return;
+    for (size_t i = 0; i < builder->solids.count; i++)
+        block_by_solid(&search, builder->solids.items[i]);
     facet_tree_within(navmesh->tree, box_over(floor->bounds, above), hide_by_facet, &search);
     for (size_t i = 0; i < builder->holes.count; i++) {
         if (!hole_meets_box(builder->holes.items[i], box_over(search.near, body)))

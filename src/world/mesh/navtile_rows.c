@@ -12,7 +12,7 @@ static struct extent rows_of(const struct tile_builder *builder, struct extent z
     return extent_common(
         (struct extent){(int32_t)fixed_div_ceil(z.least - start, NAVMESH_ROW_MM),
                         (int32_t)fixed_div_floor(z.greatest - start, NAVMESH_ROW_MM)},
-        (struct extent){0, NAVMESH_TILE_ROWS});
+        (struct extent){0, builder->last_row});
 }
 
 static void slice_line(struct tile_builder *builder, struct extent within, struct point2 a,
@@ -63,7 +63,7 @@ static struct extent slice(struct tile_builder *builder, const struct point2 *co
 
 struct extent tile_slice(struct tile_builder *builder, const struct point2 *corners, size_t count,
                          int32_t margin_mm) {
-    return slice(builder, corners, count, margin_mm, NULL, (struct extent){0, NAVMESH_TILE_ROWS});
+    return slice(builder, corners, count, margin_mm, NULL, (struct extent){0, builder->last_row});
 }
 
 static uint32_t add_span(struct tile_builder *builder, struct row_span span) {
@@ -96,14 +96,34 @@ static void take_out(struct tile_builder *builder, int32_t row, struct extent ta
     }
 }
 
-static void take_out_obstacle(struct tile_builder *builder, struct floor_obstacle obstacle,
-                              struct extent floor_rows) {
+/* Returns the range of a row in which a floor's plane is within a range of heights. */
+static struct extent row_between(const struct tile_builder *builder, const struct tile_floor *floor,
+                                 int32_t row, struct extent heights) {
+    struct extent all = extent_grown(builder->bounds.x, 1);
+    int32_t x = floor->bounds.x.least;
+    int64_t y = surface_height(&floor->surface, (struct point2){x, tile_row_z(builder, row)});
+    int64_t slope = floor->surface.slope_x;
+    if (!slope)
+        return y >= heights.least && y <= heights.greatest ? all : EXTENT_EMPTY;
+    int64_t low = x + (heights.least - 1 - y) * SURFACE_SLOPE_ONE / slope;
+    int64_t high = x + (heights.greatest + 1 - y) * SURFACE_SLOPE_ONE / slope;
+    return (struct extent){(int32_t)fixed_clamp(fixed_min(low, high), all.least, all.greatest),
+                           (int32_t)fixed_clamp(fixed_max(low, high), all.least, all.greatest)};
+}
+
+static void take_out_obstacle(struct tile_builder *builder, const struct tile_floor *floor,
+                              struct floor_obstacle obstacle, struct extent floor_rows) {
     /* Grow a floor above slightly, so that no sliver of this floor shows at its seams. */
     int32_t margin_mm =
         obstacle.is_kept_off ? (int32_t)builder->disc.count - 1 : FLOOR_OVERLAP_MM / 2;
     struct extent rows =
         slice(builder, builder->outlines.items + obstacle.outline.first, obstacle.outline.count,
               margin_mm, obstacle.is_kept_off ? builder->disc.items : NULL, floor_rows);
+    if (obstacle.is_solid && (floor->heights.least < obstacle.feet.least ||
+                              floor->heights.greatest > obstacle.feet.greatest))
+        for (int32_t row = rows.least; row <= rows.greatest; row++)
+            builder->slices[row] = extent_common(builder->slices[row],
+                                                 row_between(builder, floor, row, obstacle.feet));
     for (int32_t row = rows.least; row <= rows.greatest; row++)
         if (builder->slices[row].least < builder->slices[row].greatest)
             take_out(builder, row, builder->slices[row]);
@@ -119,7 +139,7 @@ static void find_floor_spans(struct tile_builder *builder, uint32_t number) {
             x.least <= x.greatest ? add_span(builder, (struct row_span){x, number, 0}) : 0;
     }
     for (uint32_t i = 0; i < floor->obstacle_count && rows.least <= rows.greatest; i++) {
-        take_out_obstacle(builder, builder->obstacles.items[floor->first_obstacle + i], rows);
+        take_out_obstacle(builder, floor, builder->obstacles.items[floor->first_obstacle + i], rows);
         while (rows.least <= rows.greatest && !builder->floor_spans[rows.least])
             rows.least++;
         while (rows.least <= rows.greatest && !builder->floor_spans[rows.greatest])
@@ -136,10 +156,12 @@ static void find_floor_spans(struct tile_builder *builder, uint32_t number) {
 
 void tile_find_spans(struct tile_builder *builder, size_t first, size_t end) {
     int64_t radius_mm = tile_clearance_mm(builder);
+    if ((int64_t)builder->disc.count != radius_mm + 1)
+        builder->disc.count = 0;
     for (int64_t off = (int64_t)builder->disc.count; off <= radius_mm; off++)
         VEC_PUSH(builder->pool, &builder->disc,
                  (int32_t)fixed_sqrt((uint64_t)(radius_mm * radius_mm - off * off)));
-    memset(builder->row_spans, 0, sizeof builder->row_spans);
+    memset(builder->row_spans, 0, ((size_t)builder->last_row + 1) * sizeof *builder->row_spans);
     builder->spans.count = 0;
     add_span(builder, (struct row_span){0});
     for (size_t i = first; i < end; i++)

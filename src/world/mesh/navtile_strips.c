@@ -256,7 +256,7 @@ void tile_join_spans(struct tile_builder *builder) {
     builder->runs.count = builder->links.count = 0;
     builder->strips.count = builder->strip_ends.count = 0;
     VEC_PUSH(builder->pool, &builder->links, (struct run_link){0});
-    for (uint32_t row = 0, before = 0; row <= NAVMESH_TILE_ROWS; row++) {
+    for (uint32_t row = 0, before = 0; row <= (uint32_t)builder->last_row; row++) {
         uint32_t first = (uint32_t)builder->runs.count;
         find_runs(builder, (int32_t)row);
         link_rows(builder, before, first);
