@@ -8,6 +8,7 @@ enum { NEAREST_REACH_MM = 100000 };
 struct diagnosis_run {
     struct world *world;
     struct nav *nav;
+    struct link_planner *links;
     struct point ends[2];
     struct diagnosis *diagnosis;
     VEC(uint32_t) walls; /* the doors that were locked and closed at the start */
@@ -16,12 +17,16 @@ struct diagnosis_run {
 static void list_doors(const struct world *world, struct diagnosis *diagnosis) {
     const struct points points = diagnosis->way.points;
     int64_t walked_mm = 0;
+    size_t crossed = 0;
     diagnosis->doors.count = 0;
     for (size_t i = 1; i < points.count; i++) {
         struct point a = points.items[i - 1];
         struct point b = points.items[i];
+        bool on_link = crossed < diagnosis->way.crossings.count &&
+                       diagnosis->way.crossings.items[crossed].point == i - 1;
+        crossed += on_link;
         for (struct door_crossing met = {.leave_mm = -1};
-             world_next_door(world, a, b, met.leave_mm, &met);) {
+             !on_link && world_next_door(world, a, b, met.leave_mm, &met);) {
             size_t count = diagnosis->doors.count;
             if (!count || diagnosis->doors.items[count - 1].door != met.door)
                 VEC_PUSH(&diagnosis->pool, &diagnosis->doors,
@@ -35,10 +40,10 @@ static void list_doors(const struct world *world, struct diagnosis *diagnosis) {
 static bool plan(const struct diagnosis_run *run) {
     struct diagnosis *diagnosis = run->diagnosis;
     struct error error;
-    if (nav_plan(run->nav, run->ends[0], run->ends[1], &diagnosis->way, &error))
+    if (links_plan(run->links, run->ends[0], run->ends[1], &diagnosis->way, &error))
         pool_fail_with(&diagnosis->pool, &error);
     list_doors(run->world, diagnosis);
-    return diagnosis->way.found;
+    return diagnosis->way.points.count > 0;
 }
 
 static void set_locked(struct world *world, uint32_t number, bool locked) {
@@ -123,15 +128,18 @@ static void diagnose(void *context) {
     }
     set_all_locked(run, true);
     diagnosis->fault = FAULT_NO_CONNECTION;
-    diagnosis->has_nearest =
-        nav_nearest_reachable(run->nav, run->ends[0], run->ends[1],
-                              point_distance(run->ends[0], run->ends[1]), &diagnosis->nearest);
+    struct error error;
+    if (links_nearest_reachable(run->links, run->ends[0], run->ends[1],
+                                point_distance(run->ends[0], run->ends[1]), &diagnosis->nearest,
+                                &diagnosis->has_nearest, &error))
+        pool_fail_with(&diagnosis->pool, &error);
 }
 
-enum status diagnosis_make(struct world *world, struct nav *nav, struct point from, struct point to,
-                           struct diagnosis *diagnosis, struct error *error) {
+enum status diagnosis_make(struct world *world, struct nav *nav, struct link_planner *links,
+                           struct point from, struct point to, struct diagnosis *diagnosis,
+                           struct error *error) {
     *diagnosis = (struct diagnosis){0};
-    struct diagnosis_run run = {world, nav, {from, to}, diagnosis, {0}};
+    struct diagnosis_run run = {world, nav, links, {from, to}, diagnosis, {0}};
     enum status status = pool_run(&diagnosis->pool, diagnose, &run, error);
     set_all_locked(&run, true);
     return status;

@@ -2,7 +2,7 @@
  * `troupe path`. */
 #pragma once
 
-#include "nav/nav.h"
+#include "nav/links.h"
 
 enum path_fault {
     FAULT_NONE,
@@ -15,7 +15,7 @@ enum path_fault {
 struct diagnosis {
     enum path_fault fault;
     /* The path. For FAULT_LOCKED_DOOR, a path that cannot avoid any locked door that it passes. */
-    struct nav_path way;
+    struct way way;
     VEC(struct door_crossing) doors; /* distances are from the start of the path */
     /* For an end off the floor, the nearest floor. For FAULT_NO_CONNECTION, the reachable point
      * nearest to the goal. */
@@ -24,7 +24,8 @@ struct diagnosis {
     struct pool pool; /* the caller releases this, even after a failure */
 };
 
-/* Fills in `diagnosis`. `world` must be the planner's. Its doors are unlocked for trials, and then
+/* Fills in `diagnosis`. `world` must be the planners'. Its doors are unlocked for trials, and then
  * restored. */
-enum status diagnosis_make(struct world *world, struct nav *nav, struct point from, struct point to,
-                           struct diagnosis *diagnosis, struct error *error);
+enum status diagnosis_make(struct world *world, struct nav *nav, struct link_planner *links,
+                           struct point from, struct point to, struct diagnosis *diagnosis,
+                           struct error *error);

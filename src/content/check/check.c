@@ -152,6 +152,7 @@ enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
     enum status status = pool_run(inspector.pool, run_checks, &inspector, error);
     store_close(inspector.store);
     bytes_release(&inspector.strings);
+    link_planner_destroy(inspector.links);
     if (inspector.nav)
         nav_destroy(inspector.nav);
     if (inspector.world)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "content/check/check.h"
-#include "nav/nav.h"
+#include "nav/links.h"
 #include "store/store.h"
 
 struct inspector {
@@ -21,6 +21,7 @@ struct inspector {
     struct bytes strings; /* each literal in the rules: its line as an int, its text and a NUL */
     struct world *world;
     struct nav *nav;
+    struct link_planner *links;
 };
 
 /* Adds a finding, with copies of its texts. */

@@ -1,11 +1,12 @@
 /* Finding targets that no actor can walk to, and hums that are inside walls.
  *
  * To avoid false alarms it assumes the best case: every door that some step unlocks is unlocked,
- * every wall that some step demolishes is gone, and an actor may start from wherever it begins or
- * some step puts it. */
+ * every wall that some step demolishes is gone, no solid is in the way, and an actor may start from
+ * wherever it begins or some step puts it. */
 #include "content/check/checker.h"
 
 #include "base/decimal.h"
+#include "content/names.h"
 #include "sim/query_provider.h"
 
 enum { MOST_ORIGINS = 256, SAMPLES = 64, TOLERANCE_MM = 2 };
@@ -23,6 +24,7 @@ struct reach_check {
     struct map by_kind;
     struct origins unnamed; /* from steps whose subject is known only at run time */
     struct origins anyone;
+    int32_t thinnest_mm; /* the least radius of any kind of entity */
 };
 
 static const struct kind *kind_of(const struct reach_check *reach, struct ref ref) {
@@ -123,6 +125,9 @@ static bool make_open_world(struct reach_check *reach) {
     }
     if (nav_create(inspector->world, &inspector->nav, &error))
         pool_fail_with(inspector->pool, &error);
+    inspector->links = link_planner_create(inspector->world, inspector->nav, reach->content->links);
+    if (!inspector->links)
+        pool_fail_no_memory(inspector->pool);
     return true;
 }
 
@@ -134,8 +139,13 @@ struct reach_goal {
 
 static bool leads_to(const struct inspector *inspector, struct point from, struct reach_goal goal) {
     struct point end;
-    return nav_nearest_reachable(inspector->nav, world_floor_below(inspector->world, from), goal.at,
-                                 goal.on_floor ? TOLERANCE_MM : goal.reach_mm, &end);
+    struct error error;
+    bool found = false;
+    if (links_nearest_reachable(inspector->links, world_floor_below(inspector->world, from),
+                                goal.at, goal.on_floor ? TOLERANCE_MM : goal.reach_mm, &end, &found,
+                                &error))
+        pool_fail_with(inspector->pool, &error);
+    return found;
 }
 
 static bool is_by_the_floor(const struct inspector *inspector, struct reach_goal goal) {
@@ -163,6 +173,7 @@ static bool check_mark(struct reach_check *reach, const struct kind *walker, con
     struct inspector *inspector = reach->inspector;
     struct reach_goal goal = {.at = world_floor_below(inspector->world, at), .reach_mm = reach_mm};
     goal.on_floor = world_on_floor(inspector->world, goal.at);
+    link_planner_set_radius(inspector->links, walker ? walker->radius_mm : reach->thinnest_mm);
     if (is_reached(inspector, walker ? origins_of(reach, walker) : &reach->anyone, goal) ||
         is_reached(inspector, &reach->unnamed, goal))
         return false;
@@ -231,8 +242,20 @@ static void check_hums(struct reach_check *reach) {
     }
 }
 
+static int32_t least_radius_mm(const struct content *content) {
+    const struct name_list *names = &content->names->kinds;
+    int32_t least_mm = content->walker_radius_mm;
+    for (size_t i = 0; i < names->count; i++) {
+        const struct kind *kind = map_get_text(&content->kinds, names->items[i]);
+        least_mm = (int32_t)fixed_min(least_mm, kind->radius_mm);
+    }
+    return least_mm;
+}
+
 void inspect_reach(struct inspector *inspector) {
-    struct reach_check reach = {.inspector = inspector, .content = inspector->content};
+    struct reach_check reach = {.inspector = inspector,
+                                .content = inspector->content,
+                                .thinnest_mm = least_radius_mm(inspector->content)};
     note_origins(&reach);
     reach.anyone.anywhere |= !reach.anyone.points.count;
     if (!make_open_world(&reach))

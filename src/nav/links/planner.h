@@ -75,6 +75,3 @@ void links_find_regions(struct link_planner *planner);
  */
 const bool *links_islands_at(struct link_planner *planner, struct point at);
 const bool *links_regions_at(struct link_planner *planner, struct point at, bool leaves);
-
-/* The planners give no labels yet. One island is a safe answer. */
-#define nav_island(nav, at) ((void)(nav), (void)(at), 1U)

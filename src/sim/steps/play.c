@@ -3,6 +3,7 @@
 #include "sim/schedule/lane.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/journey.h"
 #include "sim/steps/refit.h"
 
 #include <string.h>
@@ -115,10 +116,11 @@ static struct entity *player_of(const struct interaction *interaction, int64_t p
     return lane_at(interaction, track->lane, position)->entity;
 }
 
-/* Where several parts of one entity have root motion, only the first moves it. */
+/* Where several parts of one entity have root motion, only the first moves it. None moves an entity
+ * that is on a link. */
 static bool moves_its_player(const struct interaction *interaction, int64_t position,
                              const struct performance *play, const struct track *track) {
-    if (!has_root_motion(play, track))
+    if (!has_root_motion(play, track) || route_is_on_link(player_of(interaction, position, track)))
         return false;
     for (const struct track *other = play->step->tracks.items; other < track; other++)
         if (player_of(interaction, position, other) == player_of(interaction, position, track) &&
@@ -134,7 +136,7 @@ static void start_root_motion(struct attempt *attempt, struct controller *contro
     const struct track *tracks = step->tracks.items;
     int64_t position = attempt->interaction->starting;
     for (size_t i = 0; i < step->tracks.count; i++)
-        if (has_root_motion(&play, &tracks[i]))
+        if (moves_its_player(attempt->interaction, position, &play, &tracks[i]))
             route_interrupt(sim, player_of(attempt->interaction, position, &tracks[i]));
     sim->journal.op = emit_next_op(sim);
     for (size_t i = 0; i < step->tracks.count; i++) {

@@ -36,6 +36,21 @@ TEST_EACH(a_pair_is_explained_in_words, COUNT_OF(stories)) {
     REQUIRE_CONTAINS(path.out, stories[index].words);
 }
 
+TEST(links_are_listed_among_the_doors) {
+    const char *level =
+        scratch_write("s.yaml", "troupe: 1\n"
+                                "level: {text: .+.+.+.}\n"
+                                "doors: {skipped: {at: [3.5, 0.5], locked: true}}\n"
+                                "links: {hatch: {from: [2.5, 0.5], to: [4.5, 0.5]}}\n");
+    struct process path =
+        TROUPE("path", level, "--from", "0.5,0.5", "--to", "6.5,0.5", "--explain");
+    REQUIRE_CONTAINS(path.out, "  after 0.5 m: the door door_1, closed\n"
+                               "  after 2 m: the link hatch\n"
+                               "  after 4.5 m: the door door_2, closed\n");
+    path = TROUPE("path", level, "--from", "6.5,0.5", "--to", "0.5,0.5", "--json");
+    REQUIRE_CONTAINS(path.out, "\"length\": 6, \"links\": [{\"name\": \"hatch\", \"after_m\": 2}]");
+}
+
 TEST(only_the_locked_doors_that_matter_are_blamed) {
     const char *level = scratch_write("s.yaml", "troupe: 1\n"
                                                 "level: {text: \".+.+.\\n...#.\"}\n"

@@ -13,15 +13,48 @@ static const struct {
     [FAULT_NO_CONNECTION] = {"no_connection", "no path, because their floors are not connected"},
 };
 
-static void begin_result(struct probe *probe, const struct pair *pair,
-                         const struct nav_path *path) {
-    static const char *const columns[] = {"line", "found", "grid_length", "length", "points", NULL};
-    probe_begin_result(probe, columns);
+static struct nav_links links_of(const struct probe *probe) {
+    return probe->level.content ? probe->level.content->links : (struct nav_links){0};
+}
+
+static int64_t length_before_mm(const struct way *way, size_t crossing) {
+    return points_length(
+        (struct points){way->points.items, way->crossings.items[crossing].point + 1});
+}
+
+static void put_links(struct probe *probe, const struct way *way) {
+    struct writer *json = probe->cli->json;
+    if (!json) {
+        for (size_t i = 0; i < way->crossings.count; i++)
+            bytes_printf(&probe->rows.value, "%s%s", i ? " " : "",
+                         way->crossings.items[i].link->name);
+        rows_built_text(&probe->rows);
+        return;
+    }
+    writer_begin_array(json, *probe->columns++);
+    for (size_t i = 0; i < way->crossings.count; i++) {
+        writer_begin_object(json, NULL);
+        writer_text(json, "name", way->crossings.items[i].link->name);
+        writer_decimal(json, "after_m", length_before_mm(way, i), 3);
+        writer_end_object(json);
+    }
+    writer_end_array(json);
+}
+
+static void begin_result(struct probe *probe, const struct pair *pair, const struct way *way) {
+    static const char *const columns[][7] = {
+        {"line", "found", "grid_length", "length", "points"},
+        {"line", "found", "grid_length", "length", "links", "points"}};
+    bool found = way->points.count > 0;
+    bool has_links = links_of(probe).count > 0;
+    probe_begin_result(probe, columns[has_links]);
     probe_put_integer(probe, pair->line);
-    probe_put_bool(probe, path->found);
-    probe_put_length(probe, path->found, path->grid_length_mm);
-    probe_put_length(probe, path->found, path->length_mm);
-    probe_put_points(probe, path->points);
+    probe_put_bool(probe, found);
+    probe_put_length(probe, found, way->grid_length_mm);
+    probe_put_length(probe, found, points_length(way->points));
+    if (has_links)
+        put_links(probe, way);
+    probe_put_points(probe, way->points);
 }
 
 static void end_json_explanation(struct probe *probe, const struct diagnosis *diagnosis) {
@@ -36,7 +69,7 @@ static void end_json_explanation(struct probe *probe, const struct diagnosis *di
     writer_end_array(json);
     if (diagnosis->fault == FAULT_LOCKED_DOOR) {
         writer_begin_object(json, "unlocked");
-        writer_decimal(json, "length", diagnosis->way.length_mm, 3);
+        writer_decimal(json, "length", points_length(diagnosis->way.points), 3);
         writer_value(json, "points", &type_points, &diagnosis->way.points);
         writer_end_object(json);
     } else {
@@ -47,6 +80,17 @@ static void end_json_explanation(struct probe *probe, const struct diagnosis *di
     probe_end_result(probe);
 }
 
+/* Prints the links from number `next` on that begin before `until_mm`. Returns the next one. */
+static size_t print_links(struct probe *probe, const struct way *way, size_t next,
+                          int64_t until_mm) {
+    char digits[DECIMAL_TEXT_SIZE];
+    for (; next < way->crossings.count && length_before_mm(way, next) < until_mm; next++)
+        output_line(probe->cli->out, "  after %s m: the link %s",
+                    decimal_format(length_before_mm(way, next), 3, digits),
+                    way->crossings.items[next].link->name);
+    return next;
+}
+
 static void print_explanation(struct probe *probe, const struct pair *pair,
                               const struct diagnosis *diagnosis) {
     struct output *out = probe->cli->out;
@@ -55,10 +99,10 @@ static void print_explanation(struct probe *probe, const struct pair *pair,
     struct bytes text = {0};
     probe_append_pair(&text, pair);
     bytes_printf(&text, ": %s", faults[diagnosis->fault].words);
-    if (diagnosis->way.found)
+    if (diagnosis->way.points.count)
         bytes_printf(
             &text, "\n  %s %s m: ", diagnosis->fault ? "unlocked, the way would be" : "the way is",
-            decimal_format(diagnosis->way.length_mm, 3, digits));
+            decimal_format(points_length(diagnosis->way.points), 3, digits));
     probe_append_points(&text, diagnosis->way.points);
     if (diagnosis->has_nearest) {
         bytes_printf(&text, "\n  the nearest %s is ",
@@ -68,24 +112,28 @@ static void print_explanation(struct probe *probe, const struct pair *pair,
     bytes_append_text(&text, "\n");
     output_drain(out, &text);
     bytes_release(&text);
+    size_t links = 0;
     for (size_t i = 0; i < diagnosis->doors.count; i++) {
         const struct door_crossing *crossing = &diagnosis->doors.items[i];
         const struct door *door = world_door(probe->level.world, crossing->door);
+        links = print_links(probe, &diagnosis->way, links, crossing->enter_mm);
         output_line(out, "  after %s m: the door %s, %s%s",
                     decimal_format(crossing->enter_mm, 3, digits),
                     probe_level_door_name(&probe->level, crossing->door, room),
                     door->open ? "open" : "closed", door->locked ? " and locked" : "");
     }
+    print_links(probe, &diagnosis->way, links, INT64_MAX);
 }
 
-static enum status explain_pair(struct probe *probe, struct nav *nav, const struct pair *pair,
-                                const struct nav_path *path, struct error *error) {
+static enum status explain_pair(struct probe *probe, struct nav *nav, struct link_planner *links,
+                                const struct pair *pair, const struct way *way,
+                                struct error *error) {
     /* First, since the diagnosis plans again, which overwrites the path's points. */
     if (probe->cli->json)
-        begin_result(probe, pair, path);
+        begin_result(probe, pair, way);
     struct diagnosis diagnosis;
-    enum status status =
-        diagnosis_make(probe->level.world, nav, pair->ends[0], pair->ends[1], &diagnosis, error);
+    enum status status = diagnosis_make(probe->level.world, nav, links, pair->ends[0],
+                                        pair->ends[1], &diagnosis, error);
     if (!status && probe->cli->json)
         end_json_explanation(probe, &diagnosis);
     else if (!status)
@@ -100,23 +148,26 @@ static enum status plan_pairs(struct probe *probe, struct error *error) {
     int32_t radius_mm = 0;
     if (probe_radius(probe, &radius_mm, error) || nav_create(probe->level.world, &nav, error))
         return error->status;
-    nav_set_radius(nav, radius_mm);
-    enum status status = STATUS_OK;
+    struct link_planner *links = link_planner_create(probe->level.world, nav, links_of(probe));
+    enum status status = links ? STATUS_OK : error_no_memory(error);
+    if (links)
+        link_planner_set_radius(links, radius_mm);
     int64_t found = 0;
     int64_t total_mm = 0;
     for (size_t i = 0; i < probe->pairs.count && !status && !output_stopped(probe->cli->out); i++) {
         const struct pair *pair = &probe->pairs.items[i];
-        struct nav_path path;
-        status = nav_plan(nav, pair->ends[0], pair->ends[1], &path, error);
-        found += path.found;
-        total_mm += path.length_mm;
+        struct way way;
+        status = links_plan(links, pair->ends[0], pair->ends[1], &way, error);
+        found += way.points.count > 0;
+        total_mm += points_length(way.points);
         if (!status && probe->explain) {
-            status = explain_pair(probe, nav, pair, &path, error);
+            status = explain_pair(probe, nav, links, pair, &way, error);
         } else if (!status && !probe->quiet) {
-            begin_result(probe, pair, &path);
+            begin_result(probe, pair, &way);
             probe_end_result(probe);
         }
     }
+    link_planner_destroy(links);
     nav_destroy(nav);
     if (!status && probe->quiet) {
         probe_begin_result(probe, totals);
