@@ -217,7 +217,7 @@ static void offer_exits(const struct world *world, struct point at, struct cell 
 
 bool world_way_out(const struct world *world, struct point at, struct point *exit) {
     struct grid_point spot;
-    if (!world->grid || !world->lock_changes || grid_find_floor(world->grid, at, &spot) ||
+    if (!world->grid || !world->locked_doors || grid_find_floor(world->grid, at, &spot) ||
         !grid_find_floor(level_grid(world->level), at, &spot))
         return false;
     uint32_t door = grid_door_at(world->grid, spot.cell.column, spot.cell.row);

@@ -27,7 +27,7 @@ struct world {
     struct door *doors;          /* by number */
     struct cell_box *door_cells; /* by number, on a grid */
     VEC(struct demolition) demolitions;
-    uint64_t lock_changes, wall_changes;
+    uint32_t locked_doors; /* how many are walls to walkers */
     struct solid_index solids;
     uint64_t last_edit;
     struct world_edit *edits; /* a ring, by id */

@@ -121,7 +121,6 @@ static void note_lock(struct world *world, uint32_t number) {
 static void note_demolition(struct world *world, struct world_edit edit) {
     edit.kind = EDIT_DEMOLISHES;
     edit.blocks = BLOCKS_ANY;
-    world->wall_changes++;
     world_note_edit(world, edit);
 }
 
@@ -130,7 +129,7 @@ void world_set_door(struct world *world, uint32_t number, struct door door) {
     world->doors[number] = door;
     if (is_wall(door) == was_wall)
         return;
-    world->lock_changes++;
+    world->locked_doors = was_wall ? world->locked_doors - 1 : world->locked_doors + 1;
     note_lock(world, number);
     if (!world->grid)
         return;
@@ -139,14 +138,6 @@ void world_set_door(struct world *world, uint32_t number, struct door door) {
         for (cell.column = box.low.column; cell.column <= box.high.column; cell.column++)
             if (grid_door_at(world->grid, cell.column, cell.row) == number)
                 obstacles_put(&world->present.to_walkers, cell, is_wall(door));
-}
-
-uint64_t world_lock_changes(const struct world *world) {
-    return world->lock_changes;
-}
-
-uint64_t world_wall_changes(const struct world *world) {
-    return world->wall_changes;
 }
 
 /* Copies the level's arrays before the first demolition. Running out of memory changes nothing. */
@@ -180,24 +171,28 @@ static void remove_walls(struct world *world, struct demolition demolition) {
     demolition.radius_mm = fixed_clamp(demolition.radius_mm, 0, INT64_C(3) * POINT_LIMIT_MM);
     uint64_t reach = (uint64_t)(demolition.radius_mm * demolition.radius_mm);
     struct cell_box box = box_of(grid, demolition);
-    uint32_t changed = 0;
-    for (struct cell cell = box.low; cell.row < grid->rows; cell.row++) {
-        for (cell.column = box.low.column;
-             cell.row <= box.high.row && cell.column <= box.high.column; cell.column++) {
+    struct cell_box changed = CELL_BOX_EMPTY;
+    uint32_t removed = 0;
+    for (struct cell cell = box.low; cell.row <= box.high.row; cell.row++) {
+        for (cell.column = box.low.column; cell.column <= box.high.column; cell.column++) {
             int32_t index = cell.row * grid->columns + cell.column;
-            struct point near = grid_nearest_in_cell(grid, cell, demolition.at, 0);
             if (grid->terrain[index] != TERRAIN_WALL ||
-                point_distance_squared(near, demolition.at) > reach)
+                point_distance_squared(grid_nearest_in_cell(grid, cell, demolition.at, 0),
+                                       demolition.at) > reach)
                 continue;
             grid->terrain[index] = TERRAIN_FLOOR;
             obstacles_put(&grid->to_walkers, cell, false);
             obstacles_put(&grid->to_sound, cell, false);
-            changed++;
+            changed = cell_box_union(changed, (struct cell_box){cell, cell});
+            removed++;
         }
-        grid->floor_before[cell.row + 1] += changed;
+        grid->floor_before[cell.row + 1] += removed;
     }
-    if (changed)
-        note_demolition(world, edit_of_cells(grid, box));
+    if (!removed)
+        return;
+    for (int32_t row = box.high.row + 1; row < grid->rows; row++)
+        grid->floor_before[row + 1] += removed;
+    note_demolition(world, edit_of_cells(grid, changed));
 }
 
 struct demolish_call {

@@ -37,8 +37,7 @@ struct point world_walk_towards(const struct world *world, struct point a, struc
 /* ---- The changes that a session makes to its level: door states and demolished walls. Also finds
  * the doors that a walk passes through.
  *
- * Anything cached from a world (the planner's graph, the acoustic graph) compares the change
- * counters here before each query, so the next answer after a change is already right. */
+ * Anything cached from a world learns of these changes from world/edit.h. */
 
 enum { DOOR_USUAL_TRANSMISSION = 500 };
 
@@ -61,15 +60,11 @@ struct point world_door_place(const struct world *world, uint32_t number);
 /* Sets a door's state. A door that is locked and closed is a wall to walkers. */
 void world_set_door(struct world *world, uint32_t number, struct door door);
 bool world_door_is_wall(const struct world *world, uint32_t number);
-/* Returns a counter that rises whenever world_door_is_wall changes for any door. */
-uint64_t world_lock_changes(const struct world *world);
 
 /* Adds a demolition. The resulting geometry does not depend on the order of demolitions. */
 enum status world_demolish(struct world *world, struct demolition demolition, struct error *error);
 /* Returns all demolitions, oldest first. The array is valid until the next one. */
 struct demolitions world_demolitions(const struct world *world);
-/* Returns a counter that rises whenever a demolition may have changed the geometry. */
-uint64_t world_wall_changes(const struct world *world);
 
 /* The part of a straight walk from a to b that is inside a door, open or closed. */
 struct door_crossing {

@@ -4,6 +4,7 @@
 #include "support/scratch.h"
 #include "support/test.h"
 #include "world/drawn.h"
+#include "world/edit.h"
 #include "world/grid.h"
 #include "world/world.h"
 
@@ -121,7 +122,7 @@ TEST(changes_stay_in_their_own_world) {
     struct drawn drawn = drawn_from_text(".+#.\n", 1000);
     world_set_door(drawn.world, 1, (struct door){.open = true, .locked = true});
     world_set_door(drawn.world, 1, (struct door){0});
-    ck_assert_uint_eq(world_lock_changes(drawn.world), 0);
+    ck_assert_uint_eq(world_last_edit(drawn.world), 0);
     world_set_door(drawn.world, 1, locked);
     struct point wall = {2500, 0, 500};
     REQUIRE_OK(world_demolish(drawn.world, (struct demolition){wall, 0}, &error), error);
