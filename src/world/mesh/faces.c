@@ -13,10 +13,9 @@ void faces_add(struct faces *faces, const struct point2 *corners, size_t count, 
     for (uint32_t edge = first; edge <= last; edge++)
         VEC_PUSH(faces->pool, &faces->edges,
                  (struct face_edge){corners[edge - first], edge < last ? edge + 1 : first,
-                                    edge > first ? edge - 1 : last, (uint32_t)faces->faces.count,
-                                    0});
+                                    edge > first ? edge - 1 : last, .face = (uint32_t)faces->faces.count});
     VEC_PUSH(faces->pool, &faces->faces,
-             (struct face){first, tag, rectangle_around(corners, count), false});
+             (struct face){first, tag, .bounds = rectangle_around(corners, count)});
 }
 
 static void chain(struct faces *faces, uint32_t first, uint32_t second) {
@@ -39,6 +38,12 @@ static void pair(struct faces *faces, uint32_t a, uint32_t b) {
         faces->edges.items[a].twin = b;
     if (b)
         faces->edges.items[b].twin = a;
+}
+
+void faces_join(struct faces *faces, uint32_t edge, uint32_t twin) {
+    pair(faces, edge, twin);
+    faces->faces.items[faces->edges.items[edge].face].is_changed = true;
+    faces->faces.items[faces->edges.items[twin].face].is_changed = true;
 }
 
 uint32_t faces_split_edge(struct faces *faces, uint32_t edge, struct point2 at) {

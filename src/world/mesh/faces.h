@@ -13,6 +13,7 @@ struct face_edge {
     struct point2 start; /* the face is on the left */
     uint32_t next, previous, face;
     uint32_t twin; /* the same edge in the face beyond, or 0 */
+    uint32_t vertex; /* for the caller; it starts as 0 */
 };
 
 struct face {
@@ -20,6 +21,9 @@ struct face {
     uint32_t tag;            /* the caller's; the pieces of a face inherit it */
     struct rectangle bounds; /* they may be too large */
     bool is_changed;
+    /* For the caller; they start as zero: */
+    bool is_chosen;
+    uint32_t visit;
 };
 
 /* Initialise `pool`, and call faces_clear. */
@@ -34,6 +38,7 @@ void faces_clear(struct faces *faces);
 void faces_add(struct faces *faces, const struct point2 *corners, size_t count, uint32_t tag);
 /* Adds a corner on an edge and on its twin. Returns the new edge, which starts at that corner. */
 uint32_t faces_split_edge(struct faces *faces, uint32_t edge, struct point2 at);
+void faces_join(struct faces *faces, uint32_t edge, uint32_t twin);
 /* Removes the corner between an edge and the one before it. Neither may have a twin. */
 void faces_remove_corner(struct faces *faces, uint32_t edge);
 void faces_cut_out(struct faces *faces, struct rectangle hole);

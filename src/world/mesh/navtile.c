@@ -41,7 +41,7 @@ builder->solids.items,
                             builder->beyond.items,
                             builder->surfaces.items,
                             builder->features.items,
-                            builder->bin_numbers.items,builder->faces.edges.items,builder->faces.faces.items,builder->originals.items,builder->seams.items,builder};
+                            builder->bin_numbers.items,builder->faces.edges.items,builder->faces.faces.items,builder->originals.items,builder->seams.items, builder->surface_visits.items,builder};
     struct pool *pool = builder->pool;
     triangulation_release(&builder->triangulation);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

@@ -161,6 +161,7 @@ struct tile_builder {
     struct faces faces;
     VEC(struct navpoly) originals; /* the polygons that the faces come from */
     VEC(struct seam_edge) seams;
+    VEC(uint32_t) surface_visits;
 };
 
 /* A patch's sides are at multiples of this from its tile's sides. */
@@ -177,6 +178,8 @@ struct navpatch {
 bool navtile_splice(struct tile_builder *builder, const struct navmesh *navmesh,
                     const struct navtile *plain, const struct navpatch *patches, size_t count,
                     struct navtile *tile);
+/* The last step of splicing. The faces must be convex. */
+void tile_merge_faces(struct tile_builder *builder);
 /* A part is a set of polygons that are connected within their tile. Sets each polygon's part,
  * counting from 0, and returns the number of parts. */
 uint32_t navtile_number_parts(struct tile_builder *builder, const struct navtile *tile,

@@ -143,8 +143,7 @@ static void stitch_pair(struct tile_builder *builder, const struct seam_edge *a,
     uint32_t second = first ? isolate(&builder->faces, b, common) : 0;
     if (!second)
         return;
-    builder->faces.edges.items[first].twin = second;
-    builder->faces.edges.items[second].twin = first;
+    faces_join(&builder->faces, first, second);
     VEC_PUSH(builder->pool, &builder->pending, first);
     VEC_PUSH(builder->pool, &builder->pending, second);
 }
@@ -214,11 +213,16 @@ bool navtile_splice(struct tile_builder *builder, const struct navmesh *navmesh,
     for (size_t i = 0; i < count; i++)
         if (rectangle_area(patches[i].bounds))
             faces_cut_out(&builder->faces, patches[i].bounds);
+    size_t first_of_patch = builder->surfaces.count;
     for (size_t i = 0; i < count; i++)
         load(builder, &patches[i].tile);
+    /* A patch does not know what is above its surfaces where they extend beyond it. */
+    for (size_t i = first_of_patch; i < builder->surfaces.count; i++)
+        builder->surfaces.items[i].covered = builder->surfaces.items[i].hidden = true;
     stitch(builder);
     if (!faces_mend(&builder->faces))
         return false;
+    tile_merge_faces(builder);
     store(builder);
     tile_finish(builder, tile);
     return true;

@@ -14,31 +14,52 @@ static inline int64_t along(struct point at, enum axis axis) {
     return axis == AXIS_X ? at.x : axis == AXIS_Y ? at.y : at.z;
 }
 
-/* Keeps the part at or beyond `limit` in the direction of `sign`. A new corner is computed from the
- * inner end of its edge, so two polygons that share the edge get the same point. */
-static inline void cut(struct polygon *polygon, enum axis axis, int64_t limit, int64_t sign) {
-    size_t inside = 0;
-    for (size_t i = 0; i < polygon->count; i++)
-        inside += (along(polygon->corners[i], axis) - limit) * sign >= 0;
-    if (!inside)
-        polygon->count = 0;
-    if (inside == polygon->count)
-        return;
+/* Keeps the part where a linear function, given at the corners, is not negative. A new corner is
+ * computed from the inner end of its edge, so two polygons that share the edge get the same point. */
+static void keep_inside(struct polygon *polygon, const int64_t *depths) {
     struct point kept[POLYGON_CORNER_LIMIT];
     size_t count = 0;
     for (size_t i = 0; i < polygon->count && count + 2 <= POLYGON_CORNER_LIMIT; i++) {
+        size_t next = i + 1 < polygon->count ? i + 1 : 0;
         struct point a = polygon->corners[i];
-        struct point b = polygon->corners[i + 1 < polygon->count ? i + 1 : 0];
-        int64_t a_depth = (along(a, axis) - limit) * sign;
-        int64_t b_depth = (along(b, axis) - limit) * sign;
-        if (a_depth >= 0)
+        struct point b = polygon->corners[next];
+        if (depths[i] >= 0)
             kept[count++] = a;
-        if (a_depth > 0 && b_depth < 0)
-            kept[count++] = point_between(a, b, a_depth, a_depth - b_depth);
-        else if (a_depth < 0 && b_depth > 0)
-            kept[count++] = point_between(b, a, b_depth, b_depth - a_depth);
+        if (depths[i] > 0 && depths[next] < 0)
+            kept[count++] = point_between(a, b, depths[i], depths[i] - depths[next]);
+        else if (depths[i] < 0 && depths[next] > 0)
+            kept[count++] = point_between(b, a, depths[next], depths[next] - depths[i]);
     }
     polygon_of_points(kept, count, polygon);
+}
+
+static inline void keep_corners(struct polygon *polygon, const int64_t *depths, size_t inside) {
+    if (!inside)
+        polygon->count = 0;
+    if (inside < polygon->count)
+        keep_inside(polygon, depths);
+}
+
+/* Keeps the part at or beyond `limit` in the direction of `sign`. */
+static inline void cut(struct polygon *polygon, enum axis axis, int64_t limit, int64_t sign) {
+    int64_t depths[POLYGON_CORNER_LIMIT];
+    size_t inside = 0;
+    for (size_t i = 0; i < polygon->count; i++) {
+        depths[i] = (along(polygon->corners[i], axis) - limit) * sign;
+        inside += depths[i] >= 0;
+    }
+    keep_corners(polygon, depths, inside);
+}
+
+bool polygon_clip_left(struct polygon *polygon, struct point2 a, struct point2 b) {
+    int64_t depths[POLYGON_CORNER_LIMIT];
+    size_t inside = 0;
+    for (size_t i = 0; i < polygon->count; i++) {
+        depths[i] = point2_side(a, b, point2_of(polygon->corners[i]));
+        inside += depths[i] >= 0;
+    }
+    keep_corners(polygon, depths, inside);
+    return polygon->count;
 }
 
 bool polygon_clip(struct polygon *polygon, struct rectangle within) {

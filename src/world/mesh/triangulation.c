@@ -293,17 +293,17 @@ static void merge_faces(struct triangulation *triangulation) {
     }
 }
 
-void triangulation_finish(struct triangulation *triangulation, struct outline_tolerance tolerance) {
-    struct half_edge *edges = triangulation->edges.items;
+static void make_delaunay(struct triangulation *triangulation) {
+    const struct half_edge *edges = triangulation->edges.items;
     find_twins(triangulation);
     for (uint32_t i = 1; i < triangulation->edges.count; i++)
         if (edges[i].twin > i)
             VEC_PUSH(triangulation->pool, &triangulation->pending, i);
     flip_pending(triangulation);
-    straighten(triangulation,
-               (struct outline_tolerance){FIRST_PASS_MM, tolerance.inwards_mm, tolerance.border});
-    for (int pass = 1; pass < PASSES; pass++)
-        straighten(triangulation, tolerance);
+}
+
+static void find_faces(struct triangulation *triangulation) {
+    struct half_edge *edges = triangulation->edges.items;
     merge_faces(triangulation);
     for (uint32_t i = 1; i < triangulation->edges.count; i++)
         edges[i].face = 0;
@@ -314,4 +314,51 @@ void triangulation_finish(struct triangulation *triangulation, struct outline_to
         for (uint32_t edge = i; !edges[edge].face; edge = edges[edge].next)
             edges[edge].face = (uint32_t)triangulation->faces.count;
     }
+}
+
+void triangulation_finish(struct triangulation *triangulation, struct outline_tolerance tolerance) {
+    make_delaunay(triangulation);
+    straighten(triangulation,
+               (struct outline_tolerance){FIRST_PASS_MM, tolerance.inwards_mm, tolerance.border});
+    for (int pass = 1; pass < PASSES; pass++)
+        straighten(triangulation, tolerance);
+    find_faces(triangulation);
+}
+
+/* Removes the vertex at the start of an edge by moving it to the edge's end. Returns false if it is
+ * on the outline, or if that would turn a triangle over. */
+static bool collapse(struct triangulation *triangulation, uint32_t edge) {
+    struct half_edge *edges = triangulation->edges.items;
+    uint32_t twin = edges[edge].twin;
+    uint32_t last = edges[twin].next;
+    struct point2 to = end_of(triangulation, edge);
+    uint32_t out = edges[edges[edge].previous].twin;
+    for (; out && out != last; out = edges[edges[out].previous].twin)
+        if (point2_side(to, end_of(triangulation, out),
+                        start_of(triangulation, edges[out].previous)) <= 0)
+            return false;
+    if (!out)
+        return false;
+    for (out = edges[edges[edge].previous].twin; out != last;
+         out = edges[edges[out].previous].twin) {
+        edges[out].origin = edges[twin].origin;
+        VEC_PUSH(triangulation->pool, &triangulation->pending, out);
+        VEC_PUSH(triangulation->pool, &triangulation->pending, edges[out].next);
+        VEC_PUSH(triangulation->pool, &triangulation->pending, edges[out].previous);
+    }
+    remove_triangle(edges, edge);
+    remove_triangle(edges, twin);
+    flip_pending(triangulation);
+    return true;
+}
+
+void triangulation_merge(struct triangulation *triangulation) {
+    make_delaunay(triangulation);
+    const struct half_edge *edges = triangulation->edges.items;
+    for (bool removed = true; removed;) {
+        removed = false;
+        for (uint32_t i = 1; i < triangulation->edges.count; i++)
+            removed |= edges[i].next && edges[i].twin && collapse(triangulation, i);
+    }
+    find_faces(triangulation);
 }

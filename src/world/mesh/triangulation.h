@@ -1,4 +1,4 @@
-/* Simplifies a triangulation whose vertices are all on its outline, and merges its triangles into
+/* Simplifies a triangulation, and merges its triangles into
  * convex polygons. Each step looks only at triangles that share an edge, so triangles may overlap
  * in the ground plane, as on a spiral stair. Call inside pool_run. */
 #pragma once
@@ -45,6 +45,8 @@ void triangulation_release(struct triangulation *triangulation);
 /* Adds a triangle, with its inside left of each edge. Triangles that share two vertices are
  * joined. */
 void triangulation_add(struct triangulation *triangulation, const uint32_t vertices[3]);
-/* Simplifies the outline, merges the triangles, and fills in `faces`. The vertices must be within
+/* Simplifies the outline, merges the triangles, and fills in `faces`. The vertices must be on the outline, and within
  * 30 m of one another. */
 void triangulation_finish(struct triangulation *triangulation, struct outline_tolerance tolerance);
+/* Does the same, but keeps the outline as it is, and removes the vertices that are not on it. */
+void triangulation_merge(struct triangulation *triangulation);
