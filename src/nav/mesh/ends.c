@@ -20,9 +20,10 @@ struct way_candidate {
 
 struct way_search {
     struct mesh_planner *planner;
+    struct path_end *end;
     struct point at; /* on its floor */
     int32_t reach_mm;
-    bool has_solid_near, is_in_solid;
+    bool has_solid_near;
 };
 
 static bool note_solid(void *context, const struct solid *solid) {
@@ -35,7 +36,7 @@ static bool note_solid(void *context, const struct solid *solid) {
     int64_t depth_mm = -solid_distance_mm(solid, at);
     if (depth_mm > 0) {
         int64_t across_mm = point2_distance(solid->corners[0], solid->corners[2]);
-        search->is_in_solid = true;
+        search->end->is_in_solid = true;
         search->reach_mm = (int32_t)fixed_max(
             search->reach_mm, fixed_min(across_mm, depth_mm + WAY_OUT_MM) + navmesh->reach_mm);
     }
@@ -114,7 +115,7 @@ static bool is_open(const struct way_search *search, struct point to, enum step_
     const struct navmesh *navmesh = search->planner->navmesh;
     if (!navmesh_step_clears_solids(navmesh, search->at, to, room))
         return false;
-    if (!search->is_in_solid)
+    if (!search->end->is_in_solid)
         return is_one_step(navmesh, search->at, to) &&
                (room == STEP_SQUEEZES || !navmesh_step_has_neck(navmesh, search->at, to));
     /* This way may be long, so it has to follow the floor. */
@@ -122,41 +123,56 @@ static bool is_open(const struct way_search *search, struct point to, enum step_
            (room == STEP_SQUEEZES && is_one_step(navmesh, search->at, to));
 }
 
-static void add_ways(const struct way_search *search, enum step_room room, struct path_end *end) {
+static void add_ways(const struct way_search *search, enum step_room room) {
+    struct path_end *end = search->end;
     const struct mesh_planner *planner = search->planner;
     for (size_t i = 0; i < planner->candidates.count && end->count < PATH_END_WAYS; i++) {
         struct navpoint location = planner->candidates.items[i].location;
-        if (fixed_abs(location.at.y - search->at.y) > search->reach_mm + planner->navmesh->knee_mm ||
+        if (fixed_abs(location.at.y - search->at.y) >
+                search->reach_mm + planner->navmesh->knee_mm ||
             path_end_way_to(planner->navmesh, end, location.polygon) ||
             !is_open(search, location.at, room))
             continue;
         end->ways[end->count++] = location;
-        if (room == STEP_SQUEEZES && !search->is_in_solid)
+        if (room == STEP_SQUEEZES && !search->end->is_in_solid)
             return;
     }
 }
 
-void path_end_find(struct mesh_planner *planner, struct point at, bool is_goal,
+void path_end_find(const struct navmesh *navmesh, struct point at, bool is_goal,
                    struct path_end *end) {
-    const struct navmesh *navmesh = planner->navmesh;
-    struct way_search search = {planner, at, navmesh->reach_mm, false, false};
+    end->at = at;
+    end->is_goal = is_goal;
     end->is_in_solid = false;
     end->count = (is_goal ? navpoint_find_goal : navpoint_find)(navmesh, at, end->ways);
-    if ((end->count && navpoint_is_near(end->ways[0], at)) || !navmesh->variant ||
-        !navmesh_settle_on_top(navmesh, &search.at) ||
-        (is_goal && navmesh_in_locked_door(navmesh, at)))
+    end->is_complete = !navmesh->variant || (end->count && navpoint_is_near(end->ways[0], at));
+}
+
+static void find_all_ways(void *context) {
+    struct way_search *search = context;
+    const struct navmesh *navmesh = search->planner->navmesh;
+    struct path_end *end = search->end;
+    if (!navmesh_settle_on_top(navmesh, &search->at) ||
+        (end->is_goal && navmesh_in_locked_door(navmesh, end->at)))
         return;
     if (navmesh->solids)
-        world_solids_in(navmesh->solids, area_of(&search), BLOCKS_WALKERS, note_solid, &search);
-    if ((!search.has_solid_near && navmesh_has_level_radius(navmesh)) ||
-        (is_goal && search.is_in_solid))
+        world_solids_in(navmesh->solids, area_of(search), BLOCKS_WALKERS, note_solid, search);
+    if ((!search->has_solid_near && navmesh_has_level_radius(navmesh)) ||
+        (end->is_goal && end->is_in_solid))
         return;
-    end->is_in_solid = search.is_in_solid;
-    list_candidates(&search);
-    add_ways(&search, STEP_KEEPS_ROOM, end);
+    list_candidates(search);
+    add_ways(search, STEP_KEEPS_ROOM);
     /* Squeezing out is better than being stuck for good. */
-    if (!is_goal && (!end->count || search.is_in_solid))
-        add_ways(&search, STEP_SQUEEZES, end);
+    if (!end->is_goal && (!end->count || end->is_in_solid))
+        add_ways(search, STEP_SQUEEZES);
+}
+
+void path_end_complete(struct mesh_planner *planner, struct path_end *end) {
+    struct way_search search = {planner, end, end->at, planner->navmesh->reach_mm, false};
+    struct error error;
+    if (!end->is_complete && !planner->failed)
+        planner->failed = pool_run(planner->pool, find_all_ways, &search, &error) != STATUS_OK;
+    end->is_complete = true;
 }
 
 const struct navpoint *path_end_way_to(const struct navmesh *navmesh, const struct path_end *end,

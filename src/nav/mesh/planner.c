@@ -5,7 +5,8 @@
 
 void mesh_planner_init(struct mesh_planner *planner, struct pool *pool, const struct world *world) {
     *planner = (struct mesh_planner){.pool = pool,
-                                     .world = world, .radius_mm = level_walker_radius_mm(world_level(world)),
+                                     .world = world,
+                                     .radius_mm = level_walker_radius_mm(world_level(world)),
                                      .corridor.pool = pool,
                                      .funnel.pool = pool,
                                      .drape.pool = pool};
@@ -135,36 +136,18 @@ static void plan(void *context) {
         VEC_PUSH(planner->pool, &planner->leaving, planner->points.items[i]);
 }
 
-static void find_start(void *context) {
-    struct mesh_planner *planner = context;
-    path_end_find(planner, planner->from, false, &planner->ends[0]);
-}
-
-static void find_goal(void *context) {
-    struct mesh_planner *planner = context;
-    path_end_find(planner, planner->to, true, &planner->ends[1]);
-}
-
-/* The level's own mesh needs no memory to find an end, and most queries are on it. */
-static bool run(struct mesh_planner *planner, void (*find)(void *context)) {
-    struct error error;
-    if (planner->navmesh->variant)
-        planner->failed |= pool_run(planner->pool, find, planner, &error) != STATUS_OK;
-    else
-        find(planner);
-    return !planner->failed;
-}
-
 bool mesh_planner_start_at(struct mesh_planner *planner, struct point from) {
     planner->navmesh = world_carved_navmesh(planner->world, planner->radius_mm);
     planner->from = from;
-    return planner->navmesh && run(planner, find_start) && planner->ends[0].count;
+    if (!planner->navmesh)
+        return false;
+    path_end_find(planner->navmesh, from, false, &planner->ends[0]);
+    if (!planner->ends[0].count)
+        path_end_complete(planner, &planner->ends[0]);
+    return planner->ends[0].count && !planner->failed;
 }
 
-bool mesh_planner_aim_at(struct mesh_planner *planner, struct point to) {
-    planner->to = to;
-    if (!run(planner, find_goal))
-        return false;
+static bool choose_ways(struct mesh_planner *planner) {
     for (size_t i = 0; i < planner->ends[1].count; i++) {
         planner->goal = planner->ends[1].ways[i];
         const struct navpoint *way =
@@ -175,6 +158,16 @@ bool mesh_planner_aim_at(struct mesh_planner *planner, struct point to) {
         }
     }
     return false;
+}
+
+bool mesh_planner_aim_at(struct mesh_planner *planner, struct point to) {
+    planner->to = to;
+    path_end_find(planner->navmesh, to, true, &planner->ends[1]);
+    if (choose_ways(planner))
+        return true;
+    path_end_complete(planner, &planner->ends[0]);
+    path_end_complete(planner, &planner->ends[1]);
+    return choose_ways(planner) && !planner->failed;
 }
 
 struct point mesh_floor_below(const struct mesh_planner *planner, struct point at) {

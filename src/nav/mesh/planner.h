@@ -91,12 +91,16 @@ void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct 
 enum { PATH_END_WAYS = 8 };
 
 struct path_end {
+    struct point at;
+    bool is_goal;
     /* Where it joins each island that it can, the best way first. None if it is off the floor. */
     struct navpoint ways[PATH_END_WAYS];
     size_t count;
+    bool is_complete; /* otherwise `ways` has only the nearest, or none */
     bool is_in_solid;
 };
 
+/* A planner's scratch memory, and its current query. */
 struct mesh_planner {
     struct pool *pool;
     const struct world *world;
@@ -114,9 +118,11 @@ struct mesh_planner {
     point_list points, leaving;
 };
 
-/* Call inside pool_run. A goal inside a solid or a locked door has no ways. */
-void path_end_find(struct mesh_planner *planner, struct point at, bool is_goal,
+/* Finds the nearest way, which is usually enough. A goal inside a solid or a locked door has none.
+ */
+void path_end_find(const struct navmesh *navmesh, struct point at, bool is_goal,
                    struct path_end *end);
+void path_end_complete(struct mesh_planner *planner, struct path_end *end);
 /* Returns an end's way to a polygon's island, or NULL. */
 const struct navpoint *path_end_way_to(const struct navmesh *navmesh, const struct path_end *end,
                                        struct navpoly_id polygon);

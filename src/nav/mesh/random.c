@@ -42,7 +42,8 @@ static uint64_t measure_polygon(const struct region *region, uint64_t area, uint
     struct point2 centre = point2_of(region->centre);
     struct rectangle square = rectangle_grown(
         rectangle_around(&centre, 1), (int32_t)fixed_min(region->radius_mm, MESH_WIDTH_LIMIT_MM));
-    if (polygon->looks_solid || (polygon->is_flat && fixed_abs(polygon->centre.y - region->centre.y) > region->radius_mm) ||
+    if (polygon->looks_solid ||
+        (polygon->is_flat && fixed_abs(polygon->centre.y - region->centre.y) > region->radius_mm) ||
         !rectangle_meets(square, rectangle_around(corners, polygon->corner_count)) ||
         !navpoly_connects(navmesh, region->home, piece->polygon))
         return area;
@@ -101,7 +102,8 @@ static uint64_t weigh_tiles(const struct region *region, uint64_t most, uint32_t
         uint64_t before = weight_so_far(level, (uint32_t)numbers.least - 1);
         uint64_t weight = weight_so_far(level, (uint32_t)numbers.greatest) - before;
         if (sum + weight > most) {
-            for (*tile = (uint32_t)numbers.least; sum + weight_so_far(level, *tile) - before <= most;)
+            for (*tile = (uint32_t)numbers.least;
+                 sum + weight_so_far(level, *tile) - before <= most;)
                 ++*tile;
             break;
         }
@@ -177,6 +179,17 @@ static bool sample_closely(const struct region *region, struct random *random, s
     return false;
 }
 
+/* Returns the nearest way from the start that leads to more than a pocket, as behind a sofa. */
+static struct navpoint roomy_way(struct mesh_planner *planner) {
+    struct path_end *start = &planner->ends[0];
+    for (size_t i = 0; i < start->count && (start->count > 1 || !start->is_complete); i++) {
+        if (!navpoly_island_is_below(planner->navmesh, start->ways[i].polygon, POCKET_MM2, NULL))
+            return start->ways[i];
+        path_end_complete(planner, start);
+    }
+    return start->ways[0];
+}
+
 /* Sampling widely is quick if the region is a large part of the island. Measuring the region is
  * quick if it is a small part. Both are uniform. */
 bool mesh_random_reachable(struct mesh_planner *planner, struct point from, int64_t within_mm,
@@ -185,14 +198,10 @@ bool mesh_random_reachable(struct mesh_planner *planner, struct point from, int6
         return false;
     const struct navmesh *navmesh = planner->navmesh;
     const struct path_end *start = &planner->ends[0];
-    /* From inside a solid, a pocket behind it is a poor choice. */
-    struct navpoint way = start->ways[0];
-    for (size_t i = start->count; start->count > 1 && i--;)
-        if (!navpoly_island_is_below(navmesh, start->ways[i].polygon, POCKET_MM2, NULL))
-            way = start->ways[i];
-    struct region region = {
-        navmesh, way.polygon, mesh_floor_below(planner, from),
-        .radius_mm = within_mm ? fixed_clamp(within_mm, 0, REACHABLE_ANY_MM) : REACHABLE_ANY_MM};
+    struct navpoint way = roomy_way(planner);
+    struct region region = {navmesh, way.polygon, mesh_floor_below(planner, from),
+                            .radius_mm = within_mm ? fixed_clamp(within_mm, 0, REACHABLE_ANY_MM)
+                                                   : REACHABLE_ANY_MM};
     region.tiles = navmesh_tiles_near(navmesh, region.centre, region.radius_mm);
     if (!sample_widely(&region, random, at) && !sample_closely(&region, random, at))
         *at = start->is_in_solid || navmesh_in_locked_door(navmesh, region.centre) ? way.at

@@ -17,31 +17,22 @@ struct tile_builder *tile_builder_create(struct pool *pool) {
 }
 
 void tile_builder_destroy(struct tile_builder *builder) {
-    const void *arrays[] = {builder->probe.open.items,
-                            builder->facets.items,
-                            builder->holes.items,
-builder->solids.items,
-                            builder->extras.items,
-                            builder->entries.items,
-                            builder->extra_numbers.items,
-                            builder->outlines.items,
-                            builder->floors.items,
-                            builder->obstacles.items,
-                            builder->disc.items,
-                            builder->spans.items,
-                            builder->sorted.items,
-                            builder->runs.items,
-                            builder->links.items,
-                            builder->strips.items,
-                            builder->strip_ends.items,
-                            builder->pending.items,
-                            builder->under.items,
-                            builder->polygons.items,
-                            builder->corners.items,
-                            builder->beyond.items,
-                            builder->surfaces.items,
-                            builder->features.items,
-                            builder->bin_numbers.items,builder->faces.edges.items,builder->faces.faces.items,builder->originals.items,builder->seams.items, builder->surface_visits.items,builder};
+    const void *arrays[] = {builder->probe.open.items,     builder->facets.items,
+                            builder->holes.items,          builder->rubble.items,
+                            builder->solids.items,         builder->extras.items,
+                            builder->entries.items,        builder->extra_numbers.items,
+                            builder->outlines.items,       builder->floors.items,
+                            builder->obstacles.items,      builder->disc.items,
+                            builder->spans.items,          builder->sorted.items,
+                            builder->runs.items,           builder->links.items,
+                            builder->strips.items,         builder->strip_ends.items,
+                            builder->pending.items,        builder->under.items,
+                            builder->polygons.items,       builder->corners.items,
+                            builder->beyond.items,         builder->surfaces.items,
+                            builder->features.items,       builder->bin_numbers.items,
+                            builder->faces.edges.items,    builder->faces.faces.items,
+                            builder->originals.items,      builder->seams.items,
+                            builder->surface_visits.items, builder};
     struct pool *pool = builder->pool;
     triangulation_release(&builder->triangulation);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
@@ -213,7 +204,7 @@ static void add_faces(struct tile_builder *builder, bool is_flat) {
         do {
             struct tagged_point corner = triangulation->vertices.items[edges[edge].origin];
             tile_add_corner(builder, corner.at,
-                       edges[edge].twin ? before + edges[edges[edge].twin].face : 0);
+                            edges[edge].twin ? before + edges[edges[edge].twin].face : 0);
             visit_run(builder, corner.tag);
             run = &builder->runs.items[corner.tag];
             edge = edges[edge].next;
@@ -232,9 +223,9 @@ static void add_whole_tile(struct tile_builder *builder, size_t first, size_t en
     size_t first_corner = builder->corners.count;
     for (size_t i = 0; i < 4; i++)
         tile_add_corner(builder,
-                   (struct point2){i == 1 || i == 2 ? bounds.x.greatest : bounds.x.least,
-                                   i < 2 ? bounds.z.least : bounds.z.greatest},
-                   0);
+                        (struct point2){i == 1 || i == 2 ? bounds.x.greatest : bounds.x.least,
+                                        i < 2 ? bounds.z.least : bounds.z.greatest},
+                        0);
     builder->visit++;
     builder->under.count = 0;
     for (size_t i = first; i < end; i++)

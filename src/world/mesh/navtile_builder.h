@@ -1,6 +1,7 @@
 /* The stages that build a tile's polygons, and their scratch memory. All run inside pool_run.
  *
- * 1. navtile_floors.c gathers the floors; navtile_obstacles.c, their walls, ceilings and drops.
+ * 1. navtile_floors.c gathers the floors; navtile_obstacles.c, their walls, ceilings and drops;
+ *    and navtile_holes.c, what demolitions have left.
  * 2. navtile_rows.c finds, on each row, the spans of floor that are clear of those obstacles.
  * 3. navtile_strips.c joins spans into runs along a row, and runs into trapezoids across rows.
  * 4. triangulation.c cuts those into triangles, simplifies their outline, and merges them.
@@ -44,7 +45,7 @@ void floor_probe_stretch(const struct floor_probe *probe, struct extent stretch,
 
 /* Neighbouring floors overlap by this much, so that rounding leaves no crack between them. */
 enum { FLOOR_OVERLAP_MM = 4 };
-/* A wall around a demolition is subdivided into pieces ("rubble") of this size. */
+/* What a demolition leaves is within this of its sphere. */
 enum { RUBBLE_MM = 40 };
 
 /* A range of the builder's `outlines`. */
@@ -125,6 +126,9 @@ struct tile_builder {
     struct floor_probe probe;
     VEC(const struct facet *) facets;
     VEC(struct demolition) holes;
+    VEC(struct rubble) rubble;
+    struct map rims; /* by hole and height */
+    struct rim *last_rim;
     VEC(const struct solid *) solids;
     VEC(struct extra_obstacle) extras;
     VEC(struct bin_entry) entries;
@@ -202,9 +206,23 @@ void tile_gather_floors(struct tile_builder *builder);
 void tile_find_obstacles(struct tile_builder *builder);
 /* Helpers that the stages share: */
 struct tile_outline tile_keep_outline(struct tile_builder *builder, const struct polygon *polygon);
+void tile_add_extra(struct tile_builder *builder, const struct point *corners, size_t count,
+                    enum extra_kind kind);
+
+/* navtile_holes.c: */
+void tile_gather_holes(struct tile_builder *builder, struct box near);
+/* Adds what the holes leave of a wall as extra obstacles. */
+void tile_add_rubble(struct tile_builder *builder, const struct facet *wall);
+typedef void rim_visitor(void *context, const struct polygon *segment);
+/* A hole in a solid does not make the rest of the solid hollow, so the hole's rim is a wall there.
+ * Visits the segments of that wall at a height, within a rectangle. */
+void tile_visit_rim(struct tile_builder *builder, size_t hole, int32_t y, struct rectangle near,
+                    rim_visitor *visit, void *context);
+void tile_forget_rims(struct tile_builder *builder);
 bool hole_meets_box(struct demolition hole, struct box box);
 bool tile_has_hole_near(const struct tile_builder *builder, const struct point corners[3]);
 bool tile_is_solid_at(const struct tile_builder *builder, struct point at);
+
 /* Finds the spans of the floors in [first, end). */
 void tile_find_spans(struct tile_builder *builder, size_t first, size_t end);
 /* Fills `slices` with the range that a convex outline covers on each row, after growing it by

@@ -1,9 +1,12 @@
-/* Removes the corners that splicing leaves in open floor, by triangulating the faces around them
- * and merging the triangles anew. A search would try both sides of every such corner, which makes
- * it several times slower. */
+/* Removes the corners that splicing leaves in open floor and on the tile's border, by triangulating
+ * the faces around them and merging the triangles anew. A search would try both sides of every such
+ * corner, which makes it several times slower. */
 #include "world/mesh/navtile_builder.h"
 
-enum { MERGED_CELLS = 2 }; /* cells of a polygon's bins for each surface */
+enum {
+    MERGED_CELLS = 2, /* cells of a polygon's bins for each surface */
+    KINK_MM = 3,      /* a corner that rounding has left on a straight wall */
+};
 
 /* Returns the next edge that starts at the same corner, or 0. */
 static uint32_t turn(const struct faces *faces, uint32_t edge) {
@@ -15,6 +18,7 @@ static struct face *face_of(const struct faces *faces, uint32_t edge) {
 }
 
 static void choose_faces_around(struct faces *faces, uint32_t first) {
+    face_of(faces, first)->is_chosen = true;
     uint32_t edge = turn(faces, first);
     while (edge && edge != first)
         edge = turn(faces, edge);
@@ -26,7 +30,7 @@ static void choose_faces_around(struct faces *faces, uint32_t first) {
 static void add_vertex(struct tile_builder *builder, uint32_t first) {
     struct faces *faces = &builder->faces;
     VEC_PUSH(builder->pool, &builder->triangulation.vertices,
-             (struct tagged_point){faces->edges.items[first].start, first});
+             (struct tagged_point){faces->edges.items[first].start, first, false});
     for (uint32_t edge = first; face_of(faces, edge)->is_chosen && !faces->edges.items[edge].vertex;
          edge = turn(faces, edge))
         faces->edges.items[edge].vertex = (uint32_t)builder->triangulation.vertices.count;
@@ -42,6 +46,13 @@ static void add_vertices(struct tile_builder *builder) {
     for (uint32_t edge = 1; edge < faces->edges.count; edge++)
         if (face_of(faces, edge)->is_chosen && !faces->edges.items[edge].vertex)
             add_vertex(builder, edge);
+    struct tagged_point *vertices = builder->triangulation.vertices.items;
+    for (uint32_t i = 0; i < builder->triangulation.vertices.count; i++) {
+        struct face_edge edge = faces->edges.items[vertices[i].tag];
+        if (edge.twin && !face_of(faces, edge.twin)->is_chosen)
+            vertices[i].is_pinned = vertices[faces->edges.items[edge.next].vertex - 1].is_pinned =
+                true;
+    }
 }
 
 /* Cuts off one corner after another. Corners may be in line, and no triangle may be flat. */
@@ -172,7 +183,8 @@ static struct navpoly merged_floor(struct tile_builder *builder, uint32_t merged
         return *largest;
     struct navpoly polygon = {.is_flat = true,
                               .looks_solid = largest->looks_solid,
-                              .centre.y = builder->surfaces.items[builder->entries.items[0].item].y};
+                              .centre.y =
+                                  builder->surfaces.items[builder->entries.items[0].item].y};
     for (size_t i = 0; i < builder->entries.count; i++) {
         const struct surface *surface = &builder->surfaces.items[builder->entries.items[i].item];
         polygon.is_flat &= !surface->slope_x && !surface->slope_z && surface->y == polygon.centre.y;
@@ -233,8 +245,9 @@ void tile_merge_faces(struct tile_builder *builder) {
     for (uint32_t face = 1; face <= before; face++)
         if (faces->faces.items[face].is_chosen)
             triangulate(builder, face);
-    triangulation_merge(triangulation);
-    for (builder->surface_visits.count = 0; builder->surface_visits.count < builder->surfaces.count;)
+    triangulation_merge(triangulation, (struct outline_tolerance){0, KINK_MM, builder->bounds});
+    for (builder->surface_visits.count = 0;
+         builder->surface_visits.count < builder->surfaces.count;)
         VEC_PUSH(builder->pool, &builder->surface_visits, 0);
     for (size_t i = 0; i < triangulation->faces.count; i++)
         add_merged_face(builder, triangulation->faces.items[i]);

@@ -13,8 +13,6 @@ enum {
     NEARLY_FLAT_MM = 40, /* a floor that rises less is too small to say how the ground slopes */
     ABOVE_CLIMB_MM = 10, /* so that probes from an obstacle do not find the current floor */
     SMALL_WALL_MM = 120,
-    RIM_SEGMENT_MM = 100, /* of the wall that a hole leaves inside a solid */
-    MOST_RIM_SEGMENTS = 4096,
 };
 
 /* The search for one floor's obstacles. */
@@ -51,7 +49,8 @@ static bool is_beyond_edge(const struct point2 *edges, size_t edge_count,
 static void add_obstacle(struct obstacle_search *search, const struct polygon *polygon,
                          bool is_kept_off) {
     struct tile_builder *builder = search->builder;
-    struct floor_obstacle obstacle = {.outline = tile_keep_outline(builder, polygon), .is_kept_off = is_kept_off};
+    struct floor_obstacle obstacle = {.outline = tile_keep_outline(builder, polygon),
+                                      .is_kept_off = is_kept_off};
     const struct point2 *own = builder->outlines.items + obstacle.outline.first;
     const struct point2 *floor = builder->outlines.items + search->floor->outline.first;
     size_t floor_count = search->floor->outline.count;
@@ -240,7 +239,8 @@ static bool hide_by_facet(void *context, const struct facet *facet) {
     return false;
 }
 
-/* A bridge may be wider than a thin walker's radius. So on a bridge, a drop covers the whole gap. */
+/* A bridge may be wider than a thin walker's radius. So on a bridge, a drop covers the whole gap.
+ */
 static void widen_drop(const struct navmesh *navmesh, struct polygon *drop) {
     struct point *corners = drop->corners;
     if (navmesh->walker.radius_mm >= navmesh->gap_mm ||
@@ -272,28 +272,8 @@ static void block_by_extra(struct obstacle_search *search, const struct extra_ob
         add_obstacle(search, &drop, true);
 }
 
-/* A hole in a solid does not make the rest of the solid hollow, so the hole's rim is a wall
- * there. */
-static void block_by_rim(struct obstacle_search *search, struct demolition hole, int32_t y) {
-    const struct tile_builder *builder = search->builder;
-    struct point centre = hole.at;
-    centre.y = y;
-    int64_t rise_mm = fixed_abs((int64_t)centre.y - hole.at.y);
-    if (hole.radius_mm <= rise_mm || hole.radius_mm > MESH_WIDTH_LIMIT_MM)
-        return;
-    int64_t radius_mm = fixed_sqrt((uint64_t)(hole.radius_mm * hole.radius_mm - rise_mm * rise_mm));
-    struct point out = {0, 0, (int32_t)(radius_mm + RUBBLE_MM)};
-    int64_t count = fixed_min(8 + 6 * radius_mm / RIM_SEGMENT_MM, MOST_RIM_SEGMENTS);
-    struct point ends[2] = {{0}, point_offset(centre, 0, out)};
-    for (int64_t i = 1; i <= count; i++) {
-        ends[0] = ends[1];
-        ends[1] = point_offset(centre, FULL_TURN * i / count, out);
-        struct polygon rim;
-        polygon_of_points(ends, 2, &rim);
-        if (polygon_clip(&rim, search->near) &&
-            (tile_is_solid_at(builder, ends[0]) || tile_is_solid_at(builder, ends[1])))
-            add_obstacle(search, &rim, true);
-    }
+static void block_by_rim(void *search, const struct polygon *segment) {
+    add_obstacle(search, segment, true);
 }
 
 static void block_by_extras(struct obstacle_search *search, const struct bins *bins,
@@ -359,9 +339,10 @@ static void find_obstacles(struct tile_builder *builder, struct tile_floor *floo
         if (!hole_meets_box(builder->holes.items[i], box_over(search.near, body)))
             continue;
         int32_t y = extent_middle(heights);
-        block_by_rim(&search, builder->holes.items[i], y + navmesh->climb_mm + ABOVE_CLIMB_MM);
-        block_by_rim(&search, builder->holes.items[i],
-                     y + navmesh->walker.height_mm - ABOVE_CLIMB_MM);
+        tile_visit_rim(builder, i, y + navmesh->climb_mm + ABOVE_CLIMB_MM, search.near,
+                       block_by_rim, &search);
+        tile_visit_rim(builder, i, y + navmesh->walker.height_mm - ABOVE_CLIMB_MM, search.near,
+                       block_by_rim, &search);
     }
 }
 
@@ -382,4 +363,5 @@ void tile_find_obstacles(struct tile_builder *builder) {
     for (size_t i = 0; i < builder->floors.count; i++)
         find_obstacles(builder, &builder->floors.items[i], &extras);
     map_release(builder->pool, &builder->risers);
+    tile_forget_rims(builder);
 }

@@ -271,7 +271,7 @@ void tile_join_spans(struct tile_builder *builder) {
         struct strip_end end = builder->strip_ends.items[i];
         struct point2 at = {end.x, tile_row_z(builder, builder->runs.items[end.run].row)};
         VEC_PUSH(builder->pool, &builder->triangulation.vertices,
-                 (struct tagged_point){at, end.run});
+                 (struct tagged_point){at, end.run, false});
     }
     for (size_t i = 0; i < builder->strips.count; i++)
         cut_strip(builder, builder->strips.items[i]);

@@ -14,9 +14,9 @@ static inline int64_t along(struct point at, enum axis axis) {
     return axis == AXIS_X ? at.x : axis == AXIS_Y ? at.y : at.z;
 }
 
-/* Keeps the part where a linear function, given at the corners, is not negative. A new corner is
- * computed from the inner end of its edge, so two polygons that share the edge get the same point. */
-static void keep_inside(struct polygon *polygon, const int64_t *depths) {
+/* A new corner is computed from the inner end of its edge, so two polygons that share the edge get
+ * the same point. */
+void polygon_keep(struct polygon *polygon, const int64_t *depths) {
     struct point kept[POLYGON_CORNER_LIMIT];
     size_t count = 0;
     for (size_t i = 0; i < polygon->count && count + 2 <= POLYGON_CORNER_LIMIT; i++) {
@@ -37,7 +37,7 @@ static inline void keep_corners(struct polygon *polygon, const int64_t *depths, 
     if (!inside)
         polygon->count = 0;
     if (inside < polygon->count)
-        keep_inside(polygon, depths);
+        polygon_keep(polygon, depths);
 }
 
 /* Keeps the part at or beyond `limit` in the direction of `sign`. */

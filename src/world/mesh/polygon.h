@@ -19,6 +19,8 @@ bool polygon_clip(struct polygon *polygon, struct rectangle within);
 bool polygon_clip_heights(struct polygon *polygon, struct extent within);
 /* Keeps the part that is on or left of the line from a to b, in the ground plane. */
 bool polygon_clip_left(struct polygon *polygon, struct point2 a, struct point2 b);
+/* Keeps the part where a linear function, given at each corner, is not negative. */
+void polygon_keep(struct polygon *polygon, const int64_t *depths);
 struct extent polygon_heights(const struct polygon *polygon);
 struct rectangle polygon_bounds(const struct polygon *polygon);
 /* Returns twice the area in the ground plane. */

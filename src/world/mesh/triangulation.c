@@ -219,7 +219,8 @@ static uint32_t remove_vertex(struct triangulation *triangulation,
     const struct half_edge both[] = {edges[first], edges[second]};
     bool is_ear = both[0].next == second;
     uint32_t joined = is_ear ? edges[both[0].previous].twin : second;
-    if (!joined || outline_after(edges, outline_after(edges, second)) == first ||
+    if (!joined || triangulation->vertices.items[both[1].origin].is_pinned ||
+        outline_after(edges, outline_after(edges, second)) == first ||
         !can_join(triangulation, tolerance, first, second))
         return 0;
     if (!can_move(triangulation, first, first, start_of(triangulation, first)))
@@ -352,7 +353,7 @@ static bool collapse(struct triangulation *triangulation, uint32_t edge) {
     return true;
 }
 
-void triangulation_merge(struct triangulation *triangulation) {
+void triangulation_merge(struct triangulation *triangulation, struct outline_tolerance tolerance) {
     make_delaunay(triangulation);
     const struct half_edge *edges = triangulation->edges.items;
     for (bool removed = true; removed;) {
@@ -360,5 +361,6 @@ void triangulation_merge(struct triangulation *triangulation) {
         for (uint32_t i = 1; i < triangulation->edges.count; i++)
             removed |= edges[i].next && edges[i].twin && collapse(triangulation, i);
     }
+    straighten(triangulation, tolerance);
     find_faces(triangulation);
 }

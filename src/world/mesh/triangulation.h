@@ -11,6 +11,7 @@ enum { TRIANGULATION_CORNER_LIMIT = 24 };
 struct tagged_point {
     struct point2 at;
     uint32_t tag;
+    bool is_pinned; /* simplifying the outline must keep it */
 };
 
 /* A half-edge, with its face on the left. Edges are numbered from 1, so that 0 means none. */
@@ -45,8 +46,8 @@ void triangulation_release(struct triangulation *triangulation);
 /* Adds a triangle, with its inside left of each edge. Triangles that share two vertices are
  * joined. */
 void triangulation_add(struct triangulation *triangulation, const uint32_t vertices[3]);
-/* Simplifies the outline, merges the triangles, and fills in `faces`. The vertices must be on the outline, and within
- * 30 m of one another. */
+/* Simplifies the outline, merges the triangles, and fills in `faces`. The vertices must be on the
+ * outline, and within 30 m of one another. */
 void triangulation_finish(struct triangulation *triangulation, struct outline_tolerance tolerance);
-/* Does the same, but keeps the outline as it is, and removes the vertices that are not on it. */
-void triangulation_merge(struct triangulation *triangulation);
+/* Does the same for vertices that need not be on the outline, and removes those that are not. */
+void triangulation_merge(struct triangulation *triangulation, struct outline_tolerance tolerance);
