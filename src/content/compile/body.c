@@ -27,7 +27,7 @@ static struct point read_size(struct reader *in, struct node *node) {
 
 static unsigned read_blocks(struct reader *in, struct node *node) {
     static const char *const words[] = {"walkers", "sight", "sound"}; /* in the order of the bits */
-    if (node_is_nothing(node))
+    if (!node || node_is_nothing(node))
         return BLOCKS_WALKERS | BLOCKS_SIGHT;
     unsigned blocks = 0;
     struct nodes list = node_one_or_list(node);
