@@ -1,18 +1,15 @@
 /* Tests points and segments against screens. */
 #include "world/screen.h"
 
-enum { CORNERS = 4, STEP_OUT_MM = 2 * SCREEN_SKIN_MM, STEP_OUT_WAYS = 16 };
+enum { CORNERS = 4, FACES = 6, STEP_OUT_MM = 2 * SCREEN_SKIN_MM, STEP_OUT_WAYS = 16 };
 
 /* Keeps the part where a linear function, given at the segment's ends, is not negative. */
-static bool keep_inside(struct screen_span *span, int64_t at_a, int64_t at_b) {
-    if (at_a < 0 && at_b < 0)
-        return false;
+static void keep_inside(struct screen_span *span, int64_t at_a, int64_t at_b) {
     if (at_a < 0)
         span->from = fixed_max(span->from, fixed_scale(SCREEN_WHOLE, -at_a, at_b - at_a));
     if (at_b < 0)
         span->to =
             fixed_min(span->to, SCREEN_WHOLE - fixed_scale(SCREEN_WHOLE, -at_b, at_a - at_b));
-    return span->from <= span->to;
 }
 
 /* Returns how far a point is inside one side of a screen, times that side's length. */
@@ -24,14 +21,21 @@ static int64_t depth_in(const struct solid *solid, size_t side, struct point at)
 bool screen_clip(const struct solid *solid, struct point a, struct point b,
                  struct screen_span *inside) {
     struct extent y = extent_grown(solid->y, SCREEN_SKIN_MM);
-    *inside = (struct screen_span){0, SCREEN_WHOLE};
-    if (!keep_inside(inside, (int64_t)y.greatest - a.y, (int64_t)y.greatest - b.y) ||
-        !keep_inside(inside, (int64_t)a.y - y.least, (int64_t)b.y - y.least))
-        return false;
-    for (size_t side = 0; side < CORNERS; side++)
-        if (!keep_inside(inside, depth_in(solid, side, a), depth_in(solid, side, b)))
+    int64_t depths[FACES][2] = {{(int64_t)y.greatest - a.y, (int64_t)y.greatest - b.y},
+                                {(int64_t)a.y - y.least, (int64_t)b.y - y.least}};
+    /* Most segments are wholly outside one face, which takes no division to see. */
+    for (size_t face = 0; face < FACES; face++) {
+        if (face >= 2) {
+            depths[face][0] = depth_in(solid, face - 2, a);
+            depths[face][1] = depth_in(solid, face - 2, b);
+        }
+        if (depths[face][0] < 0 && depths[face][1] < 0)
             return false;
-    return true;
+    }
+    *inside = (struct screen_span){0, SCREEN_WHOLE};
+    for (size_t face = 0; face < FACES && inside->from <= inside->to; face++)
+        keep_inside(inside, depths[face][0], depths[face][1]);
+    return inside->from <= inside->to;
 }
 
 static bool holds(const struct solid *solid, struct point at) {

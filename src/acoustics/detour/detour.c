@@ -197,8 +197,9 @@ static void search(struct detours *detours) {
     const struct point *ends = detours->edges.screens.ends;
     struct detour_search *outward = &detours->outward;
     struct detour_search *back = &detours->back;
-    detour_search_start(outward, detours->query, detours->check, ends[0], ends[1]);
-    detour_search_start(back, detours->query, detours->check, ends[1], ends[0]);
+    int64_t least_mm = detours->unscreened.path_mm;
+    detour_search_start(outward, detours->query, detours->check, ends[0], ends[1], least_mm);
+    detour_search_start(back, detours->query, detours->check, ends[1], ends[0], least_mm);
     detours->pulled.count = 0;
     int64_t most_mm = INT64_MAX;
     bool is_reached = false;
@@ -210,7 +211,7 @@ static void search(struct detours *detours) {
             if (route->loss == outward->start_loss)
                 most_mm = fixed_min(most_mm, route->length_mm + ALTERNATIVE_MM);
         } else if (!outward->is_over) {
-            is_reached = is_reached || detour_search_next(back, INT64_MAX, budget / 2);
+            is_reached = is_reached || detour_search_next(back, INT64_MAX, budget / 4);
             budget *= 2;
         }
     }

@@ -3,7 +3,7 @@
 #include "acoustics/detour/search.h"
 
 enum {
-    FIRST_SLACK_MM = 500, /* how much longer than the straight line the first band is */
+    FIRST_SLACK_MM = 500, /* how much longer than the least length the first band is */
     LONGEST_MM = 1 << 30,
     /* Pulling may shorten a route by at most SAVED_MM, and then by 1 / SAVED_PARTS. */
     SAVED_MM = 800,
@@ -138,26 +138,30 @@ static bool may_be_wanted(const struct detour_search *search, const struct detou
                                (uint64_t)(spare_mm * spare_mm);
 }
 
+/* Walls rule out most nodes, so they are tested before any sliding. Screens are tested after it,
+ * since a bend may slide up or down to clear one. */
 void detour_offer(struct detour_search *search, struct detour_node *node, bool is_open) {
+    const struct detour_level *level = search->level;
     const struct detour_label *from = search->current;
     struct point at = from->node->at;
     struct vector line = vector_between(at, node->at);
+    bool is_goal = node == &search->goal;
     if (!may_be_wanted(search, node) || (node->edge && node->edge == from->node->edge) ||
-        (node != &search->goal && !(is_grazed(node, line) && is_grazed(from->node, line))) ||
-        (from->node->edge && offer_slid(search, node)))
+        (!is_goal && !(is_grazed(from->node, line) && is_grazed(node, line))))
+        return;
+    int64_t loss = is_open ? from->loss : level->cross(level->context, at, node->at, from->loss);
+    if ((loss == DETOUR_BLOCKED && !is_goal) || (from->node->edge && offer_slid(search, node)) ||
+        loss == DETOUR_BLOCKED)
         return;
     struct detour_label new = {.node = node,
                                .from = from,
                                .bend = at,
                                .bend_mm = from->length_mm,
                                .bend_loss = from->loss};
-    if (!is_wanted(search, &new, search->above_mm))
-        return;
-    if (!is_open)
-        new.loss = cross(search, at, node->at, from->loss);
-    else if (is_screened(search, at, node->at))
-        return;
-    keep(search, &new);
+    if (is_wanted(search, &new, search->above_mm) && !is_screened(search, at, node->at)) {
+        new.loss = loss;
+        keep(search, &new);
+    }
 }
 
 /* Offers each extension of a label whose estimate is above `above_mm` and within the band. */
@@ -181,8 +185,8 @@ static void extend(struct detour_search *search, const struct detour_label *labe
 
 static void widen(struct detour_search *search, int64_t most_mm) {
     int64_t above_mm = search->band_mm;
-    int64_t direct_mm = search->start.to_goal_mm;
-    search->band_mm = direct_mm + fixed_max(2 * (above_mm - direct_mm), FIRST_SLACK_MM);
+    int64_t least_mm = search->least_mm;
+    search->band_mm = least_mm + fixed_max(2 * (above_mm - least_mm), FIRST_SLACK_MM);
     detour_add_screen_nodes(search, above_mm, fixed_min(search->band_mm, most_mm));
     for (size_t i = 0; i < search->settled.count; i++)
         extend(search, search->settled.items[i], above_mm, most_mm);
@@ -212,7 +216,8 @@ const struct detour_label *detour_search_next(struct detour_search *search, int6
 }
 
 void detour_search_start(struct detour_search *search, const struct hearing_query *query,
-                         const struct hearing_check *check, struct point start, struct point goal) {
+                         const struct hearing_check *check, struct point start, struct point goal,
+                         int64_t least_mm) {
     const struct detour_level *level = search->level;
     arena_reset(&search->arena);
     map_release(search->arena.pool, &search->of_level);
@@ -222,6 +227,7 @@ void detour_search_start(struct detour_search *search, const struct hearing_quer
     search->goal = (struct detour_node){.at = goal, .lossless_mm = INT64_MAX};
     search->start = detour_node_at(search, start);
     search->start_loss = level->loss_at ? level->loss_at(level->context, start) : 0;
+    search->least_mm = least_mm;
     search->band_mm = -1;
     search->is_over = false;
     search->blocker = NULL;

@@ -55,7 +55,7 @@ struct detour_search {
     VEC(struct detour_node *) on_screens;
     struct map of_level; /* for the level to keep its nodes in */
     VEC(struct detour_label *) settled;
-    int64_t band_mm;
+    int64_t least_mm, band_mm;
     bool is_over;
     /* The label that is being extended, and the estimates that are wanted: */
     const struct detour_label *current;
@@ -64,9 +64,11 @@ struct detour_search {
     const struct solid *blocker; /* the last screen to stop a line, which is tried first */
 };
 
-/* The check decides only which routes are too long to matter. */
+/* The check decides only which routes are too long to matter. No route is expected to be shorter
+ * than `least_mm`. */
 void detour_search_start(struct detour_search *search, const struct hearing_query *query,
-                         const struct hearing_check *check, struct point start, struct point goal);
+                         const struct hearing_check *check, struct point start, struct point goal,
+                         int64_t least_mm);
 /* Returns the next route to the goal, about shortest first. Returns NULL once `budget` labels are
  * settled in all; or, setting `is_over`, if no route of up to `most_mm` is left. `most_mm` must not
  * rise from one call to the next. */

@@ -6,8 +6,10 @@
 #include "acoustics/mesh/doors.h"
 #include "acoustics/mesh/flood.h"
 
-/* How much of its edge a waypoint stands for, to each side. */
-enum { STRETCH_MM = 1400 };
+enum {
+    STRETCH_MM = 1400, /* how much of its edge a waypoint stands for, to each side */
+    NEAR_MM = 800,     /* a screen this near may hide it */
+};
 
 struct waypoint_nodes {
     struct detour_node own;
@@ -33,8 +35,16 @@ static int64_t most_gain(int64_t loss) {
     return loss_most_gain((int32_t)loss);
 }
 
-static bool is_included(void *context, const struct solid *solid) {
-    return screens_include(context, solid);
+struct waypoint_search {
+    const struct screens *screens;
+    struct point at;
+};
+
+static bool is_near(void *context, const struct solid *solid) {
+    const struct waypoint_search *search = context;
+    return extent_holds(extent_grown(solid->y, NEAR_MM), search->at.y) &&
+           solid_distance_mm(solid, point2_of(search->at)) <= NEAR_MM &&
+           screens_include(search->screens, solid);
 }
 
 /* A screen may hide a waypoint and not the rest of its edge. So near one, each uncovered part of
@@ -44,7 +54,8 @@ static void add_parts(struct detour_search *search, const struct waypoint *waypo
     struct screens *screens = &search->edges->screens;
     struct point2 at = point2_of(waypoint->at);
     if (vector_is_zero(waypoint_edge(waypoint)) ||
-        !world_solids_along(screens->world, at, at, STRETCH_MM, BLOCKS_SOUND, is_included, screens))
+        !world_solids_along(screens->world, at, at, NEAR_MM, BLOCKS_SOUND, is_near,
+                            &(struct waypoint_search){screens, waypoint->at}))
         return;
     struct vector direction = unit_along(waypoint_edge(waypoint));
     nodes->parts = detour_nodes_along(search, moved(waypoint->at, direction, -STRETCH_MM),
