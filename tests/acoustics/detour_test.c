@@ -111,6 +111,25 @@ TEST_EACH(a_hut_at_any_angle_is_sealed_until_its_roof_comes_off, 4 * YARD_KINDS)
     yard_close(&yard);
 }
 
+TEST(the_largest_solid_works_at_the_edge_of_the_world) {
+    enum { SIZE_MM = SOLID_GREATEST_SIZE_MM, EDGE_MM = POINT_LIMIT_MM - 2 * SIZE_MM };
+    struct yard yard;
+    open_empty(&yard, YARD_OPEN);
+    yard_add(&yard, (struct solid){.at = {EDGE_MM, 0, -EDGE_MM},
+                                   .size = {SIZE_MM, SIZE_MM, SIZE_MM},
+                                   .blocks = BLOCKS_SOUND});
+    struct point source = {EDGE_MM - SIZE_MM, EAR_MM, -EDGE_MM};
+    struct point ear = {EDGE_MM + SIZE_MM, EAR_MM, -EDGE_MM};
+    struct hearing_check check = yard_ask(&yard, source, ear, INT64_MAX);
+    ck_assert_double_eq_tol((double)check.path_mm, SIZE_MM * (1 + sqrt(2)), 3);
+    source.x = -EDGE_MM;
+    check = yard_ask(&yard, source, ear, INT64_MAX);
+    ck_assert_double_eq_tol(
+        (double)check.path_mm,
+        hypot(2.0 * EDGE_MM - SIZE_MM / 2.0, SIZE_MM / 2.0) + SIZE_MM * (1 + sqrt(0.5)), 3);
+    yard_close(&yard);
+}
+
 TEST_EACH(a_solid_in_an_open_doorway_sends_sound_through_a_closed_door, 2) {
     struct yard yard;
     yard_draw(&yard, (enum yard_kind)(YARD_GRID + index));
@@ -336,6 +355,34 @@ TEST_EACH(after_random_edits_every_answer_is_that_of_a_world_built_afresh, 3 * Y
         yard_close(&fresh);
     }
     yard_close(&yard);
+}
+
+/* The level is much wider than a noise's range, so most cached lines outlive each demolition. */
+TEST(lines_cached_on_a_grid_follow_each_demolition) {
+    struct random random = {.key = 1};
+    struct rooms rooms = {.side = 150};
+    rooms_make(&rooms, &random);
+    struct yard kept = {0};
+    struct error error;
+    REQUIRE_OK(world_create(rooms.grid, &kept.world, &error), error);
+    REQUIRE_OK(hearing_create(kept.world, &kept.hearing, &error), error);
+    for (int round = 0; round < 150; round++) {
+        struct yard fresh = kept;
+        struct point at = rooms_point(&rooms, &random, (struct point){0}, 0);
+        REQUIRE_OK(world_demolish(kept.world, (struct demolition){at, 700}, &error), error);
+        REQUIRE_OK(hearing_create(kept.world, &fresh.hearing, &error), error);
+        for (int i = 0; i < 40; i++) {
+            struct point source = rooms_point(&rooms, &random, at, i % 2 ? 6000 : 0);
+            struct point ear = rooms_point(&rooms, &random, source, 6000);
+            struct hearing_check found = yard_ask(&kept, source, ear, 8000);
+            struct hearing_check wanted = yard_ask(&fresh, source, ear, 8000);
+            require_same(&found, &wanted);
+        }
+        hearing_destroy(fresh.hearing);
+    }
+    hearing_destroy(kept.hearing);
+    world_destroy(kept.world);
+    rooms_release(&rooms);
 }
 
 TEST_EACH(the_range_decides_only_whether_a_detour_is_heard, 3 * YARD_KINDS) {

@@ -2,9 +2,11 @@
  * length and loss. */
 #include "acoustics/detour/search.h"
 
+#include <string.h>
+
 enum {
-    FIRST_SLACK_MM = 500, /* how much longer than the least length the first band is */
-    LONGEST_MM = 1 << 30,
+    FIRST_SLACK_MM = 500,   /* how much longer than the least length the first band is */
+    LONGEST_MM = INT32_MAX, /* so that its square fits */
     /* Pulling may shorten a route by at most SAVED_MM, and then by 1 / SAVED_PARTS. */
     SAVED_MM = 800,
     SAVED_PARTS = 16,
@@ -42,11 +44,23 @@ static bool is_grazed(const struct detour_node *node, struct vector line) {
            LEEWAY_MM + fixed_max(fixed_abs(a), fixed_abs(b)) / LEEWAY_PARTS;
 }
 
+static size_t direction_of(struct vector line) {
+    int64_t x = fixed_abs(line.x);
+    int64_t z = fixed_abs(line.z);
+    return (size_t)((line.x < 0) + 2 * (line.z < 0) + 4 * (x < z) +
+                    8 * (2 * fixed_min(x, z) < fixed_max(x, z)));
+}
+
 static bool is_screened(struct detour_search *search, struct point a, struct point b) {
-    if (search->blocker && screen_clip(search->blocker, a, b, &(struct screen_span){0}))
-        return true;
+    const struct solid **blockers = search->blockers[direction_of(vector_between(a, b))];
+    for (size_t i = 0; i < 2 && blockers[i]; i++)
+        if (screen_clip(blockers[i], a, b, &(struct screen_span){0}))
+            return true;
     const struct solid *blocker = screens_stop(&search->edges->screens, a, b);
-    search->blocker = blocker ? blocker : search->blocker;
+    if (blocker) {
+        blockers[1] = blockers[0];
+        blockers[0] = blocker;
+    }
     return blocker;
 }
 
@@ -107,6 +121,8 @@ static void keep(struct detour_search *search, const struct detour_label *new) {
 static bool offer_slid(struct detour_search *search, struct detour_node *node) {
     const struct detour_label *from = search->current;
     const struct sound_edge *edge = from->node->edge;
+    if (edge->direction.y == UNIT && from->bend.y == node->at.y && from->node->at.y == node->at.y)
+        return false;
     struct point bend = sound_edge_point(
         edge, sound_edge_best_mm(edge, search->view, sound_edge_view(edge, node->at)));
     if (point_equal(bend, from->node->at))
@@ -230,7 +246,7 @@ void detour_search_start(struct detour_search *search, const struct hearing_quer
     search->least_mm = least_mm;
     search->band_mm = -1;
     search->is_over = false;
-    search->blocker = NULL;
+    memset((void *)search->blockers, 0, sizeof search->blockers);
     struct detour_label *first = arena_alloc(&search->arena, 1, sizeof *first);
     *first = (struct detour_label){.node = &search->start, .loss = search->start_loss};
     VEC_PUSH(search->arena.pool, &search->settled, first);

@@ -15,6 +15,8 @@
 #include "base/hash.h"
 #include "base/heap.h"
 
+enum { DETOUR_DIRECTIONS = 16 };
+
 struct detour_node {
     struct point at;
     const struct sound_edge *edge; /* along which a bend here may slide, or NULL */
@@ -61,7 +63,9 @@ struct detour_search {
     const struct detour_label *current;
     struct edge_view view; /* of its `bend`, from its node's edge */
     int64_t above_mm, most_mm;
-    const struct solid *blocker; /* the last screen to stop a line, which is tried first */
+    /* The last two screens that stopped a line in each direction. They are tried first, which only
+     * saves time. */
+    const struct solid *blockers[DETOUR_DIRECTIONS][2];
 };
 
 /* The check decides only which routes are too long to matter. No route is expected to be shorter

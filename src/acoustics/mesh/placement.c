@@ -232,7 +232,7 @@ static void follow_wedges(struct placement *placement, struct box near) {
 /* Adds waypoints on the circle where each hole cuts a wall. */
 static bool add_rims(void *context, const struct facet *wall) {
     struct placement *placement = context;
-    struct demolitions holes = placement->lines->collider->holes;
+    struct demolitions holes = {placement->holes.items, placement->holes.count};
     if (!wall->is_wall)
         return false;
     struct vector normal = unit_along(wall->normal);
@@ -295,7 +295,8 @@ void placement_run(struct placement *placement, struct cube block) {
     placement->found.count = 0;
     for (int cell = 0; cell < CUBE_PARTS; cell++)
         fill_cell(placement, cube_part(block, cell));
-    if (collider->holes.count)
+    if (collider_near(collider, placement->box, LIFT_MM, placement->pool, &placement->holes)
+            .holes.count)
         follow_rims(placement, near);
     size_t first_minor = placement->found.count + MOST_MAJOR;
     follow_wedges(placement, near);

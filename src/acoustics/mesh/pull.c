@@ -20,7 +20,8 @@ struct pull_segment {
 struct pull_sweep {
     struct pull *pull;
     struct facet swept;
-    struct volume volume; /* around the swept triangle */
+    struct volume volume;     /* around the swept triangle */
+    struct collider collider; /* with only the holes near it */
 };
 
 static bool stops_line(void *context, const struct facet *facet) {
@@ -98,7 +99,7 @@ static void add_rim_snags(const struct pull_sweep *sweep, const struct facet *wa
         struct vector tangent =
             unit_along(vector_cross(vector_shortened(wall->normal), vector_between(hole.at, at)));
         if (from_mm < 0 || from_mm > along(way, cut[0], cut[1]) ||
-            collider_in_hole(pull->collider, at))
+            collider_in_hole(&sweep->collider, at))
             continue;
         struct bend snag = {
             moved(at, way, -side * CLEARANCE_MM),
@@ -118,7 +119,7 @@ static void add_wall_rims(const struct pull_sweep *sweep, const struct facet *wa
         if (facet_is_facing(swept, from) != facet_is_facing(swept, to))
             cut[count++] = facet_crossing(swept, from, to);
     }
-    struct demolitions holes = sweep->pull->collider->holes;
+    struct demolitions holes = sweep->collider.holes;
     for (size_t i = 0; i < holes.count && count; i++)
         add_rim_snags(sweep, wall, cut, holes.items[i]);
 }
@@ -126,7 +127,7 @@ static void add_wall_rims(const struct pull_sweep *sweep, const struct facet *wa
 static bool add_snags(void *context, const struct facet *facet) {
     const struct pull_sweep *sweep = context;
     struct pull *pull = sweep->pull;
-    bool has_holes = facet->is_wall && pull->collider->holes.count;
+    bool has_holes = facet->is_wall && sweep->collider.holes.count;
     /* A rim's tangent may reach in from outside. */
     if (has_holes)
         add_wall_rims(sweep, facet);
@@ -141,7 +142,7 @@ static bool add_snags(void *context, const struct facet *facet) {
         if (!facet_is_crossed_exactly(&sweep->swept, snag.edge))
             continue;
         snag.at = facet_crossing(&sweep->swept, snag.edge[0], snag.edge[1]);
-        if (!has_holes || !collider_in_hole(pull->collider, snag.at))
+        if (!has_holes || !collider_in_hole(&sweep->collider, snag.at))
             VEC_PUSH(pull->pool, &pull->snags, snag);
     }
     return false;
@@ -171,6 +172,8 @@ static void find_snags(struct pull_sweep *sweep) {
         sort_items(pull->snags.items, pull->snags.count, sizeof(struct bend), compare_snags);
     }
     if (pull->collider) {
+        sweep->collider = collider_near(pull->collider, box_around(sweep->swept.corners, 3),
+                                        2 * RIM_TANGENT_MM, pull->pool, &pull->holes);
         sweep->volume = volume_around(pull->collider->tree, &sweep->swept, SWEPT_MARGIN_MM);
         facet_tree_near(pull->collider->tree, &sweep->volume, add_snags, sweep);
     }

@@ -30,6 +30,7 @@ struct pull {
     const void *context;
     bend_list way, spare;
     bend_list snags, slid;
+    hole_list holes;                  /* those near the last swept triangle */
     VEC(const struct facet *) nearby; /* the facets near the last swept triangle */
 };
 

@@ -100,6 +100,7 @@ struct placement {
     struct pool *pool;
     struct sightlines *lines;
     struct box box;
+    hole_list holes; /* those near the block */
     VEC(struct waypoint) found;
 };
 

@@ -15,6 +15,19 @@ bool collider_in_hole(const struct collider *collider, struct point at) {
     return false;
 }
 
+struct collider collider_near(const struct collider *collider, struct box box, int32_t margin_mm,
+                              struct pool *pool, hole_list *kept) {
+    kept->count = 0;
+    for (size_t i = 0; i < collider->holes.count; i++) {
+        struct demolition hole = collider->holes.items[i];
+        uint64_t reach = (uint64_t)fixed_min(hole.radius_mm, UINT32_MAX - (uint32_t)margin_mm) +
+                         (uint64_t)margin_mm;
+        if (box_distance_squared(&box, hole.at) <= reach * reach)
+            VEC_PUSH(pool, kept, hole);
+    }
+    return (struct collider){collider->tree, {kept->items, kept->count}, collider->navmesh};
+}
+
 bool facet_is_geometry(void *context, const struct facet *facet) {
     (void)context;
     return !facet->door;

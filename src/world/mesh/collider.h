@@ -19,6 +19,14 @@ static inline struct collider collider_of(const struct world *world) {
 /* A facet_visitor that stops at any facet except a door's. */
 bool facet_is_geometry(void *context, const struct facet *facet);
 
+typedef VEC(struct demolition) hole_list;
+
+/* Returns the collider with only the holes that come within a margin of a box, which it puts in
+ * `kept`. Work inside the box then costs no more for demolitions elsewhere. Call inside pool_run.
+ */
+struct collider collider_near(const struct collider *collider, struct box box, int32_t margin_mm,
+                              struct pool *pool, hole_list *kept);
+
 bool collider_in_hole(const struct collider *collider, struct point at);
 
 /* Given a facet that the segment crosses, returns whether it is still intact at that point. */
