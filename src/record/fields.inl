@@ -39,6 +39,8 @@ TABLE(0, ENTITIES, entity_fields, "entities", NULL, true,
     /* For hosts: the size of a solid object's box, and the middle of its base in the object's frame. */
     HOST_FIELD(69, ENTITY_SOLID, entity_fields, solid, "solid", type_point)
     HOST_FIELD(70, ENTITY_SOLID_AT, entity_fields, solid_at, "solid_at", type_point)
+    /* If its last motion ended inside a door: where it went in. See sim/state/doorway.h. */
+    FIELD(73, ENTITY_ENTERED_AT, entity_fields, entered_at, "entered_at", type_maybe_point)
 )
 
 /* Keyed by entity and name. */

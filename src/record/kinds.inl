@@ -122,7 +122,7 @@ OP(12, REMOVE, "remove", OP_NEEDS_ACTOR | OP_SETS_STATE | OP_MOVES_AT_ONCE,
    WHY("is removed", NULL))
 
 /* target. For a route: duration_us, distance_mm, at, facing. For an ARB: endings, withdrawn,
- * restores. */
+ * restores; or only points, if its clips play on: the new end of each of the actor's that moves. */
 OP(13, STOP, "stop", 0, RENDER(start, job_stop_target) WHY("stops op", "$.target"))
 
 /* open, locked: either or both. The actor is the door; `source` is the walker who opens it. */

@@ -4,6 +4,9 @@
 #include "render/activity.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
+#include "world/plane.h"
+
+#include <string.h>
 
 static const struct controller *clip_at(const struct job *job, size_t index) {
     return &job->op.controllers.items[index];
@@ -192,7 +195,56 @@ static struct arb_track *track_ended_by(const struct job *job, const struct endi
     return &job->arb->tracks[clip_at(job, (size_t)ending->controller)->track];
 }
 
+/* Returns the start from which the playing clip goes through where it is shown, on its way to a new
+ * end. If it has run ahead past that end, it jumps there: what stopped it may now be between. */
+static struct point start_towards(const struct render *render, const struct arb_track *track,
+                                  const struct op *stop, struct point at, struct point end) {
+    enum { MOST_STRETCH = 1000 };
+    const struct controller *clip = track_clip(track);
+    const struct point *was = clip->moves.items;
+    int64_t span_us = controller_span_us(clip);
+    int64_t played_us = playhead_at(&track->activity.head, render->now_us);
+    bool is_ahead = track->activity.job->op.stamp_us + clip->start_us + played_us > stop->stamp_us;
+    if (is_ahead && point2_dot(point2_of(at), point2_of(end), point2_of(was[1])) <= 0)
+        return end;
+    return point_between(end, at, span_us,
+                         fixed_max(span_us - played_us, fixed_div_ceil(span_us, MOST_STRETCH)));
+}
+
+/* Gives an actor's clips new ends. A clip that is playing goes on from wherever it is shown, which
+ * may be behind or ahead of the simulation. */
+static void redirect(struct render *render, struct job *job, const struct op *stop) {
+    size_t count = job->op.controllers.count;
+    struct controller *clips = JOB_NEW(job, struct controller, count);
+    struct arb_track *track = NULL;
+    const struct point *end = stop->points.items;
+    memcpy(clips, job->op.controllers.items, count * sizeof *clips);
+    for (size_t i = 0; i < count && end < stop->points.items + stop->points.count; i++) {
+        if (!clips[i].moves.count || !text_equal(clips[i].actor, stop->actor))
+            continue;
+        struct point *ends = JOB_NEW(job, struct point, 2);
+        ends[0] = track ? end[-1] : clips[i].moves.items[0];
+        ends[1] = *end++;
+        track = &job->arb->tracks[clips[i].track];
+        struct point at;
+        if (track->current == i && clip_kind.locate(&track->activity, render->now_us, &at))
+            ends[0] = start_towards(render, track, stop, at, ends[1]);
+        clips[i].moves.items = ends;
+    }
+    if (!track)
+        return;
+    job->op.controllers.items = clips;
+    track->destination = SOME_POINT(end[-1]);
+    if (track->finished)
+        shown_entity_halt(render, track->activity.entity, &job->op, end[-1]);
+    else if (track->playing && track_clip(track)->moves.count)
+        activity_show(render, &track->activity);
+    jobs_wake(render, &job->waiters);
+}
+
 void arb_stop(struct render *render, struct job *job, const struct op *stop) {
+    if (stop->points.count)
+        redirect(render, job, stop);
     const struct ending *endings = stop->endings.items;
     for (size_t i = 0; i < stop->endings.count; i++) {
         struct arb_track *track = track_ended_by(job, &endings[i]);

@@ -152,6 +152,8 @@ static bool comes_first(const struct door_transit *transit, const struct job *jo
 
 bool door_must_wait(struct render *render, struct job *job) {
     const struct op *op = &job->op;
+    if (job->arb && render->doors)
+        return arb_waits_for_doors(render, job);
     struct shown_door *door = door_of(render, job);
     /* A handler's operation must keep time with its clip, as must the handlers after it. */
     if (!door || op->early)
@@ -177,7 +179,7 @@ bool door_must_wait(struct render *render, struct job *job) {
         job->blame = (struct blame){CAUSE_PARTNER, route->op.id, route->parts[0].entity->name};
         return job_wait_in(job, &transit->waiters);
     }
-    return false;
+    return closes && door_waits_for_clips(render, job, door);
 }
 
 /* ---- Reloads */

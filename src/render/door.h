@@ -62,3 +62,10 @@ bool door_matches(struct render *render, const struct cue *cue);
 void level_demolish(struct render *render, struct demolition demolition);
 /* Writes a recap cue for every door and demolition, and returns their number. */
 int64_t level_recap(struct render *render, struct bytes *out);
+
+/* ---- door_clip.c, for door_must_wait. Each returns whether it has made the job wait. */
+
+/* A door closes only behind root motion that had reached it in the simulation. */
+bool door_waits_for_clips(struct render *render, struct job *job, const struct shown_door *door);
+/* Root motion starts only once the doors that it passes have opened. */
+bool arb_waits_for_doors(struct render *render, struct job *job);

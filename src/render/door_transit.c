@@ -239,14 +239,22 @@ bool transit_must_wait(struct render *render, struct door_transit *transit) {
     return false;
 }
 
-/* A route that was planned with the door already locked only leaves the door on the walker's side,
- * or brushes it, so the door stays shut. */
+/* Returns whether a walker who has been turned back starts beyond the middle of the door. */
+static bool backs_through(const struct render *render, const struct door_transit *transit) {
+    const struct point *points = transit->walk->route.points.items;
+    return !transit->enter_us &&
+           world_door_at(render->world, points[0]) == transit->door->def->number &&
+           !world_can_walk(render->world, points[0], points[1]);
+}
+
+/* Any other route that was planned with the door already locked only leaves the door on the
+ * walker's side, or brushes it, so the door stays shut. */
 static bool stays_shut(const struct render *render, const struct door_transit *transit) {
     const struct shown_door *door = transit->door;
     const struct door *shown = door_shown(render, door);
     struct last_write planned = write_of(&transit->walk->activity.job->op);
     return !shown->open && shown->locked && !transit->on_detour && !transit->patient_until_us.set &&
-           write_before(door->opening, planned) && write_before(door->locking, planned);
+           write_before(door->opening, planned) && write_before(door->locking, planned) && !backs_through(render, transit);
 }
 
 void transit_enter(struct render *render, struct door_transit *transit) {

@@ -105,6 +105,7 @@ struct barrier_search {
     int32_t reach_mm;
     solid_visitor *visit;
     void *context;
+    const struct obstacles *walls;
     uint32_t own_door; /* the closed door of a grid that the body starts in, or 0 */
 };
 
@@ -126,7 +127,7 @@ static bool cell_stops(const struct barrier_search *search, int32_t column, int3
     const struct grid *grid = search->world->grid;
     uint32_t door = grid_door_at(grid, column, row);
     return door ? door != search->own_door && door_stops(search, door)
-                : obstacles_at(&grid->to_walkers, column, row);
+                : obstacles_at(search->walls, column, row);
 }
 
 /* A body at a door's very edge is outside it. */
@@ -161,6 +162,7 @@ static struct extent beside_row(const struct barrier_search *search, int64_t row
 /* Each run of blocked cells is one barrier. */
 static void search_row(const struct barrier_search *search, int32_t row, struct extent columns) {
     int32_t size = search->world->grid->cell_mm;
+    int32_t top = search->sweep->in_air ? search->world->grid->height_mm : POINT_LIMIT_MM;
     for (int32_t column = columns.least; column <= columns.greatest; column++) {
         int32_t first = column;
         while (column <= columns.greatest && cell_stops(search, column, row))
@@ -171,7 +173,7 @@ static void search_row(const struct barrier_search *search, int32_t row, struct 
                                                       {column * size, row * size},
                                                       {column * size, (row + 1) * size},
                                                       {first * size, (row + 1) * size}},
-                                          .y = {-POINT_LIMIT_MM, POINT_LIMIT_MM}});
+                                          .y = {-POINT_LIMIT_MM, top}});
     }
 }
 
@@ -181,14 +183,15 @@ static void search_grid(struct barrier_search *search, struct rectangle area) {
     struct extent columns = cells_of(area.x, grid->cell_mm, grid->columns);
     bool slants =
         rows.greatest - rows.least >= FEW_ROWS && search->sweep->from.z != search->sweep->to.z;
-    /* Locked doors are in the bitmap. Other closed doors are not. */
-    bool needs_doors = grid->door_count && !search->sweep->opens_doors;
+    /* The only doors in a bitmap are the locked ones in the walkers'. */
+    bool needs_doors = grid->door_count && (!search->sweep->opens_doors || search->sweep->in_air);
+    search->walls = search->sweep->in_air ? &grid->to_sound : &grid->to_walkers;
     if (grid->door_count)
         search->own_door = own_door_of(search);
     for (int32_t row = rows.least; row <= rows.greatest; row++) {
         if (slants)
             columns = cells_of(beside_row(search, row), grid->cell_mm, grid->columns);
-        if (needs_doors || bitmap_any(&grid->to_walkers.rows, row, columns.least, columns.greatest))
+        if (needs_doors || bitmap_any(&search->walls->rows, row, columns.least, columns.greatest))
             search_row(search, row, columns);
     }
 }
@@ -211,14 +214,21 @@ static void search_doorways(const struct barrier_search *search, struct rectangl
     }
 }
 
+static bool offer_solid(void *context, const struct solid *solid) {
+    const struct barrier_search *search = context;
+    const struct sweep *sweep = search->sweep;
+    return !(sweep->passes && sweep->passes(sweep->context, solid)) &&
+           search->visit(search->context, solid);
+}
+
 void barriers_along(const struct world *world, const struct sweep *sweep, int32_t reach_mm,
                     solid_visitor *visit, void *context) {
     const struct point2 ends[] = {point2_of(sweep->from), point2_of(sweep->to)};
     struct rectangle area = rectangle_grown(rectangle_around(ends, 2), reach_mm);
-    struct barrier_search search = {world, sweep, reach_mm, visit, context, 0};
+    struct barrier_search search = {world, sweep, reach_mm, visit, context, NULL, 0};
     if (world->grid)
         search_grid(&search, area);
     else if (world->door_count)
         search_doorways(&search, area);
-    world_solids_along(world, ends[0], ends[1], reach_mm, BLOCKS_WALKERS, visit, context);
+    world_solids_along(world, ends[0], ends[1], reach_mm, BLOCKS_WALKERS, offer_solid, &search);
 }

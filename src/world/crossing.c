@@ -164,6 +164,31 @@ bool world_meets_closed_door(const struct world *world, struct point a, struct p
     return false;
 }
 
+uint32_t world_door_at(const struct world *world, struct point at) {
+    struct door_crossing crossing;
+    return world_next_door(world, at, at, -1, &crossing) ? crossing.door : 0;
+}
+
+bool world_door_leads_straight(const struct world *world, struct point inside, struct point edge) {
+    const struct grid *grid = level_grid(world->level);
+    struct grid_point from;
+    struct grid_point to;
+    return !grid || (grid_find_floor(grid, inside, &from) && grid_find_floor(grid, edge, &to) &&
+                     obstacles_clear(&grid->to_walkers, from.at, to.at));
+}
+
+struct rectangle world_door_bounds(const struct world *world, uint32_t number) {
+    if (world->grid) {
+        struct cell_box box = world->door_cells[number];
+        int32_t size = world->grid->cell_mm;
+        return (struct rectangle){{box.low.column * size, (box.high.column + 1) * size},
+                                  {box.low.row * size, (box.high.row + 1) * size}};
+    }
+    const struct doorway *door = &level_mesh(world->level)->doorways[number - 1];
+    return rectangle_grown((struct rectangle){{door->at.x, door->at.x}, {door->at.z, door->at.z}},
+                           (door->width_mm + door->thickness_mm) / 2 + 1);
+}
+
 /* Grows the array whenever `count` is a power of two, so that it has room for one more span. */
 static struct door_span *with_room(struct door_span *spans, size_t count, struct arena *arena) {
     if (count & (count - 1))

@@ -1,18 +1,29 @@
-/* Slides along walls. A grid's walls follow the axes, so the result there is exact. A mesh's walls
- * run in any direction and the edge of its floor is not quite straight, so there the walker keeps a
- * margin, and probes (with "feelers") for the smallest turn that preserves it. */
-#include "world/grid.h"
-#include "world/mesh/navmesh.h"
+/* Slides a body along what it is pushed against. Against a grid's wall, a solid or a door, it
+ * follows the exact side, and goes round a corner in short straight moves. The edge of a mesh's
+ * floor is not quite straight, so there it keeps a margin, and probes (with "feelers") for the
+ * smallest turn that preserves it. */
+#include "world/slide.h"
+
+#include "world/barrier.h"
+#include "world/mesh.h"
 
 enum {
-    TOUCH_MM = 5, /* more than the 2 mm by which a point may be off the floor */
-    PINCH_MM = 10,
+    TOUCH_MM = 5,        /* more than a sweep's slack and rounding */
     PROBE_MM = 100,      /* a narrower gap in a wall may be slid past */
     MESH_MARGIN_MM = 50, /* more than a floor's edge can deviate from a straight wall */
     FEELER_MARGINS = 8,
     FAN_STEP = 5000,
     QUARTER_TURN = FULL_TURN / 4,
     PROBES_A_POINT = 3, /* about a stair's tread, so that stairs become a ramp */
+    /* A move round a corner goes 1/6 of the radius past where it grazes. So it ends 1/72 of the
+     * radius away, and the next one turns by 19 degrees. */
+    OVERSHOOT_PARTS = 6,
+    LEEWAY_PARTS = 2 * OVERSHOOT_PARTS * OVERSHOOT_PARTS,
+};
+
+struct slider {
+    const struct world *world;
+    int32_t radius_mm;
 };
 
 static struct point moved(struct point at, struct point by) {
@@ -23,93 +34,164 @@ static int64_t length_of(struct point vector) {
     return point_distance((struct point){0}, vector);
 }
 
-static struct point resized(struct point vector, int64_t length_mm) {
-    int64_t whole = length_of(vector);
-    return point_make(fixed_scale(vector.x, length_mm, whole), 0,
-                      fixed_scale(vector.z, length_mm, whole));
+static struct point along(struct point2 direction, int64_t length_mm) {
+    return point_make(fixed_scale(direction.x, length_mm, UNIT_LENGTH), 0,
+                      fixed_scale(direction.z, length_mm, UNIT_LENGTH));
 }
 
-/* Returns whether two wall cells touch here only by their corners. A walker that stopped on such a
- * point could leave on the other side. */
-static bool is_pinch(const struct world *world, struct point at) {
-    bool floor[4];
-    for (int i = 0; i < 4; i++)
-        floor[i] = world_on_floor(world, moved(at, (struct point){i & 1 ? PINCH_MM : -PINCH_MM, 0,
-                                                                  i & 2 ? PINCH_MM : -PINCH_MM}));
-    return floor[0] == floor[3] && floor[1] == floor[2] && floor[0] != floor[1];
+static int64_t part_along(struct point vector, struct point2 direction) {
+    return direction_reach(direction, (struct point2){0}, point2_of(vector));
 }
 
-static struct point advance(const struct world *world, struct point from, struct point by) {
-    struct point to = world_walk_towards(world, from, moved(from, by));
-    struct point exit;
-    /* A move out of a locked door is accepted whole or not at all, so try shorter ones. */
-    while (point_equal(to, from) && length_of(by) > TOUCH_MM && world_way_out(world, from, &exit)) {
-        by = resized(by, length_of(by) / 2);
-        to = world_walk_towards(world, from, moved(from, by));
-    }
-    int64_t whole = point_distance(from, to);
-    for (int64_t part = whole; part > 0 && is_pinch(world, to);) {
-        part = fixed_max(part - TOUCH_MM, 0);
-        to = world_walk_towards(world, from, moved(from, resized(by, part)));
-    }
-    return to;
+static struct sweep sweep_by(const struct slider *slider, struct point from, struct point by) {
+    return (struct sweep){from, moved(from, by), slider->radius_mm, .opens_doors = true};
 }
 
-static bool is_blocked(const struct world *world, struct point at, struct point push) {
-    return length_of(push) && !world_can_walk(world, at, moved(at, resized(push, TOUCH_MM)));
+static struct point advance(const struct slider *slider, struct point from, struct point by) {
+    struct sweep sweep = sweep_by(slider, from, by);
+    return world_sweep(slider->world, &sweep);
 }
 
-/* Returns the first point from `from` to `to` where the wall no longer blocks the push, or `to`. */
-static struct point end_of_wall(const struct world *world, struct point from, struct point to,
-                                struct point push) {
-    int64_t whole = point_distance(from, to);
-    int64_t closed = 0;
-    int64_t open = 0;
-    do {
-        if (open == whole)
-            return to;
-        closed = open;
-        open = fixed_min(open + PROBE_MM, whole);
-    } while (is_blocked(world, point_between(from, to, open, whole), push));
-    while (open - closed > 1) {
-        int64_t middle = (open + closed) / 2;
-        *(is_blocked(world, point_between(from, to, middle, whole), push) ? &closed : &open) =
-            middle;
-    }
-    return point_between(from, to, open, whole);
+static int32_t leeway_mm(const struct slider *slider) {
+    return slider->radius_mm / LEEWAY_PARTS + TOUCH_MM;
 }
 
-static struct slide slide_on_grid(const struct world *world, struct point from,
-                                  struct point velocity) {
-    struct grid_point spot;
-    if (grid_find_floor(world_grid(world), from, &spot))
-        from = spot.at;
-    bool x_leads = fixed_abs(velocity.x) >= fixed_abs(velocity.z);
-    struct point parts[2];
-    parts[!x_leads] = (struct point){.x = velocity.x};
-    parts[x_leads] = (struct point){.z = velocity.z};
-    bool blocked[] = {is_blocked(world, from, parts[0]), is_blocked(world, from, parts[1])};
-    struct point to = blocked[0] || blocked[1] ? from : advance(world, from, velocity);
-    if (!point_equal(to, from))
-        return (struct slide){to, length_of(velocity)};
-    for (size_t i = 0; i < 2; i++) {
-        if (blocked[i] || !length_of(parts[i]))
+static bool touch_is_corner(const struct touch *touch) {
+    return point2_equal(touch->face[0], touch->face[1]);
+}
+
+static bool touch_precedes(const struct touch *a, const struct touch *b) {
+    return a->distance_mm != b->distance_mm ? a->distance_mm < b->distance_mm
+                                            : !touch_is_corner(a) && touch_is_corner(b);
+}
+
+/* Finds what the velocity pushes the body against, nearest first. Returns the count. */
+static size_t find_obstacles(const struct slider *slider, struct point at, struct point velocity,
+                             struct touch *found) {
+    struct sweep sweep = sweep_by(slider, at, velocity);
+    size_t all = world_touches(slider->world, &sweep, leeway_mm(slider), found);
+    size_t count = 0;
+    for (size_t i = 0; i < all; i++) {
+        struct touch touch = found[i];
+        if (part_along(velocity, touch.normal) >= 0)
             continue;
-        to = end_of_wall(world, from, advance(world, from, parts[i]), parts[!i]);
-        if (!point_equal(to, from) && length_of(parts[!i]))
-            return (struct slide){to, length_of(parts[i])};
+        size_t place = count++;
+        for (; place && touch_precedes(&touch, &found[place - 1]); place--)
+            found[place] = found[place - 1];
+        found[place] = touch;
     }
-    return (struct slide){from, 0};
+    return count;
 }
 
-static struct point towards(const struct world *world, struct point from, int64_t heading,
+/* One wall may be several barriers, so the side that was touched does not say where it ends. */
+static bool is_beside_side(const struct slider *slider, struct point at, struct point2 normal) {
+    struct touch touches[SWEEP_MOST_TOUCHES];
+    struct sweep sweep = sweep_by(slider, at, (struct point){0});
+    size_t count = world_touches(slider->world, &sweep, leeway_mm(slider), touches);
+    for (size_t i = 0; i < count; i++)
+        if (!touch_is_corner(&touches[i]) &&
+            point2_distance(touches[i].normal, normal) < UNIT_LENGTH / 16)
+            return true;
+    return false;
+}
+
+/* Returns how far the side goes on, from `from` towards `to`. */
+static int64_t side_length_mm(const struct slider *slider, struct point from, struct point to,
+                              struct point2 normal) {
+    int64_t whole = point_ground_distance(from, to);
+    int64_t beside = 0;
+    int64_t past = 0;
+    do {
+        if (past == whole)
+            return whole;
+        beside = past;
+        past = fixed_min(past + PROBE_MM, whole);
+    } while (is_beside_side(slider, point_between(from, to, past, whole), normal));
+    while (past - beside > 1) {
+        int64_t middle = (past + beside) / 2;
+        *(is_beside_side(slider, point_between(from, to, middle, whole), normal) ? &beside
+                                                                                 : &past) = middle;
+    }
+    return beside;
+}
+
+/* Returns the tangent that the velocity leans towards. */
+static struct point2 tangent_of(struct point2 normal, struct point velocity) {
+    struct point2 left = {-normal.z, normal.x};
+    return part_along(velocity, left) >= 0 ? left : (struct point2){normal.z, -normal.x};
+}
+
+static int64_t speed_along(struct point velocity, struct point2 direction) {
+    return fixed_scale(part_along(velocity, direction), 1, FINE);
+}
+
+static struct slide round_corner(const struct slider *slider, struct point from,
+                                 struct point velocity, const struct touch *corner) {
+    struct point2 direction = tangent_of(corner->normal, velocity);
+    if (!speed_along(velocity, direction))
+        return (struct slide){from, 0};
+    int64_t distance_mm = fixed_max(corner->distance_mm, 1);
+    int64_t radius_mm = fixed_clamp(slider->radius_mm + 1, 1, distance_mm);
+    int64_t graze_mm = fixed_sqrt((uint64_t)(distance_mm * distance_mm - radius_mm * radius_mm));
+    direction = (struct point2){
+        (int32_t)((direction.x * radius_mm - corner->normal.x * graze_mm) / distance_mm),
+        (int32_t)((direction.z * radius_mm - corner->normal.z * graze_mm) / distance_mm)};
+    int64_t speed = speed_along(velocity, direction);
+    int64_t length_mm = graze_mm + fixed_max(radius_mm / OVERSHOOT_PARTS, TOUCH_MM);
+    return (struct slide){advance(slider, from, along(direction, fixed_min(speed, length_mm))),
+                          speed};
+}
+
+static struct slide follow_side(const struct slider *slider, struct point from,
+                                struct point velocity, const struct touch *side) {
+    struct point2 direction = tangent_of(side->normal, velocity);
+    int64_t speed = speed_along(velocity, direction);
+    struct point to = advance(slider, from, along(direction, speed));
+    /* Boxes that are flush may still stick out by the rounding of their corners. */
+    if (point_ground_distance(from, to) < fixed_min(speed - 1, TOUCH_MM))
+        return (struct slide){advance(slider, from,
+                                      moved(along(direction, fixed_min(speed, PROBE_MM)),
+                                            along(side->normal, SOLID_TOUCH_MM))),
+                              speed};
+    int64_t length_mm = side_length_mm(slider, from, to, side->normal);
+    if (length_mm == point_ground_distance(from, to))
+        return (struct slide){to, speed};
+    if (length_mm < TOUCH_MM) /* it is at the side's end */
+        return round_corner(slider, from, velocity, side);
+    return (struct slide){advance(slider, from, along(direction, length_mm)), speed};
+}
+
+/* A body that is wedged may still shift within the rounding, which is no move. */
+static bool is_a_move(struct point from, struct slide slide, struct point velocity) {
+    struct point2 by = {slide.to.x - from.x, slide.to.z - from.z};
+    return slide.speed > 0 && point2_dot((struct point2){0}, by, point2_of(velocity)) > 0 &&
+           point_ground_distance(from, slide.to) >= fixed_min(slide.speed - 1, TOUCH_MM - 1);
+}
+
+static bool slide_past_barriers(const struct slider *slider, struct point from,
+                                struct point velocity, struct slide *slide) {
+    struct touch touches[SWEEP_MOST_TOUCHES];
+    size_t count = find_obstacles(slider, from, velocity, touches);
+    for (size_t i = 0; i < count; i++) {
+        *slide = touch_is_corner(&touches[i]) ? round_corner(slider, from, velocity, &touches[i])
+                                              : follow_side(slider, from, velocity, &touches[i]);
+        if (is_a_move(from, *slide, velocity))
+            return true;
+        /* Any other is a corner of the same wall, or else it forms a wedge with this side. */
+        if (!touch_is_corner(&touches[i]) && !slide->speed)
+            return false;
+    }
+    return false;
+}
+
+static struct point towards(const struct slider *slider, struct point from, int64_t heading,
                             int64_t length_mm) {
-    struct point to = point_offset(from, heading, point_make(0, 0, length_mm));
-    return world_walk_towards(world, from, to);
+    return advance(slider, from,
+                   point_offset((struct point){0}, heading, point_make(0, 0, length_mm)));
 }
 
 struct feeler {
-    const struct world *world;
+    const struct slider *slider;
     struct point from;
     int64_t heading, speed;
     int64_t length_mm;
@@ -117,19 +199,19 @@ struct feeler {
 };
 
 static bool feel(const struct feeler *feeler, int64_t turn, struct slide *slide) {
-    const struct world *world = feeler->world;
+    const struct slider *slider = feeler->slider;
     int64_t heading = fixed_wrap_angle(feeler->heading + turn);
-    struct point end = towards(world, feeler->from, heading, feeler->length_mm);
+    struct point end = towards(slider, feeler->from, heading, feeler->length_mm);
     if (point_ground_distance(feeler->from, end) < feeler->length_mm - 2 ||
-        point_ground_distance(end, towards(world, end, feeler->heading, feeler->room_mm)) <
+        point_ground_distance(end, towards(slider, end, feeler->heading, feeler->room_mm)) <
             feeler->room_mm - 2)
         return false;
     int64_t across = 0;
-    int64_t along = 0;
-    fixed_direction(fixed_wrap_angle(turn), &across, &along);
-    slide->speed = fixed_scale(feeler->speed, along, UNIT_LENGTH);
+    int64_t ahead = 0;
+    fixed_direction(fixed_wrap_angle(turn), &across, &ahead);
+    slide->speed = fixed_scale(feeler->speed, ahead, UNIT_LENGTH);
     slide->to = slide->speed < feeler->length_mm
-                    ? towards(world, feeler->from, heading, slide->speed)
+                    ? towards(slider, feeler->from, heading, slide->speed)
                     : end;
     return point_ground_distance(feeler->from, slide->to) > 0;
 }
@@ -151,33 +233,43 @@ static bool fan_out(const struct feeler *feeler, struct slide *slide) {
     return false;
 }
 
-static struct slide slide_on_mesh(const struct world *world, int64_t margin_mm, struct point from,
+static struct slide slide_on_mesh(const struct slider *slider, int64_t margin_mm, struct point from,
                                   struct point velocity) {
     int64_t speed = length_of(velocity);
     int64_t heading = fixed_heading(velocity.x, velocity.z);
-    int64_t room_mm = point_ground_distance(from, towards(world, from, heading, speed + margin_mm));
+    int64_t room_mm =
+        point_ground_distance(from, towards(slider, from, heading, speed + margin_mm));
     struct slide slide = {from, speed};
     if (room_mm >= speed + margin_mm - 2)
-        slide.to = world_walk_towards(world, from, moved(from, velocity));
+        slide.to = advance(slider, from, velocity);
     else if (room_mm > margin_mm + TOUCH_MM)
-        slide.to = towards(world, from, heading, room_mm - margin_mm);
+        slide.to = towards(slider, from, heading, room_mm - margin_mm);
     if (point_ground_distance(from, slide.to) > 0)
         return slide;
     struct feeler feeler = {
-        world, from, heading, speed, FEELER_MARGINS * margin_mm, fixed_min(room_mm, margin_mm)};
+        slider, from, heading, speed, FEELER_MARGINS * margin_mm, fixed_min(room_mm, margin_mm)};
     for (; feeler.length_mm >= margin_mm; feeler.length_mm /= 2)
         if (fan_out(&feeler, &slide))
             return slide;
     return (struct slide){from, 0};
 }
 
-struct slide slide_from(const struct world *world, struct point from, struct point velocity) {
-    if (world_grid(world))
-        return slide_on_grid(world, from, velocity);
-    if (world_navmesh(world))
-        return slide_on_mesh(world, MESH_MARGIN_MM, from, velocity);
-    struct point to = world_walk_towards(world, from, moved(from, velocity));
-    return (struct slide){to, point_equal(to, from) ? 0 : length_of(velocity)};
+struct slide slide_from(const struct world *world, struct point from, struct point velocity,
+                        int32_t radius_mm) {
+    const struct slider slider = {world, (int32_t)fixed_max(radius_mm, SWEEP_LEAST_RADIUS_MM)};
+    struct slide straight = {advance(&slider, from, velocity), length_of(velocity)};
+    int64_t gone_mm = point_ground_distance(from, straight.to);
+    bool stopped = gone_mm < straight.speed - 1;
+    struct slide slide;
+    if (stopped && gone_mm < slider.radius_mm / 2 + TOUCH_MM &&
+        slide_past_barriers(&slider, from, velocity, &slide))
+        return slide;
+    bool moves = is_a_move(from, straight, velocity);
+    struct touch touches[SWEEP_MOST_TOUCHES];
+    if (level_mesh(world_level(world)) &&
+        !(stopped && moves && find_obstacles(&slider, straight.to, velocity, touches)))
+        return slide_on_mesh(&slider, MESH_MARGIN_MM, from, velocity);
+    return moves ? straight : (struct slide){from, 0};
 }
 
 size_t slide_point_limit(struct point from, struct point to) {
@@ -186,7 +278,7 @@ size_t slide_point_limit(struct point from, struct point to) {
 
 size_t slide_drape(const struct world *world, struct point from, struct point to,
                    struct point *points) {
-    int64_t whole = world_navmesh(world) ? point_ground_distance(from, to) : 0;
+    int64_t whole = level_mesh(world_level(world)) ? point_ground_distance(from, to) : 0;
     size_t count = 0;
     points[count++] = from;
     int32_t y = from.y;

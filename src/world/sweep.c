@@ -57,7 +57,7 @@ static bool is_nearer(const struct nearness *a, const struct nearness *b) {
 static bool survey_barrier(void *context, const struct solid *barrier) {
     struct survey *survey = context;
     struct point at = survey->sweep->from;
-    if (barrier == survey->sweep->ignore || !solid_is_level_with(barrier, at.y, survey->height_mm))
+    if (!solid_is_level_with(barrier, at.y, survey->height_mm))
         return false;
     struct nearness near = barrier_nearness(barrier, point2_of(at));
     struct point2 away = near.away;
@@ -118,13 +118,21 @@ static struct point walk_on_fringe(const struct navmesh *navmesh, struct point f
 
 static struct point walk_on_mesh(const struct world *world, const struct sweep *sweep,
                                  struct point to) {
-    const struct navmesh *navmesh = world_navmesh(world);
+    const struct navmesh *navmesh = world_navmesh_for(world, sweep->radius_mm);
     struct navpoint start;
-    if (!navmesh || !navpoint_find(navmesh, sweep->from, &start))
-        return sweep->from;
+    if (!navmesh || !navpoint_find(navmesh, sweep->from, &start)) {
+        /* A wide body that was put in a narrow place must be able to get out. */
+        navmesh = world_navmesh(world);
+        if (!navmesh || !navpoint_find(navmesh, sweep->from, &start))
+            return sweep->from;
+    }
     return navpoint_is_near(start, sweep->from)
                ? navmesh_walk_towards(navmesh, sweep->from, to)
                : walk_on_fringe(navmesh, sweep->from, to, start.at);
+}
+
+static bool follows_mesh(const struct world *world, const struct sweep *sweep) {
+    return world->navmesh && !sweep->in_air;
 }
 
 static struct point point_after(const struct motion *motion, int64_t gone) {
@@ -132,7 +140,7 @@ static struct point point_after(const struct motion *motion, int64_t gone) {
     if (gone <= 0 || gone >= motion->whole)
         return gone <= 0 ? sweep->from : sweep->to;
     struct point at = point_between(sweep->from, sweep->to, gone, motion->whole);
-    if (motion->world->navmesh)
+    if (follows_mesh(motion->world, sweep))
         at.y = walk_on_mesh(motion->world, sweep, (struct point){at.x, sweep->from.y, at.z}).y;
     return at;
 }
@@ -142,7 +150,7 @@ static bool is_level_on_the_way(const struct motion *motion, const struct solid 
                                 int64_t entry) {
     if (solid_is_level_with(barrier, point_after(motion, entry).y, motion->height_mm))
         return true;
-    if (!motion->world->navmesh)
+    if (!motion->world->navmesh && !motion->sweep.in_air)
         return false;
     int64_t middle =
         direction_reach(motion->direction, point2_of(motion->sweep.from), point2_of(barrier->at));
@@ -184,7 +192,7 @@ static bool meet_barrier(void *context, const struct solid *barrier) {
     struct point2 from = point2_of(motion->sweep.from);
     int64_t least = motion->radius - (int64_t)SWEEP_SLACK_MM * FINE;
     struct nearness near = barrier_nearness(barrier, from);
-    if (barrier == motion->sweep.ignore || is_inside(near))
+    if (is_inside(near))
         return false;
     motion->starts_too_near |= near.distance < least;
     if (dot(motion->by, near.away) >= 0 || near.distance - least >= motion->whole ||
@@ -201,11 +209,18 @@ static bool meet_barrier(void *context, const struct solid *barrier) {
     return false;
 }
 
+static bool starts_in_wall(const struct world *world, const struct sweep *sweep) {
+    struct point exit;
+    return sweep->in_air ? world_in_wall(world, (struct point){sweep->from.x, 0, sweep->from.z})
+                         : !world_on_floor(world, sweep->from) &&
+                               !world_way_out(world, sweep->from, &exit);
+}
+
 /* Returns whether no barrier is in the way. Sets `end` either way. */
 static bool go_straight(const struct world *world, const struct sweep *sweep, struct point to,
                         struct point *end) {
     int32_t reach_mm = radius_of(sweep) - SWEEP_SLACK_MM;
-    *end = world->navmesh ? walk_on_mesh(world, sweep, to) : to;
+    *end = follows_mesh(world, sweep) ? walk_on_mesh(world, sweep, to) : to;
     if (end->x == sweep->from.x && end->z == sweep->from.z)
         return true;
     struct motion motion = {world, *sweep, .radius = (int64_t)radius_of(sweep) * FINE};
@@ -213,9 +228,7 @@ static bool go_straight(const struct world *world, const struct sweep *sweep, st
     barriers_along(world, &motion.sweep, reach_mm, meet_barrier, &motion);
     if (!motion.begun)
         return true;
-    struct point exit;
-    if (world->grid && !world_on_floor(world, sweep->from) &&
-        !world_way_out(world, sweep->from, &exit)) {
+    if (world->grid && starts_in_wall(world, sweep)) {
         *end = sweep->from;
         return true;
     }
@@ -245,13 +258,19 @@ static struct point2 nudge_for(const struct world *world, const struct sweep *sw
 }
 
 struct point world_sweep(const struct world *world, const struct sweep *sweep) {
-    struct point to = {sweep->to.x, sweep->from.y, sweep->to.z};
-    struct point end = sweep->from;
-    if ((!world->navmesh && fixed_abs(to.y) > OBSTACLES_TOLERANCE_MM) ||
-        go_straight(world, sweep, to, &end) || !point_equal(end, sweep->from))
-        return end;
-    struct point2 nudge = nudge_for(world, sweep);
-    if (!is_zero(nudge))
-        go_straight(world, sweep, point_make(to.x + nudge.x, to.y, to.z + nudge.z), &end);
-    return end;
+    struct point from = sweep->from;
+    struct point to = {sweep->to.x, sweep->in_air ? sweep->to.y : from.y, sweep->to.z};
+    struct point end;
+    if (!world->navmesh && !sweep->in_air && fixed_abs(from.y) > OBSTACLES_TOLERANCE_MM)
+        return from;
+    if (!go_straight(world, sweep, to, &end) && point_equal(end, from)) {
+        struct point2 nudge = nudge_for(world, sweep);
+        if (!is_zero(nudge))
+            go_straight(world, sweep, point_make(to.x + nudge.x, to.y, to.z + nudge.z), &end);
+    }
+    struct point exit;
+    return world->locked_doors && world_way_out(world, from, &exit) &&
+                   !world_can_walk(world, from, (struct point){end.x, from.y, end.z})
+               ? from
+               : end;
 }

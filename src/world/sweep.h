@@ -15,8 +15,11 @@ enum {
 struct sweep {
     struct point from, to; /* `to.y` is ignored: the body follows the floor */
     int32_t radius_mm;
-    bool opens_doors;           /* a closed door that is not locked does not stop it */
-    const struct solid *ignore; /* or NULL */
+    bool opens_doors; /* a closed door that is not locked does not stop it */
+    /* It goes straight to `to`, height included, and needs no floor. A mesh's walls let it pass. */
+    bool in_air;
+    solid_visitor *passes; /* if not NULL, returns true for a solid that does not stop it */
+    void *context;
 };
 
 /* Returns the last point of the straight move at which the body is on the floor and keeps its
@@ -25,7 +28,8 @@ struct sweep {
  *
  * A body that starts too near to something may move in any way that takes it no nearer. If only the
  * rounding of `to` would take it nearer, it ends a millimetre beside `to`. A solid that the body's
- * centre starts in does not stop it. */
+ * centre starts in does not stop it, nor does a closed door. But it can leave a locked door only by
+ * the nearer side. */
 struct point world_sweep(const struct world *world, const struct sweep *sweep);
 
 /* Where a body touches a grid's wall, a solid or a closed door. */

@@ -80,6 +80,13 @@ bool world_next_door(const struct world *world, struct point a, struct point b, 
 /* Returns whether a straight walk from a to b touches a closed door. */
 bool world_meets_closed_door(const struct world *world, struct point a, struct point b);
 
+/* Returns the door that a point is inside, or 0. */
+uint32_t world_door_at(const struct world *world, struct point at);
+/* Returns whether no wall is between a point in a door and a point at its edge. */
+bool world_door_leads_straight(const struct world *world, struct point inside, struct point edge);
+/* Returns a rectangle that holds a door. */
+struct rectangle world_door_bounds(const struct world *world, uint32_t number);
+
 /* The time that a walker spends inside a door, open or closed. */
 struct door_span {
     uint32_t door;
@@ -115,26 +122,3 @@ bool rays_clear(const struct world *world, struct point a, struct point b, enum 
 /* Sets `distance_mm` to the distance from a to the first hit. Returns false if there is no hit. */
 bool rays_first_hit(const struct world *world, struct point a, struct point b, enum ray_stops stops,
                     int64_t *distance_mm);
-
-/* ---- Wall sliding for steered actors: where a walker that pushes in one direction goes next,
- * either straight on or along a wall. */
-
-enum { SLIDE_VELOCITY_LIMIT = 100000 }; /* along each axis */
-
-/* One straight move in the ground plane, lasting about a second at most. `speed` is the component
- * of the velocity along the move, or 0 if the walker is stuck. */
-struct slide {
-    struct point to;
-    int64_t speed;
-};
-
-/* Returns the next move. velocity.y must be 0. Every move makes progress along the velocity, so a
- * walker never goes round in circles. */
-struct slide slide_from(const struct world *world, struct point from, struct point velocity);
-
-/* Returns the most points that slide_drape can write. */
-size_t slide_point_limit(struct point from, struct point to);
-/* Writes the move as a polyline that follows the floor's height, including both ends. Returns the
- * number of points. */
-size_t slide_drape(const struct world *world, struct point from, struct point to,
-                   struct point *points);

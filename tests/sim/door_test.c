@@ -40,7 +40,7 @@ static const struct rule rules[] = {
      {DOORS, "near 0 0; near 1000 1000; near 3000 3000"}},
     {"root motion stops short of a closed door, however often it is tried",
      "script: [{turn: ann, to: 90}, {play: {ann: [dash, dash]}}, {route: ann, to: [0, 0.5]}]",
-     {"SELECT length_m FROM routes", "3.95"}},
+     {"SELECT length_m FROM routes", "3.7"}},
     {"and goes through an open one",
      "script: [{door: near, open: true}, {turn: ann, to: 90}, {play: {ann: dash}},\n"
      "  {route: ann, to: [0, 0.5]}]",

@@ -15,7 +15,8 @@ static const char setting[] = "tick_rate: 10\n"
                               "    ....#....\n"
                               "    ....+....\n"
                               "    ....#....\n"
-                              "objects: {cart: {at: [1, 1]}}\n"
+                              "objects: {cart: {at: [1, 1]},\n"
+                              "  box: {count: 0, solid: [1, 1, 1]}}\n"
                               "interactions: {nap: {roles: [a], steps: [{wait: a, for: 2}]}}\n"
                               "actors: {ann: {at: [1, 0.5]}}\n";
 
@@ -27,31 +28,36 @@ static const char setting[] = "tick_rate: 10\n"
 #define TO_DOOR "{place: ann, to: [2.5, 3.5]}, " EAST
 
 static const struct rule rules[] = {
-    {"it walks a second at a time, until a wall",
+    {"it walks a second at a time, until it is its radius from a wall",
      "script: [{steer: ann, velocity: [2, 0]}]",
-     {ROUTES, "0 [[1,0,0.5],[3,0,0.5]]; 1000 [[3,0,0.5],[4,0,0.5]]"}},
+     {ROUTES, "0 [[1,0,0.5],[3,0,0.5]]; 1000 [[3,0,0.5],[3.7,0,0.5]]"}},
     {"the same velocity again changes nothing, and zero stops",
      "script: [" EAST ", {at: 0.3, steer: ann, velocity: [1, 0]},\n"
      "  {at: 0.5, steer: ann, velocity: [0, 0]}]",
      {OPS, "route 0; stop 500"}},
-    /* It meets the wall at (4, 1.5), slides 1.5 m at 1 m/s, and cuts across the doorway. */
+    /* It meets the wall at (3.7, 1.2), and slides 1.8 m at 1 m/s to the doorway. */
     {"it slides at the speed that is left, until the wall ends",
      "script: [{place: ann, to: [3, 0.5]}, {steer: ann, velocity: [1, 1]}]",
-     {ROUTES " LIMIT 4",
-      "0 [[3,0,0.5],[4,0,1.5]]; 1000 [[4,0,1.5],[4,0,2.5]]; 2000 [[4,0,2.5],[4,0,3]]; "
-      "2500 [[4,0,3],[5,0,4]]"}},
+     {ROUTES " LIMIT 3", "0 [[3,0,0.5],[3.7,0,1.2]]; 700.141 [[3.7,0,1.2],[3.7,0,2.2]]; 1700.141 "
+                         "[[3.7,0,2.2],[3.7,0,3]]"}},
     {"it opens a door on reaching it",
      "script: [" TO_DOOR "]",
-     {OPS " WHERE kind = 'door'", "door 1500", LAST, "6000 [[8.5,0,3.5],[9,0,3.5]]"}},
+     {OPS " WHERE kind = 'door'", "door 1500", LAST, "6000 [[8.5,0,3.5],[8.7,0,3.5]]"}},
     {"a door that locks stops it",
-     "script: [" TO_DOOR ", {at: 1.2, door: door_1, locked: true}]",
-     {LAST, "1200 [[3.7,0,3.5],[4,0,3.5]]"}},
+     "script: [" TO_DOOR ", {at: 1.1, door: door_1, locked: true}]",
+     {LAST, "1100 [[3.6,0,3.5],[3.7,0,3.5]]"}},
     {"and unlocking lets it go on",
      "script: [{door: door_1, locked: true}, " TO_DOOR ", {at: 5, door: door_1, locked: false}]",
-     {LAST, "9000 [[8,0,3.5],[9,0,3.5]]"}},
+     {LAST, "9000 [[7.7,0,3.5],[8.7,0,3.5]]"}},
     {"so does a demolition",
      "script: [" EAST ", {at: 5, demolish: [4.5, 0.5]}]",
-     {LAST, "9000 [[8,0,0.5],[9,0,0.5]]"}},
+     {LAST, "9000 [[7.7,0,0.5],[8.7,0,0.5]]"}},
+    {"an edit that is far away does not disturb it",
+     "script: [" EAST ", {at: 0.5, demolish: [4.5, 4.5]}, {at: 0.6, door: door_1, locked: true}]",
+     {"SELECT count(*) FROM ops WHERE kind = 'stop'", "0"}},
+    {"a solid that is put down stops it, until that is removed",
+     "script: [" EAST ", {at: 0.2, spawn: box, like: box, to: [2.5, 0.5]}, {at: 3, remove: box}]",
+     {ROUTES " LIMIT 1, 2", "200 [[1.2,0,0.5],[1.7,0,0.5]]; 3000 [[1.7,0,0.5],[2.7,0,0.5]]"}},
     {"an interaction ends it, and it is ignored meanwhile",
      "script: [" EAST ", {at: 0.5, do: nap, with: {a: ann}},\n"
      "  {at: 1, steer: ann, velocity: [0, 1]}]",
@@ -61,7 +67,7 @@ static const struct rule rules[] = {
      {OPS " LIMIT 4", "route 0; stop 500; ui 500; route 500", LAG, "0"}},
     {"it goes on from where it is put",
      "script: [" EAST ", {at: 0.5, place: ann, to: [8, 1], now: true}]",
-     {LAST, "500 [[8,0,1],[9,0,1]]"}},
+     {LAST, "500 [[8,0,1],[8.7,0,1]]"}},
     {"being carried ends it",
      "script: [" EAST ", {at: 0.5, parent: ann, to: cart}, {at: 1, parent: ann, to: none}]",
      {"SELECT count(*) FROM routes", "1"}},

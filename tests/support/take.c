@@ -45,13 +45,13 @@ static void decode(void *context) {
     }
 }
 
-struct take *take_try(const char *scenario, struct session_def def) {
+static struct take *try_on(const char *scenario, struct span level, struct session_def def) {
     struct take *take = calloc(1, sizeof *take);
     struct bytes text = {0};
     struct error error;
     ENSURE(take);
     bytes_printf(&text, "%s\ntroupe: 1\n", scenario);
-    content_restore_sources(&(struct source){"take.yaml", bytes_text(&text)}, 1, (struct span){0},
+    content_restore_sources(&(struct source){"take.yaml", bytes_text(&text)}, 1, level,
                             &take->content, &take->error);
     bytes_release(&text);
     if (take->error.status)
@@ -70,8 +70,16 @@ struct take *take_try(const char *scenario, struct session_def def) {
     return take;
 }
 
+struct take *take_try(const char *scenario, struct session_def def) {
+    return try_on(scenario, (struct span){0}, def);
+}
+
 struct take *take_run(const char *scenario) {
-    struct take *take = take_try(scenario, (struct session_def){.mode = SESSION_SINGLE});
+    return take_run_on(scenario, (struct span){0});
+}
+
+struct take *take_run_on(const char *scenario, struct span level) {
+    struct take *take = try_on(scenario, level, (struct session_def){.mode = SESSION_SINGLE});
     REQUIRE(!take->error.status, "%s", take->error.message);
     return take;
 }

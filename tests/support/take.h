@@ -25,6 +25,8 @@ struct take {
 struct take *take_try(const char *scenario, struct session_def def);
 /* On one thread. The test fails unless the session completes. */
 struct take *take_run(const char *scenario);
+/* The same, with the encoding of the level whose file the scenario names. */
+struct take *take_run_on(const char *scenario, struct span level);
 void take_destroy(struct take *take);
 
 /* The caller destroys it. */

@@ -1,7 +1,8 @@
-/* Sliding on a mesh: along walls at any angle, up stairs, and never off the floor. */
+/* Sliding: along walls and solids at any angle, up stairs, and never off the floor. */
 #include "support/test.h"
 #include "world/mesh.h"
-#include "world/world.h"
+#include "world/slide.h"
+#include "world/solid.h"
 
 #include "base/fixed.h"
 
@@ -66,7 +67,7 @@ static struct point push(const struct site *site, struct point at, struct point 
                          int64_t left_us) {
     for (int slides = 0; left_us > 0; slides++) {
         REQUIRE(slides < 300, "it dithers at %d, %d", at.x, at.z);
-        struct slide slide = slide_from(site->world, at, velocity);
+        struct slide slide = slide_from(site->world, at, velocity, 300);
         if (!slide.speed)
             break;
         struct point points[64];
@@ -129,4 +130,110 @@ TEST(a_random_stick_never_leaves_a_mesh) {
     }
     ck_assert_int_gt(moves, 1700);
     demolish(&site);
+}
+
+/* ---- Solids, on open ground and on the mesh's floor. The box's frame is turned by `facing`. */
+
+struct yard {
+    struct site site;
+    int64_t facing;
+    const struct solid *boxes[4];
+    size_t count;
+};
+
+static struct point in_yard(const struct yard *yard, int32_t x, int32_t z) {
+    return point_offset((struct point){8000, 0, 12000}, yard->facing, (struct point){x, 0, z});
+}
+
+static void open_yard(struct yard *yard, bool on_mesh) {
+    struct error error;
+    if (on_mesh) {
+        build(&yard->site);
+        return;
+    }
+    REQUIRE_OK(level_open_ground(&yard->site.level, &error), error);
+    REQUIRE_OK(world_create(yard->site.level, &yard->site.world, &error), error);
+}
+
+static void put_box(struct yard *yard, struct point at, int32_t width_mm, int64_t turn) {
+    struct error error;
+    struct solid box = {at, {width_mm, 1000, 1000}, yard->facing + turn, .blocks = BLOCKS_WALKERS};
+    REQUIRE_OK(world_add_solid(yard->site.world, &box, &yard->boxes[yard->count++], &error), error);
+}
+
+static void clear_yard(struct yard *yard) {
+    while (yard->count)
+        world_remove_solid(yard->site.world, yard->boxes[--yard->count]);
+}
+
+struct push {
+    struct point at;
+    int slides, reversals; /* a reversal is a turn against the one before */
+    bool rests;
+};
+
+/* Pushes in a direction of the yard's frame until the body has gone 5 m, or rests. */
+static struct push push_in_yard(const struct yard *yard, struct point from, struct point stick) {
+    struct point velocity = point_offset((struct point){0}, yard->facing, stick);
+    struct push push = {.at = from};
+    int64_t heading = -1;
+    int64_t last_turn = 0;
+    for (; point_distance(from, push.at) < 5000; push.slides++) {
+        struct slide slide = slide_from(yard->site.world, push.at, velocity, 300);
+        push.rests = !slide.speed;
+        if (push.rests)
+            break;
+        REQUIRE(push.slides < 200, "it dithers, at a facing of %d", (int)yard->facing);
+        for (size_t i = 0; i < yard->count; i++)
+            ck_assert_int_ge(
+                solid_segment_distance_mm(yard->boxes[i], point2_of(push.at), point2_of(slide.to)),
+                297);
+        int64_t next = point_heading(push.at, slide.to, 0);
+        int64_t turn = fixed_wrap_angle(next - heading + FULL_TURN / 2) - FULL_TURN / 2;
+        if (heading >= 0 && fixed_abs(turn) > 2000) {
+            push.reversals += turn * last_turn < 0;
+            last_turn = turn;
+        }
+        heading = next;
+        push.at = slide.to;
+    }
+    return push;
+}
+
+/* It turns to follow the row, and turns back as it rounds the end. */
+TEST_EACH(a_body_slides_along_a_row_of_solids_and_round_its_end_smoothly, 2) {
+    struct yard yard = {0};
+    open_yard(&yard, index);
+    for (; yard.facing < FULL_TURN; yard.facing += 3750) {
+        for (int32_t x = -1000; x <= 1000; x += 1000)
+            put_box(&yard, in_yard(&yard, x, 0), 1000, 0);
+        for (int32_t lean = 300; lean < 3000; lean += 900) {
+            struct push push =
+                push_in_yard(&yard, in_yard(&yard, -1400, -1000), (struct point){lean, 0, 1000});
+            REQUIRE(!push.rests && push.reversals <= 1 && push.slides < 25,
+                    "%d slides and %d reversals, at a facing of %d and a lean of %d", push.slides,
+                    push.reversals, (int)yard.facing, lean);
+        }
+        clear_yard(&yard);
+    }
+    demolish(&yard.site);
+}
+
+TEST_EACH(a_body_rests_in_a_notch_or_a_narrow_gap_and_passes_a_wide_one, 2) {
+    struct yard yard = {0};
+    open_yard(&yard, index);
+    for (; yard.facing < FULL_TURN; yard.facing += 7500) {
+        for (int32_t gap_mm = 0; gap_mm <= 620; gap_mm += 155) {
+            /* Two boxes point their corners at each other. */
+            put_box(&yard, in_yard(&yard, -707 - gap_mm / 2, 0), 1000, FULL_TURN / 8);
+            put_box(&yard, in_yard(&yard, 707 + gap_mm / 2, 0), 1000, FULL_TURN / 8);
+            struct push push =
+                push_in_yard(&yard, in_yard(&yard, 400, -2000), (struct point){0, 0, 1500});
+            REQUIRE(push.rests == (gap_mm < 600) && push.slides < 15,
+                    "%d slides, at a facing of %d and a gap of %d", push.slides, (int)yard.facing,
+                    gap_mm);
+            clear_yard(&yard);
+        }
+    }
+    demolish(&yard.site);
 }

@@ -38,10 +38,14 @@ static struct drawn site_of(struct built *built) {
     return site;
 }
 
+static bool is_low(void *context, const struct solid *solid) {
+    (void)context;
+    return solid->size.y <= 500;
+}
+
 TEST(a_body_stops_its_radius_from_a_side_or_a_corner) {
     struct drawn site = open_ground();
-    const struct solid *box =
-        add_box(site.world, (struct point){0}, (struct point){2000, 500, 2000}, 0);
+    add_box(site.world, (struct point){0}, (struct point){2000, 500, 2000}, 0);
     struct point far = {POINT_LIMIT_MM, 0, 0};
     require_at(swept(site.world, far, (struct point){-POINT_LIMIT_MM, 0, 0}), 1300, 0);
     /* 180, 240 and 300 make a right triangle. */
@@ -50,7 +54,7 @@ TEST(a_body_stops_its_radius_from_a_side_or_a_corner) {
     require_at(swept(site.world, (struct point){5000, 0, 1300}, (struct point){-5000, 0, 1300}),
                -5000, 1300);
     require_at(swept(site.world, (struct point){900, 0, 0}, (struct point){-5000, 0, 0}), -5000, 0);
-    require_at(world_sweep(site.world, &(struct sweep){.from = far, .ignore = box}), 0, 0);
+    require_at(world_sweep(site.world, &(struct sweep){.from = far, .passes = is_low}), 0, 0);
     add_box(site.world, (struct point){3000, 1800, 0}, (struct point){500, 500, 500}, 0);
     require_at(swept(site.world, far, (struct point){0}), 1300, 0);
     drawn_release(&site);

@@ -1,6 +1,7 @@
 /* Compiling commands, from a script, an inputs file, a recording, a hook or a client. */
 #include "content/compile/compiler.h"
 #include "platform/file.h"
+#include "world/slide.h"
 
 #include <string.h>
 

@@ -58,6 +58,10 @@ static bool stops_near(const char *text) {
            strstr(text, "near=");
 }
 
+static bool is_steered(const struct op *op) {
+    return op->kind == OP_ROUTE && !op->interaction;
+}
+
 static bool may_spawn_in_loop(const char *text) {
     return text && strstr(text, "spawn") && (strstr(text, "repeat") || strstr(text, "until"));
 }
@@ -292,6 +296,17 @@ static const struct behaviour_change history[] = {
      .sentence =
          "On meshes, only the floor around a locked door or a demolition is found again, so "
          "paths there and random points differ."},
+    {BEHAVIOUR_SEQUENCER, 3, DIFFERS_IN_ANY_TICK, .in_op = is_steered,
+     .sentence =
+         "A steered actor keeps its radius from walls, and ignores edits that are far away."},
+    {BEHAVIOUR_RENDERER, 3, DIFFERS_IN_DRIFT, .in_op = moves_by_clip,
+     .sentence = "Root motion waits for a door that opens late, and a door closes only behind it."},
+    {BEHAVIOUR_SEQUENCER, 3, DIFFERS_IN_ANY_TICK, .in_op = moves_by_clip,
+     .sentence = "Root motion keeps its radius from walls and doors, and stops at a door that "
+                 "closes during the clip."},
+    {BEHAVIOUR_SEQUENCER, 3, DIFFERS_IN_ANY_TICK, .in_op = passes_door,
+     .sentence = "A walker remembers from which side it entered a door, and goes back there if the "
+                 "door is locked on it."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

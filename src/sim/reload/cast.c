@@ -239,7 +239,8 @@ static void show_changes(const struct edit *edit, struct entity *entity) {
         return;
     show_as_new_kind(sim, entity);
     solid_renew(sim, entity);
-    sim->frees_steered |= former && former->solid;
+    if (former && former->solid)
+        steer_plan_again(sim);
 }
 
 void cast_add_new(const struct edit *edit) {

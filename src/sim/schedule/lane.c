@@ -106,7 +106,7 @@ void lanes_wake(struct sim *sim, struct entity *entity) {
         wake(sim, lane);
     }
     if (entity->row &&
-        (entity->fields->does.name || entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
+        (entity->fields->does.name || entity->fields->entered_at.set || entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
         heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
 }
 

@@ -85,7 +85,7 @@ static void settle(struct sim *sim, enum tick_stage last) {
     do {
         sim->journal.op = 0;
         sim->asker = (struct asker){0};
-        if (sim->content->has_solids || sim->frees_steered)
+        if (sim->content->has_solids)
             solids_settle(sim);
         arena_reset(&sim->scratch);
         if (sim->journal.row_count > sim->row_limit)

@@ -1,6 +1,8 @@
 /* Checks keys, the session, and the world's rows: entities, variables, routes and scenery. */
 #include "sim/snapshot/check.h"
 
+#include "world/slide.h"
+
 #include <inttypes.h>
 
 /* Ids are shifted to make the keys of heaps. No session comes near these. */
@@ -322,13 +324,15 @@ static void check_interactions(struct row_checker *checker) {
     }
 }
 
-/* A walk is planned again by its lane, or by steering. mend.c halts a foreign one with neither. */
+/* A walk is planned again by its lane, or by steering, which also leads back out of a locked door.
+ * mend.c halts a foreign one with neither. */
 static void check_walks(struct row_checker *checker) {
     LIST_EACH (row, &checker->sim->journal.rows[TABLE_ROUTES], struct row, in_table) {
         const char *name = row->key.entity;
         if (!((const struct route_fields *)row->fields)->speed || map_get_text(&checker->led, name))
             continue;
-        if (!is_steered(find_living(checker, name)) || map_get_text(&checker->held, name))
+        const struct entity_fields *walker = find_living(checker, name);
+        if ((!is_steered(walker) && !walker->entered_at.set) || map_get_text(&checker->held, name))
             refuse(checker, row, "it is neither a step nor steered");
     }
 }

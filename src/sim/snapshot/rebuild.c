@@ -78,7 +78,6 @@ static void fill(void *context) {
     sim->digest = old->digest;
     sim->inputs_emitted = old->inputs_emitted;
     sim->asker = old->asker;
-    sim->frees_steered = old->frees_steered;
     sim->mistake = old->mistake;
     sim->mistake_site = old->mistake_site;
     sim->journal.out = old->journal.out;

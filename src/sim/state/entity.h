@@ -77,6 +77,8 @@ void pose_mark_way(struct sim *sim, const struct entity *entity, struct op *op);
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose);
 /* Ends any route or parent, and starts the entity on this route. */
 void pose_follow(struct sim *sim, struct entity *entity, const struct route_fields *route);
+/* Gives the entity's root motion other points and times. It must stay where it now is. */
+void pose_change_course(struct sim *sim, struct entity *entity, const struct course *course);
 /* Ends the entity's root motion `duration_us` after its start. That time must not be in the
  * past. */
 void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us);

@@ -2,6 +2,7 @@
  * ends. */
 #include "sim/senses/senses.h"
 #include "sim/state/door.h"
+#include "sim/state/doorway.h"
 #include "sim/state/solid.h"
 #include "sim/steps/step.h"
 
@@ -53,6 +54,7 @@ static void set_parent(struct sim *sim, struct entity *entity, struct entity *pa
 }
 
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose) {
+    doorway_note_stand(sim, entity, pose.at);
     if (entity->route) {
         footsteps_end(sim, entity);
         heap_remove(&sim->alarms, &entity->arrival.node);
@@ -109,6 +111,13 @@ void pose_follow(struct sim *sim, struct entity *entity, const struct route_fiel
     visits_moved(sim, entity);
 }
 
+void pose_change_course(struct sim *sim, struct entity *entity, const struct course *course) {
+    journal_set(&sim->journal, entity->route, FIELD_ROUTE_POINTS, &course->points);
+    journal_set(&sim->journal, entity->route, FIELD_ROUTE_TIMES, &course->times_us);
+    pose_adopt_route(sim, entity->route);
+    visits_moved(sim, entity);
+}
+
 void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us) {
     const struct course *course = &pose_route(entity)->course;
     size_t kept = course_ahead(course, duration_us);
@@ -120,16 +129,14 @@ void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us) {
     memcpy(times, course->times_us.items, (kept - 1) * sizeof *times);
     points[kept] = course_position(course, duration_us);
     times[kept - 1] = duration_us;
-    journal_set(&sim->journal, entity->route, FIELD_ROUTE_POINTS,
-                &(struct points){points, kept + 1});
-    journal_set(&sim->journal, entity->route, FIELD_ROUTE_TIMES, &(struct ints){times, kept});
-    pose_adopt_route(sim, entity->route);
-    visits_moved(sim, entity);
+    pose_change_course(sim, entity,
+                       &(struct course){.points = {points, kept + 1}, .times_us = {times, kept}});
 }
 
 void pose_attach(struct sim *sim, struct entity *entity, struct entity *parent,
                  const char *socket) {
     ENSURE(!entity->route && !pose_carries(entity, parent));
+    doorway_forget(sim, entity);
     set_parent(sim, entity, parent, socket);
 }
 

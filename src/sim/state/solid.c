@@ -3,6 +3,7 @@
 
 #include "sim/senses/senses.h"
 #include "sim/steps/journey.h"
+#include "sim/steps/root_motion.h"
 
 void solid_adopt(struct sim *sim, struct entity *entity) {
     if (entity->kind->solid && !entity->body) {
@@ -31,7 +32,8 @@ static void follow(struct sim *sim, struct solid_body *body) {
     if (solid_is_same(body->solid, stands ? &box : NULL))
         return;
     if (body->solid) {
-        sim->frees_steered |= (body->solid->blocks & BLOCKS_WALKERS) != 0;
+        if (body->solid->blocks & BLOCKS_WALKERS)
+            steer_meet_edit(sim, body->solid->bounds);
         world_remove_solid(sim->world, body->solid);
         body->solid = NULL;
         list_remove(&sim->new_solids, &body->in_new);
@@ -51,7 +53,6 @@ void solids_follow(struct sim *sim) {
 static void forget_new(struct sim *sim) {
     while (sim->new_solids.first)
         list_remove(&sim->new_solids, sim->new_solids.first);
-    sim->frees_steered = false;
 }
 
 void solids_resume(struct sim *sim) {
@@ -105,16 +106,14 @@ static void plan_blocked_again(struct sim *sim) {
         const struct route_fields *route = pose_route(blocked.items[i]);
         if (route && route->speed)
             route_plan_again(sim, blocked.items[i]);
+        else
+            play_meet_edit(sim, blocked.items[i]);
     }
     pool_free(&sim->pool, (void *)blocked.items);
 }
 
 void solids_settle(struct sim *sim) {
-    for (solids_follow(sim); sim->new_solids.first || sim->frees_steered; solids_follow(sim)) {
-        if (sim->frees_steered)
-            steer_plan_again(sim);
-        sim->frees_steered = false;
-        if (sim->new_solids.first)
-            plan_blocked_again(sim);
+    for (solids_follow(sim); sim->new_solids.first; solids_follow(sim)) {
+        plan_blocked_again(sim);
     }
 }

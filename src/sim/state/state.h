@@ -212,7 +212,6 @@ struct sim {
     struct heap moved_solids;  /* those that the world has yet to follow, by `order` */
     struct list new_solids;    /* those that may block a walk that was planned without them */
     struct list moving_solids; /* those that are on a route */
-    bool frees_steered;        /* a solid has gone, which a steered actor may be pushing against */
 };
 
 #define SCRATCH(sim, type, count) ((type *)arena_alloc(&(sim)->scratch, count, sizeof(type)))

@@ -60,6 +60,14 @@ bool claim_is_free(const struct entity *entity, const char *part) {
     return (found || !part) && !holder_of(entity, found ? found->mask : MASK_WHOLE, NULL);
 }
 
+bool claim_is_by(const struct entity *entity, const struct interaction *holder) {
+    LIST_EACH (claim, &entity->claims, struct claim, in_entity) {
+        if (claim->holder == holder)
+            return true;
+    }
+    return false;
+}
+
 bool claim_any_is_free(const struct entity *entity) {
     for (size_t i = 0; entity_is_alive(entity) && i < entity->kind->parts.count; i++)
         if (!holder_of(entity, entity->kind->parts.items[i].mask, NULL))

@@ -5,6 +5,7 @@
 #include "sim/steps/effect.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/refit.h"
+#include "sim/steps/root_motion.h"
 
 #include <string.h>
 
@@ -28,42 +29,23 @@ static bool cast_track(struct attempt *attempt, const struct track *track,
     return true;
 }
 
-/* Root motion does not open doors. It stops just short, so the next clip does not begin in one. */
-static struct point short_of_closed_door(const struct world *world, struct point from,
-                                         struct point to) {
-    enum { GAP_MM = 50 };
-    struct door_crossing crossing = {.leave_mm = -1};
-    while (world_next_door(world, from, to, crossing.leave_mm, &crossing)) {
-        if (crossing.enter_mm <= 0 || world_door(world, crossing.door)->open)
-            continue;
-        struct point stop = point_between(from, to, fixed_max(crossing.enter_mm - GAP_MM, 0),
-                                          point_distance(from, to));
-        return world_walk_towards(world, from, stop);
-    }
-    return to;
-}
-
-/* Returns where a clip's root motion takes an entity. It never leaves the floor. */
-static struct point moved(struct sim *sim, struct pose pose, const struct clip *clip,
+/* Returns where a clip's root motion would take an entity, if nothing were in the way. */
+static struct point moved(struct pose pose, const struct clip *clip,
                           const struct controller *controller) {
     int64_t lap_us = clip->length_us - clip->blend_out_us;
     int64_t span_us = controller_span_us(controller);
     struct point offset =
         point_between((struct point){0}, clip->moves.value,
                       controller->loop ? span_us : fixed_min(span_us, lap_us), lap_us);
-    struct point to = point_offset(pose.at, pose.facing, offset);
-    if (!world_on_floor(sim->world, pose.at))
-        return to;
-    struct point floor =
-        world_walk_towards(sim->world, pose.at, (struct point){to.x, pose.at.y, to.z});
-    floor = short_of_closed_door(sim->world, pose.at, floor);
-    return point_make(floor.x, (int64_t)floor.y + offset.y, floor.z);
+    return point_offset(pose.at, pose.facing, offset);
 }
 
 /* Gives the track's controllers their root motion, and returns all of it as one course. */
-static struct course plan_root_motion(struct sim *sim, const struct step *step,
+static struct course plan_root_motion(const struct attempt *attempt,
                                       const struct track *track, struct entity *entity,
                                       struct controller *controllers) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
     struct pose pose = pose_of(sim, entity);
     struct point *points = SCRATCH(sim, struct point, 2 * track->count + 1);
     int64_t *times = SCRATCH(sim, int64_t, 2 * track->count);
@@ -74,7 +56,7 @@ static struct course plan_root_motion(struct sim *sim, const struct step *step,
             continue;
         times[legs++] = controllers[i].start_us;
         points[legs] = pose.at;
-        pose.at = moved(sim, pose, step->clips[i], &controllers[i]);
+        pose.at = root_motion_end(sim, attempt->interaction, entity, pose.at, moved(pose, step->clips[i], &controllers[i]));
         times[legs++] = controllers[i].start_us + controller_span_us(&controllers[i]);
         points[legs] = pose.at;
         controllers[i].moves = (struct points){&points[legs - 1], 2};
@@ -143,7 +125,7 @@ static void start_root_motion(struct attempt *attempt, struct controller *contro
         if (!moves_its_player(attempt->interaction, position, &play, &tracks[i]))
             continue;
         struct entity *entity = player_of(attempt->interaction, position, &tracks[i]);
-        struct course course = plan_root_motion(sim, step, &tracks[i], entity, controllers);
+        struct course course = plan_root_motion(attempt, &tracks[i], entity, controllers);
         pose_follow(sim, entity,
                     &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}, NULL});
     }

@@ -3,6 +3,7 @@
 #include "content/compile/compiler.h"
 #include "sim/schedule/interaction.h"
 #include "sim/state/door.h"
+#include "sim/state/doorway.h"
 #include "sim/steps/effect.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/placement.h"
@@ -55,6 +56,26 @@ struct itinerary {
     struct journey journey; /* has the route's speed and facing, even with no legs */
 };
 
+/* Returns where a route is planned from. A walker who is caught in a locked door steps back first.
+ */
+static struct point planning_start(struct sim *sim, const struct entity *walker) {
+    struct points back = doorway_way_back(sim, walker);
+    return back.count && !route_is_on_link(walker) ? back.items[back.count - 1]
+                                                   : route_foothold(sim, walker);
+}
+
+static void step_back_first(struct sim *sim, const struct entity *walker, struct itinerary *plan) {
+    struct points back = doorway_way_back(sim, walker);
+    if (!back.count || route_is_on_link(walker))
+        return;
+    size_t count = back.count - 1 + plan->walk.count;
+    struct point *points = SCRATCH(sim, struct point, count);
+    for (size_t i = 0; i < count; i++)
+        points[i] = i < back.count ? back.items[i] : plan->walk.items[i + 1 - back.count];
+    plan->walk = (struct points){points, count};
+    plan->whole = false;
+}
+
 /* Plans a route. Records the answer if there is none; otherwise the caller must record it. */
 static bool find_way(struct attempt *attempt, const struct entity *walker,
                      const struct route_goal *goal, struct itinerary *plan) {
@@ -71,6 +92,7 @@ static bool find_way(struct attempt *attempt, const struct entity *walker,
     int64_t short_mm = route_goal_shortfall_mm(goal, way.points);
     plan->whole = short_mm <= 0 && !way.crossings.count;
     plan->walk = journey_split(sim, &way, short_mm, &plan->journey.legs);
+    step_back_first(sim, walker, plan);
     return true;
 }
 
@@ -120,7 +142,7 @@ bool route_start(struct attempt *attempt) {
     struct itinerary plan = {0};
     struct journey *journey = &plan.journey;
     if (!attempt_subject(attempt, &step->subject, &role) ||
-        !route_goal_choose(attempt, role.entity, route_foothold(sim, role.entity), &goal) ||
+        !route_goal_choose(attempt, role.entity, planning_start(sim, role.entity), &goal) ||
         !find_way(attempt, role.entity, &goal, &plan))
         return false;
     journey->speed = step->speed ? step->speed : role.entity->kind->speed;
@@ -269,8 +291,7 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
     struct point end = route_destination(sim, walker);
     bool aims_again = route_goal_is_lost(sim, walker, end);
     struct route_goal goal = {
-        .question = {.from = from.set ? from.value : pose_position(sim, walker),
-                     .to = end,
+        .question = {.to = end,
                      .radius_mm = walker->kind->radius_mm}};
     struct itinerary plan = {
         .journey = {.speed = old->legs.count ? old->speed : pose_route(walker)->speed,
@@ -278,9 +299,10 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
     int64_t outer = sim->journal.op;
     route_stop(sim, lane);
     route_put(sim, walker, from);
+    goal.question.from = planning_start(sim, walker);
     if (aims_again)
         lane->interaction->starting = lane->fields->step;
-    if ((aims_again && !route_goal_choose(&attempt, walker, pose_position(sim, walker), &goal)) ||
+    if ((aims_again && !route_goal_choose(&attempt, walker, goal.question.from, &goal)) ||
         !find_way(&attempt, walker, &goal, &plan)) {
         interaction_fail(&attempt);
         return false;

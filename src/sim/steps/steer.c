@@ -1,6 +1,11 @@
-/* Steering by velocity. */
+/* Steering by velocity, and stepping back out of a locked door: the walks that no step leads. */
 #include "sim/schedule/timer.h"
+#include "sim/state/doorway.h"
 #include "sim/steps/step.h"
+#include "world/slide.h"
+
+/* How far beyond its radius something can be and still shape an actor's slide. */
+enum { INFLUENCE_MM = 1000 };
 
 static bool is_taken(const struct entity *entity) {
     return entity->lanes.first || entity->parent;
@@ -17,7 +22,7 @@ void steer_adopt(struct sim *sim, struct entity *entity) {
 }
 
 void steer_yield(struct sim *sim, struct entity *entity) {
-    if (!steer_is_on(entity))
+    if (!steer_is_on(entity) && !(entity->row && entity->fields->entered_at.set))
         return;
     route_end_steered(sim, entity);
     look_again(sim, entity);
@@ -38,15 +43,39 @@ void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
     look_again(sim, actor);
 }
 
-void steer_plan_again(struct sim *sim) {
+static bool is_near(const struct sim *sim, const struct entity *actor, struct rectangle area) {
+    struct point at = pose_position(sim, actor);
+    const struct point2 ends[] = {
+        point2_of(at),
+        point2_of(actor->route ? course_position(&pose_route(actor)->course, NEVER_US) : at)};
+    return rectangle_meets(
+        area, rectangle_grown(rectangle_around(ends, 2), actor->kind->radius_mm + INFLUENCE_MM));
+}
+
+void steer_meet_edit(struct sim *sim, struct rectangle area) {
     for (struct link *link = sim->steered.first, *next = NULL; link; link = next) {
         struct entity *entity = OWNER_OF(link, struct entity, in_steered);
         next = link->next;
-        if (steer_is_on(entity))
-            look_again(sim, entity);
-        else
+        if (!steer_is_on(entity))
             list_remove(&sim->steered, link);
+        else if (is_near(sim, entity, area))
+            look_again(sim, entity);
     }
+}
+
+void steer_plan_again(struct sim *sim) {
+    const struct extent all = {-POINT_LIMIT_MM, POINT_LIMIT_MM};
+    steer_meet_edit(sim, (struct rectangle){all, all});
+}
+
+/* Returns whether the entity is on its way back out of a locked door, whatever its velocity. */
+static bool step_back(struct sim *sim, struct entity *entity, struct gate gate) {
+    if (!entity->row || !entity->fields->entered_at.set || is_taken(entity))
+        return false;
+    struct points back = entity->route ? (struct points){0} : doorway_way_back(sim, entity);
+    if (back.count)
+        route_start_steered(sim, entity, back, entity->kind->speed, gate);
+    return entity->route && pose_route(entity)->speed;
 }
 
 bool steer_continue(struct sim *sim, struct entity *entity) {
@@ -57,10 +86,12 @@ bool steer_continue(struct sim *sim, struct entity *entity) {
     if (steer_is_on(entity) && is_taken(entity))
         journal_set(&sim->journal, entity->row, FIELD_ENTITY_VELOCITY, &(struct point){0});
     if (!steer_is_on(entity) || !stale)
-        return steer_is_on(entity);
+        return steer_is_on(entity) || step_back(sim, entity, gate);
     route_end_steered(sim, entity);
+    if (step_back(sim, entity, gate))
+        return true;
     struct point from = pose_position(sim, entity);
-    struct slide slide = slide_from(sim->world, from, entity->fields->velocity);
+    struct slide slide = slide_from(sim->world, from, entity->fields->velocity, entity->kind->radius_mm);
     if (!slide.speed || point_equal(slide.to, from))
         return true;
     struct point *points = SCRATCH(sim, struct point, slide_point_limit(from, slide.to));

@@ -118,6 +118,8 @@ void route_end_steered(struct sim *sim, struct entity *walker);
 /* Returns whether a new interaction could claim that part, or the whole entity if `part` is NULL.
  */
 bool claim_is_free(const struct entity *entity, const char *part);
+/* Returns whether the interaction claims the entity or any of its parts. */
+bool claim_is_by(const struct entity *entity, const struct interaction *holder);
 /* Returns whether it could claim ENTITY.any: any one part, or the whole entity if it has no parts.
  */
 bool claim_any_is_free(const struct entity *entity);
@@ -157,10 +159,12 @@ void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
                const struct gate *gate);
 /* Halts a steered entity. It walks on, unless it is held or carried at the end of this instant. */
 void steer_yield(struct sim *sim, struct entity *entity);
-/* Makes every steered entity plan again, because a wall has appeared or gone. */
+/* Makes every steered entity plan again, because the level has been replaced. */
 void steer_plan_again(struct sim *sim);
-/* Starts an idle entity's next route, if it needs one. Returns false if the entity is not steered.
- */
+/* Does that for those who are near a rectangle in which something has appeared or gone. */
+void steer_meet_edit(struct sim *sim, struct rectangle area);
+/* Starts an idle entity's next route, if it needs one. That may also lead back out of a locked
+ * door. Returns false if the entity is left to itself. */
 bool steer_continue(struct sim *sim, struct entity *entity);
 /* Adds the entity to the list of steered entities, if it has a velocity. */
 void steer_adopt(struct sim *sim, struct entity *entity);
