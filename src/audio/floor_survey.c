@@ -4,6 +4,7 @@
 
 #include "acoustics/hearing.h"
 #include "world/grid.h"
+#include "world/mesh.h"
 
 enum {
     OFFSET_MM = 237, /* no round number, so that the lattice does not lie in the faces of walls */
@@ -60,11 +61,11 @@ static bool probe(const struct sound_rays *rays, int32_t column, int32_t row, in
     const struct grid *grid = world_grid(world);
     struct point at = lattice_point(column, row, y);
     *square = (struct square){column, row, .beside = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
-    if (grid) {
+    if (!level_mesh(world_level(world))) {
         if (world_in_wall(world, at))
             return false;
-        square->ceiling_mm = grid->height_mm;
-        square->roofed = true;
+        square->ceiling_mm = grid ? grid->height_mm : REACH_MM;
+        square->roofed = grid;
     } else if (meets(rays, at, -REACH_MM, &square->floor_mm)) {
         square->roofed =
             meets(rays, at, (int64_t)square->floor_mm + REACH_MM - y + 1, &square->ceiling_mm);

@@ -41,8 +41,8 @@ struct rooms;
 enum status rooms_create(const struct world *world, struct rooms **rooms, struct error *error);
 void rooms_destroy(struct rooms *rooms);
 
-/* Gets the tail at a point. It is TAIL_NONE where there is no room: on open ground, in a crevice,
- * or high above a floor with no roof. */
+/* Gets the tail at a point. It is TAIL_NONE where there is no room: on bare open ground, in a
+ * crevice, or high above a floor with no roof. */
 enum status rooms_tail_at(struct rooms *rooms, struct point ear, enum reverb_tail *tail,
                           struct error *error);
 

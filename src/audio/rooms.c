@@ -65,11 +65,14 @@ void rooms_destroy(struct rooms *rooms) {
     free(rooms);
 }
 
+static struct rectangle area_of(struct survey_bounds bounds) {
+    return (struct rectangle){{bounds.low.x, bounds.high.x}, {bounds.low.z, bounds.high.z}};
+}
+
 /* An edit outside a survey leaves its rooms as they are, but may change what is measured in them.
  */
 static void heed_edit(struct room_survey *survey, const struct world_edit *edit) {
-    struct survey_bounds bounds = survey->floors.bounds;
-    struct rectangle area = {{bounds.low.x, bounds.high.x}, {bounds.low.z, bounds.high.z}};
+    struct rectangle area = area_of(survey->floors.bounds);
     if (!edit || rectangle_meets(rectangle_grown(area, 2 * SURVEY_STEP_MM), edit->area))
         forget(survey);
     else if (rectangle_meets(rectangle_grown(area, RAY_REACH_MM + SURVEY_STEP_MM), edit->area))
@@ -97,6 +100,10 @@ static struct survey_bounds bounds_of_level(const struct world *world) {
     return (struct survey_bounds){mesh->least, mesh->greatest};
 }
 
+static bool is_open_ground(const struct world *world) {
+    return !world_grid(world) && !level_mesh(world_level(world));
+}
+
 static struct survey_bounds bounds_around(const struct world *world, struct point ear) {
     int64_t x = fixed_div_floor(ear.x, TILE_MM) * TILE_MM;
     int64_t y = fixed_div_floor(ear.y, TILE_HEIGHT_MM) * TILE_HEIGHT_MM;
@@ -105,6 +112,8 @@ static struct survey_bounds bounds_around(const struct world *world, struct poin
                                  point_make(x + TILE_MM + MARGIN_MM,
                                             y + TILE_HEIGHT_MM + TILE_HEIGHT_MM,
                                             z + TILE_MM + MARGIN_MM)};
+    if (is_open_ground(world))
+        return tile;
     struct survey_bounds level = bounds_of_level(world);
     struct survey_bounds whole = {
         point_make(level.low.x - SURVEY_STEP_MM, tile.low.y, level.low.z - SURVEY_STEP_MM),
@@ -208,12 +217,22 @@ static bool is_within_limits(struct point ear) {
     return most < POINT_LIMIT_MM - 2 * (TILE_MM + MARGIN_MM);
 }
 
+static bool stop_at_once(void *context, const struct solid *solid) {
+    (void)context;
+    (void)solid;
+    return true;
+}
+
+static bool has_walls_around(const struct world *world, struct point ear) {
+    return !is_open_ground(world) || world_solids_in(world, area_of(bounds_around(world, ear)),
+                                                     BLOCKS_SOUND, stop_at_once, NULL);
+}
+
 enum status rooms_tail_at(struct rooms *rooms, struct point ear, enum reverb_tail *tail,
                           struct error *error) {
     struct square *square = &rooms->square;
     *tail = TAIL_NONE;
-    bool has_walls = world_grid(rooms->world) || level_mesh(world_level(rooms->world));
-    if (!has_walls || !is_within_limits(ear) ||
+    if (!is_within_limits(ear) || !has_walls_around(rooms->world, ear) ||
         !floor_survey_square_near(&rooms->rays, ear, square) ||
         (!square->roofed && ear.y - square->floor_mm > ALOFT_MM))
         return STATUS_OK;

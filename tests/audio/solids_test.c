@@ -53,6 +53,20 @@ TEST_EACH(muffling_ambience_and_reverb_follow_a_wall_at_once, LEVEL_KINDS) {
     ck_assert_str_eq(sessions_sql("SELECT tail FROM spaces ORDER BY at_ms DESC LIMIT 1"), "room");
 }
 
+/* From the doorway, the rays that escape would make it a hall. */
+TEST(a_hut_built_on_open_ground_is_one_room) {
+    run("troupe: 1\nduration: 3\nlistener: ann\nactors: {ann: {at: [0, 0]}}\nobjects:\n"
+        "  back: {at: [0, -2.6], solid: {size: [5.4, 2.5, 0.2], blocks: [sound]}}\n"
+        "  left: {at: [-2.6, 0], solid: {size: [0.2, 2.5, 5], blocks: [sound]}}\n"
+        "  right: {at: [2.6, 0], solid: {size: [0.2, 2.5, 5], blocks: [sound]}}\n"
+        "  front: {at: [-0.75, 2.6], solid: {size: [3.9, 2.5, 0.2], blocks: [sound]}}\n"
+        "  roof: {at: [0, 0], solid: {size: [5.4, 0.1, 5.4], at: [0, 2.5, 0], blocks: [sound]}}\n"
+        "script: [{at: 1, place: ann, to: [1.8, 2]}, {at: 2, place: ann, to: [0, 20]}]\n");
+    ck_assert_str_eq(
+        sessions_sql("SELECT group_concat(tail || ':' || (horizontal_m > 8), ' ') FROM spaces"),
+        "room:0 room:1 open:1");
+}
+
 TEST(a_wall_that_lets_sound_through_gives_no_cue) {
     run(hall(AS_GRID, "walkers, sight", building));
     ck_assert_str_eq(sessions_sql("SELECT (SELECT count(*) FROM spaces) || (SELECT count(*) FROM "
