@@ -5,8 +5,7 @@
 #include "world/drawn.h"
 #include "world/solid.h"
 
-enum { LINKS = 10, POINTS = 2 * LINKS + 2, START = POINTS - 2, GOAL = POINTS - 1 };
-enum { ROUNDING_MM = 20 };
+enum { MOST_LINKS = 48, MOST_POINTS = 2 * MOST_LINKS + 2, ROUNDING_MM = 20 };
 
 #define FAR_MM INT64_C(1000000000000)
 
@@ -15,8 +14,9 @@ struct trial {
     struct drawn drawn;
     struct nav *nav;
     struct link_planner *planner;
-    struct nav_link links[LINKS];
-    struct point points[POINTS];
+    struct nav_link links[MOST_LINKS];
+    size_t count;
+    struct point points[MOST_POINTS]; /* the links' ends, the start and the goal */
 };
 
 static struct point free_point(struct trial *trial) {
@@ -24,7 +24,7 @@ static struct point free_point(struct trial *trial) {
 }
 
 static void draw_links(struct trial *trial) {
-    for (size_t i = 0; i < LINKS; i++) {
+    for (size_t i = 0; i < trial->count; i++) {
         struct nav_link *link = &trial->links[i];
         link->from = trial->points[2 * i] = free_point(trial);
         link->to = trial->points[2 * i + 1] = free_point(trial);
@@ -48,21 +48,22 @@ static bool is_covered(const struct trial *trial, const struct nav_link *link) {
 
 /* costs[a][b] is from having walked to point a, to having walked to point b, over one link. */
 static int64_t least_cost_mm(struct trial *trial) {
-    int64_t costs[POINTS][POINTS];
-    for (size_t a = 0; a < GOAL; a++) {
-        const struct nav_link *link = a < START ? &trial->links[a / 2] : NULL;
+    static int64_t costs[MOST_POINTS][MOST_POINTS];
+    const size_t start = 2 * trial->count;
+    const size_t goal = start + 1;
+    for (size_t a = 0; a <= start; a++) {
+        const struct nav_link *link = a < start ? &trial->links[a / 2] : NULL;
         bool shut = link && ((link->one_way && a % 2) || is_covered(trial, link));
+        int64_t link_mm = link ? link->cost_mm : 0;
         struct point from = trial->points[link ? a ^ 1 : a];
-        for (size_t b = 0; b < POINTS; b++)
-            costs[a][b] = shut || b == START ? FAR_MM
-                                             : (link ? link->cost_mm : 0) +
-                                                   walk_mm(trial->nav, from, trial->points[b]);
+        for (size_t b = 0; b <= goal; b++)
+            costs[a][b] = shut ? FAR_MM : link_mm + walk_mm(trial->nav, from, trial->points[b]);
     }
-    for (size_t via = 0; via < START; via++)
-        for (size_t a = 0; a < GOAL; a++)
-            for (size_t b = 0; b < POINTS; b++)
+    for (size_t via = 0; via < start; via++)
+        for (size_t a = 0; a <= start; a++)
+            for (size_t b = 0; b <= goal; b++)
                 costs[a][b] = fixed_min(costs[a][b], costs[a][via] + costs[via][b]);
-    return fixed_min(costs[START][GOAL], FAR_MM);
+    return fixed_min(costs[start][goal], FAR_MM);
 }
 
 static int64_t cost_of(const struct way *way) {
@@ -106,23 +107,27 @@ static void edit_world(struct trial *trial) {
                    error);
 }
 
+/* With many links, a way need only be near the cheapest, and no worse than the plain walk. */
 TEST_EACH(a_way_is_the_cheapest_whatever_was_asked_before, 24) {
-    struct trial trial = {.random = {.key = (uint64_t)index}};
+    bool many = index % 6 == 5;
+    struct trial trial = {.random = {.key = (uint64_t)index}, .count = many ? MOST_LINKS : 10};
     struct error error;
     trial.drawn = drawn_at_random(&trial.random, 16, "#");
     draw_links(&trial);
-    const struct nav_links links = {trial.links, LINKS};
+    const struct nav_links links = {trial.links, trial.count};
     REQUIRE_OK(nav_create(trial.drawn.world, &trial.nav, &error), error);
     trial.planner = link_planner_create(trial.drawn.world, trial.nav, links);
     for (int round = 0; round < 4; round++) {
-        struct point from = trial.points[START] = free_point(&trial);
-        struct point to = trial.points[GOAL] = free_point(&trial);
+        struct point from = trial.points[2 * trial.count] = free_point(&trial);
+        struct point to = trial.points[2 * trial.count + 1] = free_point(&trial);
         struct way way = plan_way(trial.planner, from, to);
         uint64_t hash = hash_way(way);
         int64_t cost_mm = cost_of(&way);
         int64_t least_mm = least_cost_mm(&trial);
-        REQUIRE(fixed_abs(cost_mm - least_mm) <= ROUNDING_MM, "round %d costs %lld, not %lld",
-                round, (long long)cost_mm, (long long)least_mm);
+        int64_t most_mm =
+            many ? fixed_min(least_mm * 5 / 4, walk_mm(trial.nav, from, to)) : least_mm;
+        REQUIRE(cost_mm >= least_mm && cost_mm <= most_mm + ROUNDING_MM,
+                "round %d costs %lld, not %lld", round, (long long)cost_mm, (long long)least_mm);
         struct link_planner *fresh = link_planner_create(trial.drawn.world, trial.nav, links);
         REQUIRE(hash_way(plan_way(fresh, from, to)) == hash, "round %d depends on history", round);
         link_planner_destroy(fresh);
@@ -153,6 +158,40 @@ TEST(hundreds_of_links_cost_a_few_walks) {
     ck_assert_int_le(link_planner_walks_planned(planner), 10);
     link_planner_destroy(planner);
     close_site(&site);
+}
+
+/* A corridor winds through 40 rows of 40 cells, and every wall has five vaults. The straight line
+ * down the middle crosses 19 of them. */
+TEST(a_maze_of_links_costs_few_walks_once_its_roadmap_is_known) {
+    enum { SIDE = 40, WALLS = 19, VAULTS = 5 };
+    struct nav_link vaults[WALLS * VAULTS];
+    struct bytes text = {0};
+    for (int i = 0; i < (SIDE - 1) * SIDE; i++) {
+        int row = i / SIDE;
+        bool is_wall = row % 2 && i % SIDE != (row % 4 == 1 ? 0 : SIDE - 1);
+        bytes_printf(&text, "%c%s", is_wall ? '#' : '.', i % SIDE == SIDE - 1 ? "\n" : "");
+    }
+    for (int i = 0; i < WALLS * VAULTS; i++) {
+        struct point from = {4500 + 8000 * (i % VAULTS), 0, 500 + 2000 * (i / VAULTS)};
+        vaults[i] =
+            (struct nav_link){.from = from, .to = {from.x, 0, from.z + 2000}, .cost_mm = 3000};
+    }
+    struct drawn drawn = drawn_from_text(bytes_text(&text), 1000);
+    struct nav *nav = NULL;
+    struct error error;
+    REQUIRE_OK(nav_create(drawn.world, &nav, &error), error);
+    struct link_planner *planner =
+        link_planner_create(drawn.world, nav, (struct nav_links){vaults, COUNT_OF(vaults)});
+    plan_way(planner, (struct point){20000, 0, 500}, (struct point){20000, 0, 38500});
+    int64_t before = link_planner_walks_planned(planner);
+    struct way way =
+        plan_way(planner, (struct point){19500, 0, 500}, (struct point){21500, 0, 38500});
+    ck_assert_int_eq(cost_of(&way), 1000 + WALLS * 3000 + 1000);
+    ck_assert_int_le(link_planner_walks_planned(planner) - before, 80);
+    link_planner_destroy(planner);
+    nav_destroy(nav);
+    drawn_release(&drawn);
+    bytes_release(&text);
 }
 
 /* The rooms have 16, 48 and 16 cells, and no link leads into the last. */

@@ -10,6 +10,8 @@ enum { ACTORS = 6, DOORS = 4, COMMANDS = 70 };
 static const char usual_rooms[] =
     "level: {text: \"....#....#....\\n....+....+....\\n....#....#....\\n....+....+....\\n"
     "....#....#....\"}\n"
+    "links: {sill: {from: [3.5, 0.5], to: [5.5, 0.5], play: bow},\n"
+    "  gap: {from: [10.5, 4.5], to: [8.5, 4.5], cost: 1}}\n"
     "doors: {d0: {at: [4.5, 1.5]}, d1: {at: [4.5, 3.5], open: true}, d2: {at: [9.5, 1.5]},\n"
     "  d3: {at: [9.5, 3.5]}}\n";
 

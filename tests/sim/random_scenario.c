@@ -398,6 +398,14 @@ static void say_ground(struct author *author) {
             "  low: {box: [[1.5, 0, 1], [6, 0.5, 3]]<|, on_enter: roam|, on_leave: roam>}\n");
 }
 
+static void say_links(struct author *author) {
+    say(author,
+        "links:\n"
+        "  over: {from: [2.5, 2.5], to: [4.5, <1.5|2.5>], cost: <0|1|2><|, play: c0|, play: c1>}\n"
+        "  back: {from: [<4.5|6.5>, <1.5|2.5>], to: [0.5, 0.5], cost: <0.5|3><|, play: c2>"
+        "<|, one_way: true>}\n");
+}
+
 static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes *text) {
     struct author author = {.random = random_stream(seed, NULL, "scenario"),
                             .out = text,
@@ -423,6 +431,8 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
     say_interactions(&author);
     say_ground(&(struct author){
         .random = random_stream(seed, NULL, "ground"), .out = text, .finite = finite});
+    if (seed % 5 < 2)
+        say_links(&(struct author){.random = random_stream(seed, NULL, "links"), .out = text});
     say_script(&author);
 }
 

@@ -101,9 +101,12 @@ void links_find_regions(struct link_planner *planner) {
     struct nearest_end *nearest =
         LINKS_SCRATCH(planner, struct nearest_end, planner->end_count + 1);
     regions->count = 1;
-    for (size_t end = 0; end < planner->end_count; end++)
+    arena_reset(&planner->roadmap);
+    for (size_t end = 0; end < planner->end_count; end++) {
+        planner->neighbours[end] = (struct link_ends){0};
         regions->of_end[end] =
             planner->islands.of_end[end] ? region_of_end(planner, end, nearest) : 0;
+    }
     regions->fresh = true;
 }
 

@@ -24,8 +24,19 @@ static void allocate(void *context) {
     planner->islands.of_end = pool_alloc(pool, ends, sizeof(uint32_t));
     planner->regions.of_end = pool_alloc(pool, ends, sizeof(uint32_t));
     planner->island_labels = pool_alloc(pool, ends + 1, sizeof(uint32_t));
+    planner->neighbours = pool_alloc(pool, ends, sizeof *planner->neighbours);
     planner->known_count = (size_t)fixed_min((int64_t)ends * KNOWN_WALKS_AN_END, KNOWN_WALKS_LIMIT);
     planner->known = pool_alloc(pool, planner->known_count, sizeof *planner->known);
+}
+
+static int64_t least_rate_of(struct nav_links links) {
+    int64_t rate = FIXED_ONE;
+    for (size_t i = 0; i < links.count; i++) {
+        const struct nav_link *link = &links.items[i];
+        int64_t length_mm = fixed_max(point_distance(link->from, link->to), 1);
+        rate = fixed_min(rate, link->cost_mm * FIXED_ONE / length_mm);
+    }
+    return rate;
 }
 
 struct link_planner *link_planner_create(const struct world *world, struct nav *nav,
@@ -35,6 +46,8 @@ struct link_planner *link_planner_create(const struct world *world, struct nav *
     if (!planner)
         return NULL;
     *planner = (struct link_planner){.scratch.pool = &planner->pool,
+                                     .roadmap.pool = &planner->pool,
+                                     .least_rate = least_rate_of(links),
                                      .world = world,
                                      .nav = nav,
                                      .links = links,

@@ -19,6 +19,16 @@ struct link_areas {
     bool fresh;
 };
 
+struct link_ends {
+    const uint32_t *items;
+    size_t count;
+};
+
+struct link_trip {
+    struct point from, to;
+    const bool *starts_in, *ends_in; /* for each area */
+};
+
 struct link_planner {
     struct pool pool;
     struct arena scratch; /* for one query */
@@ -28,12 +38,17 @@ struct link_planner {
     size_t end_count;
     int32_t radius_mm;
     int64_t walks_planned;
+    int64_t least_rate; /* no way costs less than this many thousandths of its length */
 
     /* Islands are found without a search, but may ignore solids and the radius. Regions are exact,
      * cost a short walk for each end, and are found only when a query needs them. */
     struct link_areas islands, regions;
     uint32_t *island_labels; /* from nav_island, for each island */
     uint64_t edit;           /* the last that the areas have heeded */
+
+    /* For each end, its neighbours on the roadmap once they are needed. They follow the regions. */
+    struct link_ends *neighbours;
+    struct arena roadmap;
 
     struct known_walk *known; /* a cache of lengths, which changes no answer */
     size_t known_count;
@@ -58,6 +73,22 @@ static inline bool link_arc_is_open(const struct link_planner *planner, size_t a
     return planner->islands.of_end[arc] && !(arc % 2 && link_of_end(planner, arc)->one_way);
 }
 
+/* Returns a cost that no way between the points is below. */
+static inline int64_t links_bound_mm(const struct link_planner *planner, struct point a,
+                                     struct point b) {
+    return point_distance(a, b) * planner->least_rate / FIXED_ONE;
+}
+
+/* Returns the straight distance if it is less than `limit_mm`, or else NO_WAY_MM. Most pairs fail
+ * the test, which needs no square root. */
+static inline int64_t links_distance_below(struct point a, struct point b, int64_t limit_mm) {
+    if (limit_mm <= 0 || (limit_mm <= UINT32_MAX &&
+                          point_distance_squared(a, b) >= (uint64_t)limit_mm * (uint64_t)limit_mm))
+        return NO_WAY_MM;
+    int64_t distance_mm = point_distance(a, b);
+    return distance_mm < limit_mm ? distance_mm : NO_WAY_MM;
+}
+
 /* ---- planner.c */
 
 /* Begins a query: frees the scratch memory, and brings the islands up to date. */
@@ -75,3 +106,9 @@ void links_find_regions(struct link_planner *planner);
  */
 const bool *links_islands_at(struct link_planner *planner, struct point at);
 const bool *links_regions_at(struct link_planner *planner, struct point at, bool leaves);
+
+/* ---- roadmap.c */
+
+/* Returns, for each arc, whether the roadmap's best way crosses it. The trip's areas are regions.
+ */
+const bool *links_shortlist(struct link_planner *planner, const struct link_trip *trip);

@@ -3,13 +3,19 @@
  * The search is a lazy A* whose nodes are the arcs and the goal. A walk between two nodes counts as
  * a straight line until it is the most promising thing left, and only then is it planned. The
  * heuristic is the cost to the goal if every walk were straight, which Dijkstra's algorithm finds
- * first. The straight distance alone would not do, because a link may cost less than its length. */
+ * first. The straight distance alone would not do, because a link may cost less than its length.
+ *
+ * Straight lines say little in a maze, so with many links the search would try nearly all of them.
+ * It then gives up early, and runs again over the few that roadmap.c picks. */
 #include "base/heap.h"
 #include "base/map.h"
 #include "nav/links/planner.h"
 
-/* After this many walks that do not exist, the search starts again with regions for islands. */
-enum { MOST_DEAD_ENDS = 8 };
+enum {
+    FEW_ARCS = 40,      /* so many are always searched in full */
+    MOST_WALKS = 16,    /* for the first search, if there are more arcs */
+    MOST_DEAD_ENDS = 8, /* walks that do not exist, before regions take the place of islands */
+};
 
 struct link_node {
     struct heap_node in_open;
@@ -26,26 +32,17 @@ struct link_node {
 
 struct link_search {
     struct link_planner *planner;
-    struct point from, to;
+    struct link_trip trip;
+    const bool *shortlist; /* for each arc, or NULL for all */
+    bool crowded;          /* more than FEW_ARCS may be of use */
     struct way *way;
     int64_t direct_mm;
-    const bool *starts_in, *ends_in; /* for each area */
     struct link_node *arcs, *start, *goal;
     struct link_node **targets, **sources; /* the nodes that may be of use, and those settled */
     size_t target_count, source_count;
     struct heap open;
     struct map planned; /* a set of walk_key */
 };
-
-/* Returns the straight distance if it is less than `limit_mm`, or else NO_WAY_MM. Most pairs fail
- * the test, which needs no square root. */
-static int64_t distance_below(struct point a, struct point b, int64_t limit_mm) {
-    if (limit_mm <= 0 || (limit_mm <= UINT32_MAX &&
-                          point_distance_squared(a, b) >= (uint64_t)limit_mm * (uint64_t)limit_mm))
-        return NO_WAY_MM;
-    int64_t distance_mm = point_distance(a, b);
-    return distance_mm < limit_mm ? distance_mm : NO_WAY_MM;
-}
 
 static void lay_out(struct link_search *search, const struct link_areas *areas) {
     struct link_planner *planner = search->planner;
@@ -56,13 +53,13 @@ static void lay_out(struct link_search *search, const struct link_areas *areas) 
     search->target_count = search->source_count = 0;
     search->start = &search->arcs[ends];
     search->goal = &search->arcs[ends + 1];
-    *search->start = (struct link_node){.exit = search->from};
-    *search->goal = (struct link_node){.entrance = search->to,
+    *search->start = (struct link_node){.exit = search->trip.from};
+    *search->goal = (struct link_node){.entrance = search->trip.to,
                                        .cost_mm = search->direct_mm,
                                        .hope_mm = NO_WAY_MM,
                                        .before = search->start};
     for (size_t i = 0; i < ends; i++) {
-        if (!link_arc_is_open(planner, i))
+        if (search->shortlist ? !search->shortlist[i] : !link_arc_is_open(planner, i))
             continue;
         search->arcs[i] = (struct link_node){.entrance = link_end_at(planner, i),
                                              .exit = link_end_at(planner, i ^ 1),
@@ -81,8 +78,8 @@ static void lay_out(struct link_search *search, const struct link_areas *areas) 
 static bool may_walk(const struct link_search *search, const struct link_node *source,
                      const struct link_node *target) {
     if (source == search->start)
-        return target != search->goal && search->starts_in[target->entrance_area];
-    return target == search->goal ? search->ends_in[source->exit_area]
+        return target != search->goal && search->trip.starts_in[target->entrance_area];
+    return target == search->goal ? search->trip.ends_in[source->exit_area]
                                   : source->exit_area == target->entrance_area;
 }
 
@@ -97,7 +94,8 @@ static void relax_bounds(struct link_search *search, size_t first, const struct 
         struct link_node *arc = targets[i];
         if (may_walk(search, arc, next)) {
             int64_t rest_mm = arc->crossing_mm + next->bound_mm;
-            int64_t walk_mm = distance_below(arc->exit, next->entrance, arc->bound_mm - rest_mm);
+            int64_t walk_mm =
+                links_distance_below(arc->exit, next->entrance, arc->bound_mm - rest_mm);
             arc->bound_mm = fixed_min(arc->bound_mm, walk_mm + rest_mm);
         }
         least = arc->bound_mm < targets[least]->bound_mm ? i : least;
@@ -107,22 +105,29 @@ static void relax_bounds(struct link_search *search, size_t first, const struct 
     targets[least] = swapped;
 }
 
-/* Works back from the goal, and drops the arcs that cannot beat the plain walk. So that a short
- * trip stays cheap, it stops at twice the start's own bound: the other arcs all get that bound. */
+/* Gives the targets from index `first` on a bound that needs no search. That one has the least. */
+static void guess_bounds(struct link_search *search, size_t first) {
+    int64_t least_mm = search->targets[first]->bound_mm;
+    for (size_t i = first; i < search->target_count; i++) {
+        struct link_node *arc = search->targets[i];
+        arc->bound_mm =
+            fixed_max(least_mm, arc->crossing_mm +
+                                    links_bound_mm(search->planner, arc->exit, search->trip.to));
+    }
+}
+
+/* Works back from the goal, and drops the arcs that cannot beat the plain walk. */
 static void find_bounds(struct link_search *search) {
-    int64_t horizon_mm = NO_WAY_MM;
     const struct link_node *last = search->goal;
-    for (size_t i = 0; i < search->target_count; i++) {
+    search->crowded = false;
+    for (size_t i = 0; i < search->target_count && !search->crowded; i++) {
         relax_bounds(search, i, last);
         last = search->targets[i];
         if (last->bound_mm >= search->direct_mm) {
             search->target_count = i;
-        } else if (last->bound_mm >= horizon_mm) {
-            while (++i < search->target_count)
-                search->targets[i]->bound_mm = last->bound_mm;
-        } else if (may_walk(search, search->start, last)) {
-            int64_t whole_mm = point_distance(search->from, last->entrance) + last->bound_mm;
-            horizon_mm = fixed_min(horizon_mm, 2 * whole_mm);
+        } else if (i == FEW_ARCS) {
+            guess_bounds(search, i);
+            search->crowded = true;
         }
     }
     search->targets[search->target_count++] = search->goal;
@@ -150,7 +155,7 @@ static bool offer(struct link_search *search, struct link_node *source, struct l
     int64_t spent_mm = source->cost_mm + source->crossing_mm;
     int64_t to_beat_mm = fixed_min(fixed_min(target->cost_mm, target->hope_mm),
                                    search->goal->cost_mm - target->bound_mm);
-    int64_t walk_mm = distance_below(source->exit, target->entrance, to_beat_mm - spent_mm);
+    int64_t walk_mm = links_distance_below(source->exit, target->entrance, to_beat_mm - spent_mm);
     if (walk_mm == NO_WAY_MM || map_get(&search->planned, walk_key(search, source, target)))
         return false;
     target->hope_mm = spent_mm + walk_mm;
@@ -183,26 +188,31 @@ static bool try_hope(struct link_search *search, struct link_node *node) {
     return walk_mm < NO_WAY_MM;
 }
 
-/* Returns false if it gives up, because `patience` walks did not exist. */
-static bool search_areas(struct link_search *search, const struct link_areas *areas,
-                         int64_t patience) {
+/* Returns false if it gives up, which it does only if it `may`. */
+static bool search_areas(struct link_search *search, const struct link_areas *areas, bool may) {
     lay_out(search, areas);
     find_bounds(search);
     enqueue(search, search->goal);
     settle(search, search->start);
-    while (patience && !search->goal->settled && search->open.entries.count) {
+    int64_t walks = 0;
+    int64_t dead_ends = 0;
+    bool gives_up = false;
+    while (!gives_up && !search->goal->settled && search->open.entries.count) {
         struct link_node *node =
             OWNER_OF(heap_pop(&search->open, INT64_MAX), struct link_node, in_open);
-        if (node->hope_mm < node->cost_mm)
-            patience -= !try_hope(search, node);
-        else if (node == search->goal)
+        if (node->hope_mm < node->cost_mm) {
+            dead_ends += !try_hope(search, node);
+            gives_up =
+                may && (dead_ends > MOST_DEAD_ENDS || (search->crowded && ++walks > MOST_WALKS));
+        } else if (node == search->goal) {
             node->settled = true;
-        else
+        } else {
             settle(search, node);
+        }
     }
     VEC_RELEASE(&search->planner->pool, &search->open.entries);
     map_release(&search->planner->pool, &search->planned);
-    return patience > 0;
+    return !gives_up;
 }
 
 /* ---- The way */
@@ -239,18 +249,19 @@ static void plan(void *context) {
     struct link_search *search = context;
     struct link_planner *planner = search->planner;
     links_begin_query(planner);
-    struct nav_path direct = links_plan_walk(planner, search->from, search->to);
+    struct nav_path direct = links_plan_walk(planner, search->trip.from, search->trip.to);
     planner->points.count = planner->crossings.count = 0;
     search->direct_mm = direct.found ? direct.length_mm : NO_WAY_MM;
     if (direct.found)
         append_walk(search, direct);
-    search->starts_in = links_islands_at(planner, search->from);
-    search->ends_in = links_islands_at(planner, search->to);
-    if (!search_areas(search, &planner->islands, MOST_DEAD_ENDS)) {
+    search->trip.starts_in = links_islands_at(planner, search->trip.from);
+    search->trip.ends_in = links_islands_at(planner, search->trip.to);
+    if (!search_areas(search, &planner->islands, true)) {
         links_find_regions(planner);
-        search->starts_in = links_regions_at(planner, search->from, true);
-        search->ends_in = links_regions_at(planner, search->to, false);
-        search_areas(search, &planner->regions, INT64_MAX);
+        search->trip.starts_in = links_regions_at(planner, search->trip.from, true);
+        search->trip.ends_in = links_regions_at(planner, search->trip.to, false);
+        search->shortlist = search->crowded ? links_shortlist(planner, &search->trip) : NULL;
+        search_areas(search, &planner->regions, false);
     }
     if (search->goal->before != search->start)
         trace_way(search);
@@ -261,7 +272,7 @@ static void plan(void *context) {
 
 enum status links_plan(struct link_planner *planner, struct point from, struct point to,
                        struct way *way, struct error *error) {
-    struct link_search search = {.planner = planner, .from = from, .to = to, .way = way};
+    struct link_search search = {.planner = planner, .trip = {.from = from, .to = to}, .way = way};
     *way = (struct way){0};
     if (planner->links.count)
         return pool_run(&planner->pool, plan, &search, error);
