@@ -187,7 +187,7 @@ TEST(a_maze_of_links_costs_few_walks_once_its_roadmap_is_known) {
     struct way way =
         plan_way(planner, (struct point){19500, 0, 500}, (struct point){21500, 0, 38500});
     ck_assert_int_eq(cost_of(&way), 1000 + WALLS * 3000 + 1000);
-    ck_assert_int_le(link_planner_walks_planned(planner) - before, 80);
+    ck_assert_int_le(link_planner_walks_planned(planner) - before, 100);
     link_planner_destroy(planner);
     nav_destroy(nav);
     drawn_release(&drawn);

@@ -10,10 +10,11 @@ enum { ACTORS = 6, DOORS = 4, COMMANDS = 70 };
 static const char usual_rooms[] =
     "level: {text: \"....#....#....\\n....+....+....\\n....#....#....\\n....+....+....\\n"
     "....#....#....\"}\n"
-    "links: {sill: {from: [3.5, 0.5], to: [5.5, 0.5], play: bow},\n"
-    "  gap: {from: [10.5, 4.5], to: [8.5, 4.5], cost: 1}}\n"
     "doors: {d0: {at: [4.5, 1.5]}, d1: {at: [4.5, 3.5], open: true}, d2: {at: [9.5, 1.5]},\n"
     "  d3: {at: [9.5, 3.5]}}\n";
+
+static const char usual_links[] = "links: {sill: {from: [3.5, 0.5], to: [5.5, 0.5], play: bow},\n"
+                                  "  gap: {from: [10.5, 4.5], to: [8.5, 4.5], cost: 1}}\n";
 
 static const char setting[] =
     "troupe: 1\nduration: 20\ntick_rate: 10\n"
@@ -98,6 +99,7 @@ const char *reel_random_scenario(uint64_t seed, const char *rooms) {
     struct bytes text = {0};
     bytes_printf(&text, "%s%savoidance: %s\n", setting, rooms ? rooms : usual_rooms,
                  seed % 4 ? "true" : "false");
+    bytes_append_text(&text, !rooms && seed % 5 == 4 ? usual_links : "");
     bytes_append_text(&text, "catch_up: {resync_after: 1}\nactors:\n");
     for (int i = 0; i < ACTORS; i++) {
         bytes_printf(&text, "  w%d: {speed: %d, %s, ", i, 1 + i % 3, traits[i]);
