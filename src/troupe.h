@@ -316,8 +316,8 @@ typedef struct troupe_cue {
     const char *hook, *message; /* the hook that failed, such as "on_timer", and why */
 
     /* A solid object's box: its width, height and depth, and the middle of its base in the object's
-     * own frame. Both are zero for any other entity. */
-    troupe_point solid, solid_at;
+     * own frame. Both are NULL for any other entity. */
+    const troupe_point *solid, *solid_at;
 
     const char *link; /* the ladder, vault or jump that the actor is crossing, or NULL */
 } troupe_cue;
@@ -345,7 +345,7 @@ typedef struct troupe_entity {
     const troupe_cue *const *clips;
     size_t clip_count;
     const troupe_cue *move;       /* or NULL */
-    troupe_point solid, solid_at; /* as in its spawn cue */
+    troupe_point solid, solid_at; /* as in its spawn cue; zero if it is not solid */
 } troupe_entity;
 
 typedef struct troupe_door {

@@ -251,8 +251,8 @@ OP_MEMBER(33, zone, "zone", type_text)
 MEMBER(34, 33, direction, "direction", type_direction)
 MEMBER(35, 34, tuning, "tuning", type_tuning)
 MEMBER(36, 35, hook, "hook", type_text)
-CUE_MEMBER(36, solid, "solid", type_point)
-CUE_MEMBER(37, solid_at, "solid_at", type_point)
+CUE_MEMBER(36, solid, "solid", type_maybe_point)
+CUE_MEMBER(37, solid_at, "solid_at", type_maybe_point)
 MEMBER(37, 38, link, "link", type_text)
 
 /* Annotations, which no hash or comparison sees: see FIRST_NOTE_KEY. They stay below the others. */

@@ -270,8 +270,8 @@ int64_t shown_entity_introduce(struct render *render, const struct shown_entity 
     cue.facing = SOME_INT(entity->facing);
     cue.vars = shown_entity_vars(render, entity);
     if (entity->kind && entity->kind->solid) {
-        cue.solid = entity->kind->solid->size;
-        cue.solid_at = entity->kind->solid->at;
+        cue.solid = SOME_POINT(entity->kind->solid->size);
+        cue.solid_at = SOME_POINT(entity->kind->solid->at);
     }
     record_put(out, kind, &cue);
     int64_t count = 1;

@@ -132,8 +132,8 @@ static void check(const troupe_cue *cue, const char *text) {
     take(json, "locked", cue->locked.value, 1);
     take_point(json, "at", cue->at);
     take_point(json, "ik_at", cue->ik_at);
-    take_point(json, "solid", &cue->solid);
-    take_point(json, "solid_at", &cue->solid_at);
+    take_point(json, "solid", cue->solid);
+    take_point(json, "solid_at", cue->solid_at);
     take_points(json, cue);
     take_vars(json, cue);
     take_nested(json, cue);

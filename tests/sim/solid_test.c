@@ -129,8 +129,8 @@ TEST(the_game_is_told_a_solids_size) {
     for (size_t i = 0; i < take->records.count; i++) {
         const struct cue *cue = &take->records.items[i]->is.cue;
         told += take->records.items[i]->kind == RECORD_RECAP &&
-                point_equal(cue->solid, (struct point){1000, 2000, 3000}) &&
-                point_equal(cue->solid_at, (struct point){0, 4000, 5000});
+                point_equal(cue->solid.value, (struct point){1000, 2000, 3000}) &&
+                point_equal(cue->solid_at.value, (struct point){0, 4000, 5000});
     }
     ck_assert_int_eq(told, 1);
     take_destroy(take);
