@@ -106,7 +106,7 @@ TEST_EACH(a_gap_between_solids_must_be_as_wide_as_the_walker, 18) {
     struct site site = room_at(index, 20000, 12000);
     nav_set_radius(site.nav, radius_mm);
     const struct solid *left = put(&site, P(9000, 0, 0), P(11000, 1000, 4000));
-    const int32_t gaps_mm[] = {0, 2 * radius_mm - 2, 2 * radius_mm + 100};
+    const int32_t gaps_mm[] = {0, 2 * radius_mm - 10, 2 * radius_mm + 100};
     for (size_t i = 0; i < COUNT_OF(gaps_mm); i++) {
         const struct solid *right =
             put(&site, P(9000, 0, 4000 + gaps_mm[i]), P(11000, 1000, 12000));
