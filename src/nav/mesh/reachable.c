@@ -6,7 +6,8 @@ static bool find_nearest(const struct mesh_planner *planner, struct point centre
                          struct point *at) {
     const struct navmesh *navmesh = planner->navmesh;
     struct rectangle tiles = navmesh_tiles_near(navmesh, centre, radius_mm);
-    uint64_t too_far = (uint64_t)(radius_mm + 1) * (uint64_t)(radius_mm + 1);
+    /* The least square whose root rounds to more than the radius. */
+    uint64_t too_far = (uint64_t)radius_mm * (uint64_t)(radius_mm + 1) + 1;
     uint64_t least = too_far;
     AREA_EACH (column, row, tiles) {
         struct navpoly_id id = {navmesh_tile_at(navmesh, column, row), 0};

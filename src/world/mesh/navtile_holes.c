@@ -11,7 +11,8 @@ enum {
     MOST_CORNERS = POLYGON_CORNER_LIMIT - 4,
     RIM_SEGMENT_MM = 100,
     MOST_RIM_SEGMENTS = 4096,
-    RIM_LAYER_MM = 32, /* floors at nearly the same height share a rim */
+    RIM_TEST_EVERY = 16, /* points; a solid with a side missing has no face to cross there */
+    RIM_LAYER_MM = 32,   /* floors at nearly the same height share a rim */
 };
 
 /* A convex piece of a wall, from which the holes before `hole` have been removed. */
@@ -33,8 +34,8 @@ struct rim {
 };
 
 bool hole_meets_box(struct demolition hole, struct box box) {
-    uint64_t beyond_mm = (uint64_t)fixed_min(hole.radius_mm, UINT32_MAX - 1) + 1;
-    return box_distance_squared(&box, hole.at) < beyond_mm * beyond_mm;
+    uint64_t radius_mm = (uint64_t)fixed_min(hole.radius_mm, UINT32_MAX);
+    return box_distance_squared(&box, hole.at) <= radius_mm * radius_mm;
 }
 
 static int compare_holes(const void *a, const void *b) {
@@ -72,10 +73,14 @@ bool tile_has_hole_near(const struct tile_builder *builder, const struct point c
     return false;
 }
 
+static struct collider collider_near(const struct tile_builder *builder) {
+    return (struct collider){.tree = builder->navmesh->tree,
+                             .holes = {builder->holes.items, builder->holes.count},
+                             .navmesh = builder->navmesh->level};
+}
+
 bool tile_is_solid_at(const struct tile_builder *builder, struct point at) {
-    struct collider collider = {.tree = builder->navmesh->tree,
-                                .holes = {builder->holes.items, builder->holes.count},
-                                .navmesh = builder->navmesh->level};
+    struct collider collider = collider_near(builder);
     return collider_is_solid(&collider, at);
 }
 
@@ -193,7 +198,19 @@ static struct rim *rim_at(struct tile_builder *builder, size_t number, int32_t y
     return rim;
 }
 
-static bool is_in_solid(const struct tile_builder *builder, struct rim_point *point) {
+/* Returns whether two points of a rim have nothing between them that could bound a solid. */
+static bool is_same_space(const struct tile_builder *builder, struct point a, struct point b) {
+    struct collider collider = collider_near(builder);
+    return collider_in_hole(&collider, a) == collider_in_hole(&collider, b) &&
+           !facet_tree_along(collider.tree, a, b, facet_is_geometry, NULL);
+}
+
+/* The full test takes many long rays, so most points copy the verdict of the one before. */
+static bool is_in_solid(const struct tile_builder *builder, struct rim *rim, size_t i) {
+    struct rim_point *point = &rim->points[i];
+    if (point->verdict == RIM_UNTESTED && i % RIM_TEST_EVERY && point[-1].verdict != RIM_UNTESTED &&
+        is_same_space(builder, point[-1].at, point->at))
+        point->verdict = point[-1].verdict;
     if (point->verdict == RIM_UNTESTED)
         point->verdict = tile_is_solid_at(builder, point->at) ? RIM_IN_SOLID : RIM_IN_AIR;
     return point->verdict == RIM_IN_SOLID;
@@ -203,14 +220,16 @@ void tile_visit_rim(struct tile_builder *builder, size_t hole, int32_t y, struct
                     rim_visitor *visit, void *context) {
     struct rim *rim = rim_at(builder, hole, y);
     for (size_t i = 0; rim && i < rim->count; i++) {
-        struct rim_point *a = &rim->points[i ? i - 1 : rim->count - 1];
-        struct rim_point *b = &rim->points[i];
+        size_t before = i ? i - 1 : rim->count - 1;
+        const struct point ends[] = {rim->points[before].at, rim->points[i].at};
         if (!rectangle_meets(
-                rectangle_around((struct point2[]){point2_of(a->at), point2_of(b->at)}, 2), near))
+                rectangle_around((struct point2[]){point2_of(ends[0]), point2_of(ends[1])}, 2),
+                near))
             continue;
         struct polygon segment;
-        polygon_of_points((struct point[]){a->at, b->at}, 2, &segment);
-        if (polygon_clip(&segment, near) && (is_in_solid(builder, a) || is_in_solid(builder, b)))
+        polygon_of_points(ends, 2, &segment);
+        if (polygon_clip(&segment, near) &&
+            (is_in_solid(builder, rim, before) || is_in_solid(builder, rim, i)))
             visit(context, &segment);
     }
 }
