@@ -73,14 +73,14 @@ bool tile_has_hole_near(const struct tile_builder *builder, const struct point c
     return false;
 }
 
-static struct collider collider_near(const struct tile_builder *builder) {
+static struct collider tile_collider(const struct tile_builder *builder) {
     return (struct collider){.tree = builder->navmesh->tree,
                              .holes = {builder->holes.items, builder->holes.count},
                              .navmesh = builder->navmesh->level};
 }
 
 bool tile_is_solid_at(const struct tile_builder *builder, struct point at) {
-    struct collider collider = collider_near(builder);
+    struct collider collider = tile_collider(builder);
     return collider_is_solid(&collider, at);
 }
 
@@ -200,7 +200,7 @@ static struct rim *rim_at(struct tile_builder *builder, size_t number, int32_t y
 
 /* Returns whether two points of a rim have nothing between them that could bound a solid. */
 static bool is_same_space(const struct tile_builder *builder, struct point a, struct point b) {
-    struct collider collider = collider_near(builder);
+    struct collider collider = tile_collider(builder);
     return collider_in_hole(&collider, a) == collider_in_hole(&collider, b) &&
            !facet_tree_along(collider.tree, a, b, facet_is_geometry, NULL);
 }
