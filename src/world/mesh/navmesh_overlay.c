@@ -55,19 +55,19 @@ static void heed_edits(struct navmesh_variant *variant) {
             struct extent all = {-POINT_LIMIT_MM, POINT_LIMIT_MM};
             variant_forget(variant, (struct rectangle){all, all});
             variant->last_edit = overlay->last_edit;
-        } else if ((edit->blocks & BLOCKS_WALKERS) && (navmesh->solids || !edit_is_of_solid(edit))) {
+        } else if ((edit->blocks & BLOCKS_WALKERS) &&
+                   (navmesh->solids || !edit_is_of_solid(edit))) {
             variant_forget(variant, edit->area);
         }
     }
 }
 
 /* Returns a copy of the level's mesh that has no tiles yet, and no islands. */
-static struct navmesh empty_mesh(struct navmesh_overlay *overlay, int32_t radius_mm) {
+static struct navmesh empty_mesh(const struct navmesh_overlay *overlay, int32_t radius_mm) {
     struct navmesh navmesh = *overlay->level;
     navmesh.level = overlay->level;
     navmesh_set_radius(&navmesh, radius_mm);
-    navmesh.tiles = pool_alloc(&overlay->pool, navmesh.tile_count, sizeof *navmesh.tiles);
-    navmesh.tiles[0].stage = NAVTILE_LINKED;
+    navmesh.tiles = NULL;
     navmesh.portal_count = navmesh.island_count = 0;
     navmesh.island_numbers = NULL;
     navmesh.islands = NULL;
@@ -88,17 +88,17 @@ static void add_variant(void *context) {
     struct navmesh_size *size = map_get(&overlay->sizes, (uint64_t)request->radius_mm);
     if (!size) {
         size = POOL_NEW(pool, struct navmesh_size);
-        size->plain = request->radius_mm == overlay->level->walker.radius_mm
-                          ? *overlay->level
-                          : empty_mesh(overlay, request->radius_mm);
+        size->plain = empty_mesh(overlay, request->radius_mm);
         map_put(pool, &overlay->sizes, (uint64_t)request->radius_mm, size);
     }
     if (!overlay->builder)
         overlay->builder = tile_builder_create(pool);
     struct navmesh_variant *variant = POOL_NEW(pool, struct navmesh_variant);
-    *variant = (struct navmesh_variant){empty_mesh(overlay, request->radius_mm), overlay, size,
-                                        .last_edit = overlay->last_edit, .generation = 1};
+    *variant = (struct navmesh_variant){size->plain, overlay, size, .last_edit = overlay->last_edit,
+                                        .generation = 1};
     variant->states = pool_alloc(pool, overlay->level->tile_count, sizeof(struct tile_state *));
+    variant->navmesh.tiles = pool_alloc(pool, overlay->level->tile_count, sizeof(struct navtile));
+    variant->navmesh.tiles[0].stage = NAVTILE_LINKED;
     variant->navmesh.variant = variant;
     variant->navmesh.solids = request->has_solids ? overlay->world : NULL;
     size->variants[request->has_solids] = variant;

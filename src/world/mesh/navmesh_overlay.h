@@ -55,7 +55,8 @@ struct navmesh_variant {
 
 /* The meshes for one radius. */
 struct navmesh_size {
-    struct navmesh plain; /* with no edits; its tiles are built on demand and have no portals */
+    struct navmesh plain;                /* its measures, with no edits and no tiles */
+    struct map plain_tiles;              /* by number: those built so far, without portals */
     struct navmesh_variant *variants[2]; /* without solids, and with them */
 };
 

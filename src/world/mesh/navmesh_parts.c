@@ -38,8 +38,8 @@ static const struct tile_state *with_exits(struct navmesh_variant *variant, uint
     if (state->has_exits)
         return state;
     state->exits.count = 0;
-    for (struct navpoly_id id = {number, 0}; id.index < variant->navmesh.tiles[number].polygon_count;
-         id.index++) {
+    for (struct navpoly_id id = {number, 0};
+         id.index < variant->navmesh.tiles[number].polygon_count; id.index++) {
         PORTAL_EACH (portal, &variant->navmesh, id) {
             if (portal->to.tile != number)
                 VEC_PUSH(&variant->overlay->pool, &state->exits,
@@ -112,7 +112,7 @@ static bool is_decided(const struct navmesh_variant *variant, struct navpart *a,
 
 /* Searches from both ends in turn. If they are not connected, that costs twice the smaller island,
  * however large the other is. */
-static void connect(void *context) {
+static void search_between(void *context) {
     const struct connection *connection = context;
     struct navmesh_variant *variant = connection->variant;
     struct navmesh_overlay *overlay = variant->overlay;
@@ -144,7 +144,7 @@ bool navpoly_connects(const struct navmesh *navmesh, struct navpoly_id a, struct
         return false;
     if (!known_part(variant, a) || !known_part(variant, b) ||
         !is_decided(variant, known_part(variant, a), known_part(variant, b)))
-        overlay_run(variant->overlay, connect, &(struct connection){variant, {a, b}});
+        overlay_run(variant->overlay, search_between, &(struct connection){variant, {a, b}});
     return !variant->overlay->failed &&
            set_of(variant, known_part(variant, a)) == set_of(variant, known_part(variant, b));
 }
@@ -176,8 +176,8 @@ static void survey_island(void *context) {
     }
 }
 
-bool navpoly_island_is_below(const struct navmesh *navmesh, struct navpoly_id id,
-                             uint64_t area_mm2, struct rectangle *tiles) {
+bool navpoly_island_is_below(const struct navmesh *navmesh, struct navpoly_id id, uint64_t area_mm2,
+                             struct rectangle *tiles) {
     struct survey survey = {navmesh->variant, id, area_mm2, 0, {EXTENT_EMPTY, EXTENT_EMPTY}};
     if (!navmesh->variant)
         return navmesh->islands[navpoly_island(navmesh, id)].area_mm2 < area_mm2;

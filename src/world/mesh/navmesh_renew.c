@@ -64,9 +64,9 @@ void variant_forget(struct navmesh_variant *variant, struct rectangle area) {
 struct patch_plan {
     struct rectangle tile;
     int32_t margin_mm;
-    uint64_t cells;                /* a bit for each that has a patch */
+    uint64_t cells;                 /* a bit for each that has a patch */
     struct rectangle wanted[CELLS]; /* set only for those */
-    bool is_mostly_edited;         /* by one edit, so that it is quicker to build the tile whole */
+    bool is_mostly_edited;          /* by one edit, so that it is quicker to build the tile whole */
 };
 
 /* Rounds a range outwards to where a patch may end, and keeps it within a cell. */
@@ -191,17 +191,19 @@ static bool suits_all(const struct navmesh *level, const struct navtile *tile) {
 
 static const struct navtile *plain_tile(struct navmesh_variant *variant, uint32_t number) {
     const struct navmesh *level = variant->overlay->level;
-    struct navmesh *plain = &variant->size->plain;
-    if (plain->tiles == level->tiles || suits_all(level, &level->tiles[number]))
+    struct navmesh_size *size = variant->size;
+    if (navmesh_has_level_radius(&size->plain) || suits_all(level, &level->tiles[number]))
         return &level->tiles[number];
-    struct navtile *tile = &plain->tiles[number];
-    if (tile->stage == NAVTILE_STALE) {
-        tile->column = level->tiles[number].column;
-        tile->row = level->tiles[number].row;
-        navtile_find_polygons(variant->overlay->builder, plain, navtile_bounds(plain, tile), tile);
-        navtile_judge_parts(variant->overlay->builder, tile);
-        tile->stage = NAVTILE_BUILT;
-    }
+    struct navtile *tile = map_get(&size->plain_tiles, number);
+    if (tile)
+        return tile;
+    tile = POOL_NEW(&variant->overlay->pool, struct navtile);
+    tile->column = level->tiles[number].column;
+    tile->row = level->tiles[number].row;
+    navtile_find_polygons(variant->overlay->builder, &size->plain, navtile_bounds(level, tile),
+                          tile);
+    navtile_judge_parts(variant->overlay->builder, tile);
+    map_put(&variant->overlay->pool, &size->plain_tiles, number, tile);
     return tile;
 }
 
@@ -215,7 +217,7 @@ static void free_portals(struct pool *pool, struct tile_state *state, struct nav
     state->owns_portals = state->has_exits = false;
 }
 
-static void build(struct navmesh_variant *variant, uint32_t number) {
+static void build_tile(struct navmesh_variant *variant, uint32_t number) {
     struct navmesh_overlay *overlay = variant->overlay;
     struct navmesh *navmesh = &variant->navmesh;
     struct navtile *tile = &navmesh->tiles[number];
@@ -236,9 +238,9 @@ static void build(struct navmesh_variant *variant, uint32_t number) {
     if (!plan.cells) {
         *tile = *plain_tile(variant, number);
     } else {
-        if (!state->patches || !navtile_splice(overlay->builder, navmesh,
-                                               plain_tile(variant, number), state->patches, CELLS,
-                                               tile))
+        if (!state->patches ||
+            !navtile_splice(overlay->builder, navmesh, plain_tile(variant, number), state->patches,
+                            CELLS, tile))
             navtile_find_polygons(overlay->builder, navmesh, plan.tile, tile);
         navtile_judge_parts(overlay->builder, tile);
     }
@@ -267,7 +269,7 @@ static void number_tile(struct navmesh_variant *variant, struct tile_state *stat
     tile->first_polygon = tile->first_portal = state->first_number;
 }
 
-static void link(struct navmesh_variant *variant, uint32_t number) {
+static void link_tile(struct navmesh_variant *variant, uint32_t number) {
     struct navmesh *navmesh = &variant->navmesh;
     struct navtile *tile = &navmesh->tiles[number];
     struct tile_state *state = variant->states[number];
@@ -275,7 +277,7 @@ static void link(struct navmesh_variant *variant, uint32_t number) {
     for (int side = 0; side < RECTANGLE_SIDES && tile->polygon_count; side++) {
         uint32_t other = navtile_neighbour(navmesh, tile, side);
         if (navmesh->tiles[other].stage == NAVTILE_STALE)
-            build(variant, other);
+            build_tile(variant, other);
         is_shared &= is_as_in_level(navmesh, other);
     }
     free_portals(&variant->overlay->pool, state, tile);
@@ -299,9 +301,9 @@ struct renewal {
 static void renew(void *context) {
     const struct renewal *renewal = context;
     if (renewal->variant->navmesh.tiles[renewal->tile].stage == NAVTILE_STALE)
-        build(renewal->variant, renewal->tile);
+        build_tile(renewal->variant, renewal->tile);
     if (renewal->stage == NAVTILE_LINKED)
-        link(renewal->variant, renewal->tile);
+        link_tile(renewal->variant, renewal->tile);
 }
 
 bool navmesh_renew(const struct navmesh *navmesh, uint32_t tile, enum navtile_stage stage) {

@@ -14,8 +14,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "world/mesh/collider.h"
 #include "world/mesh/faces.h"
-#include "world/mesh/navmesh.h"
 #include "world/mesh/polygon.h"
 #include "world/mesh/triangulation.h"
 #include "world/solid.h"
@@ -125,7 +125,7 @@ struct tile_builder {
     /* Stage 1: */
     struct floor_probe probe;
     VEC(const struct facet *) facets;
-    VEC(struct demolition) holes;
+    hole_list holes;
     VEC(struct rubble) rubble;
     struct map rims; /* by hole and height */
     struct rim *last_rim;

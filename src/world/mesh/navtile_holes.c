@@ -3,7 +3,6 @@
 #include "world/mesh/navtile_builder.h"
 
 #include "base/sort.h"
-#include "world/mesh/collider.h"
 
 enum {
     /* Rubble may reach this far into a hole, because it has straight edges. */
@@ -52,11 +51,8 @@ static int compare_holes(const void *a, const void *b) {
 
 /* The holes are sorted, because the shape of rubble depends on their order. */
 void tile_gather_holes(struct tile_builder *builder, struct box near) {
-    struct demolitions all = builder->navmesh->demolitions;
-    builder->holes.count = 0;
-    for (size_t i = 0; i < all.count; i++)
-        if (hole_meets_box(all.items[i], near))
-            VEC_PUSH(builder->pool, &builder->holes, all.items[i]);
+    collider_near(&(struct collider){.holes = builder->navmesh->demolitions}, near, 0,
+                  builder->pool, &builder->holes);
     struct demolition *holes = builder->holes.items;
     sort_items(holes, builder->holes.count, sizeof *holes, compare_holes);
     size_t kept = 0;
