@@ -86,7 +86,7 @@ TEST_EACH(a_hut_at_any_angle_is_sealed_until_its_roof_comes_off, 4 * YARD_KINDS)
     struct yard yard;
     open_empty(&yard, index);
     struct point middle = {MIDDLE_MM, 0, MIDDLE_MM};
-    int64_t facing = index / YARD_KINDS * 12347;
+    int64_t facing = (int64_t)index / YARD_KINDS * 12347;
     int32_t thickness_mm = index % 2 ? SOLID_LEAST_SIZE_MM : 200;
     for (int64_t side = facing; side < facing + FULL_TURN; side += FULL_TURN / 4)
         yard_add(&yard, (struct solid){.at = point_offset(middle, side,
@@ -267,7 +267,7 @@ TEST_EACH(a_solid_is_not_there_for_a_source_or_an_ear_inside_it, 2 * YARD_KINDS)
         struct hearing_check in = yard_ask(&yard, other, inside, FAR_MM);
         yard_add(&yard, (struct solid){.at = {inside.x, 0, inside.z},
                                        .size = {2000, YARD_HEIGHT_MM, 1000},
-                                       .facing = i * 10000,
+                                       .facing = (int64_t)i * 10000,
                                        .blocks = BLOCKS_SOUND});
         yard_ask(&yard, north, south, FAR_MM);
         struct hearing_check boxed = yard_ask(&yard, inside, other, FAR_MM);

@@ -44,11 +44,11 @@ static bool is_grazed(const struct detour_node *node, struct vector line) {
            LEEWAY_MM + fixed_max(fixed_abs(a), fixed_abs(b)) / LEEWAY_PARTS;
 }
 
-static size_t direction_of(struct vector line) {
+static int direction_of(struct vector line) {
     int64_t x = fixed_abs(line.x);
     int64_t z = fixed_abs(line.z);
-    return (size_t)((line.x < 0) + 2 * (line.z < 0) + 4 * (x < z) +
-                    8 * (2 * fixed_min(x, z) < fixed_max(x, z)));
+    return (line.x < 0) + 2 * (line.z < 0) + 4 * (x < z) +
+           8 * (2 * fixed_min(x, z) < fixed_max(x, z));
 }
 
 static bool is_screened(struct detour_search *search, struct point a, struct point b) {
