@@ -1,16 +1,27 @@
-/* Diagnoses a failed path by planning again with different doors locked. */
+/* Diagnoses a failed path by planning again with fewer doors locked, with fewer solids, and for a
+ * thinner walker. */
 #include "nav/diagnosis.h"
 
+#include "base/sort.h"
 #include "world/grid.h"
+#include "world/mesh.h"
+#include "world/solid.h"
 
-enum { NEAREST_REACH_MM = 100000 };
+enum { NEAREST_REACH_MM = 100000, RADIUS_STEP_MM = 10, RIM_MM = 100 };
+
+struct trial_solid {
+    struct solid solid;
+    const struct solid *added; /* NULL while it is out of the world */
+};
 
 struct diagnosis_run {
     struct world *world;
     struct nav *nav;
     struct link_planner *links;
-    struct point ends[2];
+    int32_t radius_mm;
+    const struct point *ends;
     struct diagnosis *diagnosis;
+    VEC(struct trial_solid) solids;
     VEC(uint32_t) walls; /* the doors that were locked and closed at the start */
 };
 
@@ -76,6 +87,109 @@ static void keep_needed_doors(const struct diagnosis_run *run) {
     }
 }
 
+static bool list_solid(void *context, const struct solid *solid) {
+    struct diagnosis_run *run = context;
+    VEC_PUSH(&run->diagnosis->pool, &run->solids, (struct trial_solid){*solid, solid});
+    return false;
+}
+
+static int compare_solids(const void *a, const void *b) {
+    return solid_order(&((const struct trial_solid *)a)->solid,
+                       &((const struct trial_solid *)b)->solid);
+}
+
+static void take_out(const struct diagnosis_run *run, struct trial_solid *trial) {
+    world_remove_solid(run->world, trial->added);
+    trial->added = NULL;
+}
+
+static enum status put_back(const struct diagnosis_run *run, struct trial_solid *trial,
+                            struct error *error) {
+    return trial->added ? STATUS_OK
+                        : world_add_solid(run->world, &trial->solid, &trial->added, error);
+}
+
+/* Returns whether there were any. */
+static bool take_out_solids(struct diagnosis_run *run) {
+    const struct extent all = {-POINT_LIMIT_MM, POINT_LIMIT_MM};
+    world_solids_in(run->world, (struct rectangle){all, all}, BLOCKS_WALKERS, list_solid, run);
+    if (!run->solids.count)
+        return false;
+    sort_items(run->solids.items, run->solids.count, sizeof *run->solids.items, compare_solids);
+    for (size_t i = 0; i < run->solids.count; i++)
+        take_out(run, &run->solids.items[i]);
+    return true;
+}
+
+static void put_back_solids(const struct diagnosis_run *run) {
+    struct error error;
+    for (size_t i = 0; i < run->solids.count; i++)
+        if (put_back(run, &run->solids.items[i], &error))
+            pool_fail_with(&run->diagnosis->pool, &error);
+}
+
+/* On a mesh, a solid may keep walkers a little farther off than their radius. */
+static bool is_by_the_way(const struct diagnosis_run *run, const struct solid *solid) {
+    const struct points points = run->diagnosis->way.points;
+    for (size_t i = 1; i < points.count; i++)
+        if (solid_segment_distance_mm(solid, point2_of(points.items[i - 1]),
+                                      point2_of(points.items[i])) < run->radius_mm + RIM_MM)
+            return true;
+    return false;
+}
+
+/* Starting from a path with no solids, puts back each one that some path can avoid. */
+static void name_needed_solids(const struct diagnosis_run *run) {
+    struct diagnosis *diagnosis = run->diagnosis;
+    struct error error;
+    for (size_t i = 0; i < run->solids.count; i++) {
+        struct trial_solid *trial = &run->solids.items[i];
+        if (put_back(run, trial, &error))
+            pool_fail_with(&diagnosis->pool, &error);
+        if (is_by_the_way(run, &trial->solid) && !plan(run)) {
+            take_out(run, trial);
+            VEC_PUSH(&diagnosis->pool, &diagnosis->solids, trial->solid.name);
+            plan(run);
+        }
+    }
+}
+
+static bool plan_for(const struct diagnosis_run *run, int32_t radius_mm) {
+    link_planner_set_radius(run->links, radius_mm);
+    return plan(run);
+}
+
+/* Returns whether a thinner walker has a path, and if so leaves the planners at its radius. */
+static bool find_fitting_radius(struct diagnosis_run *run) {
+    int32_t fits =
+        level_mesh(world_level(run->world)) ? WALKER_LEAST_RADIUS_MM / RADIUS_STEP_MM : 0;
+    int32_t fails = (run->radius_mm + RADIUS_STEP_MM - 1) / RADIUS_STEP_MM;
+    if (fits >= fails || !plan_for(run, fits * RADIUS_STEP_MM)) {
+        link_planner_set_radius(run->links, run->radius_mm);
+        return false;
+    }
+    while (fails - fits > 1) {
+        int32_t middle = (fits + fails) / 2;
+        *(plan_for(run, middle * RADIUS_STEP_MM) ? &fits : &fails) = middle;
+    }
+    run->radius_mm = run->diagnosis->fitting_radius_mm = fits * RADIUS_STEP_MM;
+    return plan_for(run, run->radius_mm);
+}
+
+/* Lifts one more limit at a time, until there is a path. */
+static enum path_fault find_fault(struct diagnosis_run *run) {
+    const struct solid *holder = world_solid_around(run->world, run->ends[1], 0);
+    if (holder) {
+        VEC_PUSH(&run->diagnosis->pool, &run->diagnosis->solids, holder->name);
+        return FAULT_TO_IN_SOLID;
+    }
+    if (plan(run))
+        return FAULT_LOCKED_DOOR;
+    if (take_out_solids(run) && plan(run))
+        return FAULT_SOLID;
+    return find_fitting_radius(run) ? FAULT_TOO_WIDE : FAULT_NO_CONNECTION;
+}
+
 static bool nearest_on_grid(const struct grid *grid, struct point at, struct point *nearest) {
     uint64_t least = UINT64_MAX;
     at.y = 0;
@@ -114,20 +228,21 @@ static void diagnose(void *context) {
         if (world_door_is_wall(run->world, door))
             VEC_PUSH(&diagnosis->pool, &run->walls, door);
     set_all_locked(run, false);
-    for (size_t end = 0; end < COUNT_OF(run->ends); end++) {
+    for (size_t end = 0; end < 2; end++) {
         if (!world_on_floor(run->world, run->ends[end])) {
             diagnosis->fault = end ? FAULT_TO_OFF_FLOOR : FAULT_FROM_OFF_FLOOR;
             diagnosis->has_nearest = nearest_floor(run, end, &diagnosis->nearest);
             return;
         }
     }
-    if (plan(run)) {
-        diagnosis->fault = FAULT_LOCKED_DOOR;
+    diagnosis->fault = find_fault(run);
+    if (diagnosis->way.points.count) {
+        name_needed_solids(run);
         keep_needed_doors(run);
         return;
     }
     set_all_locked(run, true);
-    diagnosis->fault = FAULT_NO_CONNECTION;
+    put_back_solids(run);
     struct error error;
     if (links_nearest_reachable(run->links, run->ends[0], run->ends[1],
                                 point_distance(run->ends[0], run->ends[1]), &diagnosis->nearest,
@@ -135,12 +250,15 @@ static void diagnose(void *context) {
         pool_fail_with(&diagnosis->pool, &error);
 }
 
-enum status diagnosis_make(struct world *world, struct nav *nav, struct link_planner *links,
-                           struct point from, struct point to, struct diagnosis *diagnosis,
+enum status diagnosis_make(const struct diagnosis_query *query, struct diagnosis *diagnosis,
                            struct error *error) {
     *diagnosis = (struct diagnosis){0};
-    struct diagnosis_run run = {world, nav, links, {from, to}, diagnosis, {0}};
+    struct diagnosis_run run = {query->world,     query->nav,  query->links,
+                                query->radius_mm, query->ends, .diagnosis = diagnosis};
     enum status status = pool_run(&diagnosis->pool, diagnose, &run, error);
     set_all_locked(&run, true);
+    link_planner_set_radius(query->links, query->radius_mm);
+    for (size_t i = 0; i < run.solids.count && !status; i++)
+        status = put_back(&run, &run.solids.items[i], error);
     return status;
 }

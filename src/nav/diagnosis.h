@@ -10,22 +10,35 @@ enum path_fault {
     FAULT_TO_OFF_FLOOR,
     FAULT_LOCKED_DOOR,
     FAULT_NO_CONNECTION,
+    FAULT_TO_IN_SOLID,
+    FAULT_SOLID,
+    FAULT_TOO_WIDE,
 };
 
 struct diagnosis {
     enum path_fault fault;
-    /* The path. For FAULT_LOCKED_DOOR, a path that cannot avoid any locked door that it passes. */
+    /* The path. For a locked door, a solid or too wide a walker, the path that there would be
+     * without that fault. It cannot avoid any locked door that it passes. */
     struct way way;
     VEC(struct door_crossing) doors; /* distances are from the start of the path */
-    /* For an end off the floor, the nearest floor. For FAULT_NO_CONNECTION, the reachable point
-     * nearest to the goal. */
+    VEC(const char *) solids;  /* the names of those that are in the way, or that hold the goal */
+    int32_t fitting_radius_mm; /* for FAULT_TOO_WIDE: the greatest that has a path, to 1 cm */
+    /* For an end off the floor, the nearest floor. For no connection or a goal in a solid, the
+     * reachable point nearest to the goal. */
     bool has_nearest;
     struct point nearest;
     struct pool pool; /* the caller releases this, even after a failure */
 };
 
-/* Fills in `diagnosis`. `world` must be the planners'. Its doors are unlocked for trials, and then
- * restored. */
-enum status diagnosis_make(struct world *world, struct nav *nav, struct link_planner *links,
-                           struct point from, struct point to, struct diagnosis *diagnosis,
+struct diagnosis_query {
+    struct world *world; /* the planners' */
+    struct nav *nav;
+    struct link_planner *links;
+    int32_t radius_mm; /* as the planners have it */
+    struct point ends[2];
+};
+
+/* Fills in `diagnosis`. For trials, doors are unlocked and solids are removed. All are put back,
+ * but the solids then have new addresses. */
+enum status diagnosis_make(const struct diagnosis_query *query, struct diagnosis *diagnosis,
                            struct error *error);

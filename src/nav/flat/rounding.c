@@ -11,8 +11,6 @@ enum {
     MOST_USES = 4,
     LEAST_CUT = UNIT / 4, /* a quarter of a millimetre */
     LEAST_TURN = 16,      /* a sine, times UNIT */
-    /* One point draws a turn of up to 60 degrees, and so is at most 1.16 radii from its corner. */
-    LEAST_COSINE = UNIT / 2,
 };
 
 struct post {
@@ -175,7 +173,7 @@ static void stretch(struct rounding *rounding, int32_t radius_mm) {
 
 static void draw_arc(struct pool *pool, struct point2 centre, int32_t radius_mm, struct unit a,
                      struct unit b, struct trail *trail) {
-    if (unit_cosine(a, b) >= LEAST_COSINE) {
+    if (unit_cosine(a, b) >= UNIT_LEAST_COSINE) {
         VEC_PUSH(pool, trail, unit_mitre(centre, radius_mm, a, b));
         return;
     }

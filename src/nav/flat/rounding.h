@@ -4,12 +4,7 @@
 #pragma once
 
 #include "nav/flat/corners.h"
-
-/* A polyline in the ground plane. */
-struct trail {
-    struct point2 *items;
-    size_t count, capacity;
-};
+#include "nav/flat/trail.h"
 
 /* Initialise `pool` and `walls`; the other members start as zero. */
 struct rounding {

@@ -6,52 +6,6 @@
 
 #include <string.h>
 
-static bool is_within(struct point2 a, struct point2 b, int64_t limit_mm) {
-    return point2_dot(a, b, b) < limit_mm * limit_mm;
-}
-
-static bool segment_is_near(struct point2 a, struct point2 b, struct point2 at, int64_t limit_mm) {
-    int64_t area = fixed_abs(point2_side(a, b, at));
-    if (area > limit_mm * (fixed_abs((int64_t)b.x - a.x) + fixed_abs((int64_t)b.z - a.z)))
-        return false;
-    int64_t squared = point2_dot(a, b, b);
-    int64_t along = point2_dot(a, b, at);
-    if (along <= 0 || along >= squared)
-        return is_within(along <= 0 ? a : b, at, limit_mm);
-    /* The distance is area / length. A rounded length is exact enough only if it is long. */
-    if (squared >> 32)
-        return area < limit_mm * fixed_sqrt((uint64_t)squared);
-    return area * area < limit_mm * limit_mm * squared;
-}
-
-static bool block_meets(const struct point2 corners[BLOCK_CORNERS], struct point2 a,
-                        struct point2 b) {
-    int sides = 0;
-    for (size_t i = 0; i < BLOCK_CORNERS; i++) {
-        struct point2 next = corners[(i + 1) % BLOCK_CORNERS];
-        if (point2_side(corners[i], next, a) < 0 && point2_side(corners[i], next, b) < 0)
-            return false;
-        int64_t side = point2_side(a, b, corners[i]);
-        sides += (side > 0) - (side < 0);
-    }
-    return fixed_abs(sides) < BLOCK_CORNERS;
-}
-
-bool block_is_near(const struct point2 corners[BLOCK_CORNERS], struct point2 a, struct point2 b,
-                   int64_t limit_mm) {
-    if (block_meets(corners, a, b))
-        return true;
-    bool is_point = point2_equal(a, b);
-    for (size_t i = 0; i < BLOCK_CORNERS; i++) {
-        struct point2 next = corners[(i + 1) % BLOCK_CORNERS];
-        if (segment_is_near(corners[i], next, a, limit_mm) ||
-            (!is_point && (segment_is_near(a, b, corners[i], limit_mm) ||
-                           segment_is_near(corners[i], next, b, limit_mm))))
-            return true;
-    }
-    return false;
-}
-
 static bool is_in_the_way(const struct scene *scene, const struct solid *solid) {
     return solid_is_level_with(solid, 0, scene->height_mm);
 }
@@ -184,6 +138,17 @@ static struct extent cells_in(struct extent range, int32_t size, int32_t count) 
                                               : (int32_t)fixed_min(range.greatest / size, count)};
 }
 
+int32_t scene_run_end(const struct bitmap *bits, int32_t row, int32_t first, int32_t last) {
+    const uint64_t *words = bitmap_line(bits, row);
+    uint32_t bit = (uint32_t)(first + 1);
+    uint32_t at = bit / 64;
+    uint64_t free_cells = ~words[at] & UINT64_MAX << bit % 64;
+    while (!free_cells && at < (uint32_t)(last + 1) / 64)
+        free_cells = ~words[++at];
+    return free_cells ? (int32_t)fixed_min((int64_t)at * 64 + __builtin_ctzll(free_cells) - 1, last + 1)
+                      : last + 1;
+}
+
 static bool gather_walls(const struct gathering *gathering, struct rectangle area) {
     const struct bitmap *bits = &gathering->scene->walls->rows;
     const int32_t size = gathering->scene->walls->cell_mm;
@@ -192,9 +157,8 @@ static bool gather_walls(const struct gathering *gathering, struct rectangle are
     for (int32_t row = rows.least; row <= rows.greatest; row++) {
         for (int32_t column = columns.least;
              column <= columns.greatest && bitmap_any(bits, row, column, columns.greatest);) {
-            int32_t first = column = bitmap_next(bits, row, column);
-            while (column <= columns.greatest && bitmap_get(bits, row, column))
-                column++;
+            int32_t first = bitmap_next(bits, row, column);
+            column = scene_run_end(bits, row, first, columns.greatest);
             gather_run(gathering, (struct extent){first * size, column * size},
                        (struct extent){row * size, (row + 1) * size});
         }

@@ -6,6 +6,9 @@
 /* The product of this with the distance between any two points fits in 64 bits. */
 enum { UNIT_BITS = 28, UNIT = 1 << UNIT_BITS };
 
+/* One point draws a turn of up to 60 degrees, and so is at most 1.16 radii from its corner. */
+enum { UNIT_LEAST_COSINE = UNIT / 2 };
+
 struct unit {
     int32_t x, z;
 };

@@ -65,6 +65,43 @@ TEST(only_the_locked_doors_that_matter_are_blamed) {
     ck_assert(!strstr(path.out, "side"));
 }
 
+static const char *furnished(void) {
+    return scratch_write("s.yaml", "troupe: 1\n"
+                                   "level: {text: \"...#...\\n.......\\n...#...\"}\n"
+                                   "objects:\n"
+                                   "  wardrobe: {at: [3.5, 1.5], solid: [0.6, 2, 0.9]}\n"
+                                   "  stool: {at: [2, 1.5], solid: [0.3, 0.4, 0.3]}\n");
+}
+
+static const struct {
+    const char *to, *radius, *words;
+} furnished_stories[] = {
+    {"5.5,1.5", "0.3", "a solid is in the way\n  solids: wardrobe\n  cleared, the way would be 4."},
+    {"5.5,1.5", "0.02", "there is a path"},
+    {"3.5,1.5", "0.3",
+     "the goal is inside a solid\n  solids: wardrobe\n  the nearest that can be reached is [2.9, "
+     "0, 1.5]"},
+    {"5.5,1.5", "0.8", "the walker is too wide\n  solids: stool, wardrobe"},
+    {"5.5,1.5", "0.8", "\n  a radius of 0.5 m would fit\n  the way would then be"},
+};
+
+TEST_EACH(a_solid_or_the_radius_is_blamed, COUNT_OF(furnished_stories)) {
+    struct process path =
+        TROUPE("path", furnished(), "--from", "1,1.5", "--to", furnished_stories[index].to,
+               "--radius", furnished_stories[index].radius, "--explain");
+    REQUIRE_EXIT(path, 0);
+    REQUIRE_CONTAINS(path.out, furnished_stories[index].words);
+}
+
+TEST(solids_are_back_for_the_next_pair) {
+    const char *pairs = scratch_write("pairs.txt", "1 1.5 5.5 1.5\n1 1.5 5.5 1.5\n");
+    struct process path = TROUPE("path", furnished(), "--pairs", pairs, "--explain", "--json");
+    const char *second = strstr(path.out, "{\"line\": 2, \"found\": false");
+    ck_assert_ptr_nonnull(second);
+    REQUIRE_CONTAINS(second,
+                     "\"solids\": [\"wardrobe\"], \"fitting_radius\": null, \"cleared\": {");
+}
+
 TEST(one_pair_needs_two_points) {
     struct process path = TROUPE("path", scenario(), "--from", "1,1");
     REQUIRE_EXIT(path, 2);

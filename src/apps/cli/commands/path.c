@@ -5,12 +5,23 @@
 
 static const struct {
     const char *name, *words;
+    const char *way, *nearest; /* what introduces each, if the fault has it */
 } faults[] = {
-    [FAULT_NONE] = {NULL, "there is a path"},
-    [FAULT_FROM_OFF_FLOOR] = {"from_off_floor", "no path, because the start is off the floor"},
-    [FAULT_TO_OFF_FLOOR] = {"to_off_floor", "no path, because the goal is off the floor"},
-    [FAULT_LOCKED_DOOR] = {"locked_door", "no path, because of a locked door"},
-    [FAULT_NO_CONNECTION] = {"no_connection", "no path, because their floors are not connected"},
+    [FAULT_NONE] = {NULL, "there is a path", .way = "the way is"},
+    [FAULT_FROM_OFF_FLOOR] = {"from_off_floor", "no path, because the start is off the floor",
+                              .nearest = "floor"},
+    [FAULT_TO_OFF_FLOOR] = {"to_off_floor", "no path, because the goal is off the floor",
+                            .nearest = "floor"},
+    [FAULT_LOCKED_DOOR] = {"locked_door", "no path, because of a locked door",
+                           .way = "unlocked, the way would be"},
+    [FAULT_NO_CONNECTION] = {"no_connection", "no path, because their floors are not connected",
+                             .nearest = "that can be reached"},
+    [FAULT_TO_IN_SOLID] = {"to_in_solid", "no path, because the goal is inside a solid",
+                           .nearest = "that can be reached"},
+    [FAULT_SOLID] = {"solid", "no path, because a solid is in the way",
+                     .way = "cleared, the way would be"},
+    [FAULT_TOO_WIDE] = {"too_wide", "no path, because the walker is too wide",
+                        .way = "the way would then be"},
 };
 
 static struct nav_links links_of(const struct probe *probe) {
@@ -57,6 +68,17 @@ static void begin_result(struct probe *probe, const struct pair *pair, const str
     probe_put_points(probe, way->points);
 }
 
+static void put_way_if(struct writer *json, const char *key, bool applies, const struct way *way) {
+    if (!applies) {
+        writer_null(json, key);
+        return;
+    }
+    writer_begin_object(json, key);
+    writer_decimal(json, "length", points_length(way->points), 3);
+    writer_value(json, "points", &type_points, &way->points);
+    writer_end_object(json);
+}
+
 static void end_json_explanation(struct probe *probe, const struct diagnosis *diagnosis) {
     struct writer *json = probe->cli->json;
     writer_text(json, "reason", faults[diagnosis->fault].name);
@@ -67,14 +89,15 @@ static void end_json_explanation(struct probe *probe, const struct diagnosis *di
         writer_end_object(json);
     }
     writer_end_array(json);
-    if (diagnosis->fault == FAULT_LOCKED_DOOR) {
-        writer_begin_object(json, "unlocked");
-        writer_decimal(json, "length", points_length(diagnosis->way.points), 3);
-        writer_value(json, "points", &type_points, &diagnosis->way.points);
-        writer_end_object(json);
-    } else {
-        writer_null(json, "unlocked");
-    }
+    enum path_fault fault = diagnosis->fault;
+    put_way_if(json, "unlocked", fault == FAULT_LOCKED_DOOR, &diagnosis->way);
+    writer_begin_array(json, "solids");
+    for (size_t i = 0; i < diagnosis->solids.count; i++)
+        writer_text(json, NULL, diagnosis->solids.items[i]);
+    writer_end_array(json);
+    writer_value(json, "fitting_radius", &type_maybe_milli,
+                 &(struct maybe_int){fault == FAULT_TOO_WIDE, diagnosis->fitting_radius_mm});
+    put_way_if(json, "cleared", fault == FAULT_SOLID || fault == FAULT_TOO_WIDE, &diagnosis->way);
     writer_value(json, "nearest", &type_maybe_point,
                  &(struct maybe_point){diagnosis->has_nearest, diagnosis->nearest});
     probe_end_result(probe);
@@ -99,14 +122,17 @@ static void print_explanation(struct probe *probe, const struct pair *pair,
     struct bytes text = {0};
     probe_append_pair(&text, pair);
     bytes_printf(&text, ": %s", faults[diagnosis->fault].words);
+    for (size_t i = 0; i < diagnosis->solids.count; i++)
+        bytes_printf(&text, "%s%s", i ? ", " : "\n  solids: ", diagnosis->solids.items[i]);
+    if (diagnosis->fault == FAULT_TOO_WIDE)
+        bytes_printf(&text, "\n  a radius of %s m would fit",
+                     decimal_format(diagnosis->fitting_radius_mm, 3, digits));
     if (diagnosis->way.points.count)
-        bytes_printf(
-            &text, "\n  %s %s m: ", diagnosis->fault ? "unlocked, the way would be" : "the way is",
-            decimal_format(points_length(diagnosis->way.points), 3, digits));
+        bytes_printf(&text, "\n  %s %s m: ", faults[diagnosis->fault].way,
+                     decimal_format(points_length(diagnosis->way.points), 3, digits));
     probe_append_points(&text, diagnosis->way.points);
     if (diagnosis->has_nearest) {
-        bytes_printf(&text, "\n  the nearest %s is ",
-                     diagnosis->fault == FAULT_NO_CONNECTION ? "that can be reached" : "floor");
+        bytes_printf(&text, "\n  the nearest %s is ", faults[diagnosis->fault].nearest);
         probe_append_points(&text, (struct points){&diagnosis->nearest, 1});
     }
     bytes_append_text(&text, "\n");
@@ -125,15 +151,14 @@ static void print_explanation(struct probe *probe, const struct pair *pair,
     print_links(probe, &diagnosis->way, links, INT64_MAX);
 }
 
-static enum status explain_pair(struct probe *probe, struct nav *nav, struct link_planner *links,
+static enum status explain_pair(struct probe *probe, const struct diagnosis_query *query,
                                 const struct pair *pair, const struct way *way,
                                 struct error *error) {
     /* First, since the diagnosis plans again, which overwrites the path's points. */
     if (probe->cli->json)
         begin_result(probe, pair, way);
     struct diagnosis diagnosis;
-    enum status status = diagnosis_make(probe->level.world, nav, links, pair->ends[0],
-                                        pair->ends[1], &diagnosis, error);
+    enum status status = diagnosis_make(query, &diagnosis, error);
     if (!status && probe->cli->json)
         end_json_explanation(probe, &diagnosis);
     else if (!status)
@@ -161,7 +186,9 @@ static enum status plan_pairs(struct probe *probe, struct error *error) {
         found += way.points.count > 0;
         total_mm += points_length(way.points);
         if (!status && probe->explain) {
-            status = explain_pair(probe, nav, links, pair, &way, error);
+            const struct diagnosis_query query = {
+                probe->level.world, nav, links, radius_mm, {pair->ends[0], pair->ends[1]}};
+            status = explain_pair(probe, &query, pair, &way, error);
         } else if (!status && !probe->quiet) {
             begin_result(probe, pair, &way);
             probe_end_result(probe);
