@@ -6,6 +6,7 @@ const CARRIED_AT_M := 1.2
 
 var carrier := ""
 var clips := {}  # by part, which is null for the whole body
+var shape := MeshInstance.new()
 
 var _points := PoolVector3Array()
 var _speed := 0.0  # of a walk, in metres a second
@@ -13,7 +14,7 @@ var _duration_ms := 0.0  # of a flight or root motion
 var _arc_m := 0.0
 var _start_ms := 0.0
 var _frozen_at_ms := -1.0  # how far along a flight waits, if it does
-var _shape := MeshInstance.new()
+var _middle := Vector3.ZERO
 var _material := SpatialMaterial.new()
 var _colour := Color.white
 
@@ -22,10 +23,13 @@ static func to_vector(point: Array) -> Vector3:
 	return Vector3(point[0], point[1], point[2])
 
 
-func dress(mesh: Mesh, colour: Color) -> void:
-	_shape.mesh = mesh
-	_shape.material_override = _material
-	add_child(_shape)
+# `base` is where the middle of the mesh's underside is, in the entity's own frame.
+func dress(mesh: Mesh, colour: Color, stretch := Vector3.ONE, base := Vector3.ZERO) -> void:
+	_middle = base + Vector3.UP * mesh.get_aabb().size.y * stretch.y / 2
+	shape.scale = stretch
+	shape.mesh = mesh
+	shape.material_override = _material
+	add_child(shape)
 	_colour = colour
 
 
@@ -61,7 +65,7 @@ func end_clip(cue: Dictionary) -> void:
 
 func show_at(now_ms: float) -> void:
 	_material.albedo_color = _colour if clips.empty() else _colour.lightened(0.6)
-	_shape.translation.y = _shape.get_aabb().size.y / 2 + (CARRIED_AT_M if carrier else 0.0)
+	shape.translation = _middle + Vector3.UP * (CARRIED_AT_M if carrier else 0.0)
 	if _points.size() == 0:
 		return
 	var elapsed_ms := _frozen_at_ms if _frozen_at_ms >= 0 else max(now_ms - _start_ms, 0)

@@ -10,11 +10,13 @@ var walls := []
 
 var _small := PrismMesh.new()
 var _tall := PrismMesh.new()
+var _cube := CubeMesh.new()
 
 
 func _ready() -> void:
 	_small.size = Vector3(0.4, 0.4, 0.4)
 	_tall.size = Vector3(0.6, 1.2, 0.3)
+	_cube.size = Vector3.ONE
 	var file := File.new()
 	file.open(LEVEL, File.READ)
 	var rows := file.get_as_text().split("\n", false)
@@ -92,9 +94,14 @@ static func _dated(cue: Dictionary, state: Dictionary) -> Dictionary:
 
 func _spawn(actor: String, entity: Dictionary, at_ms: float) -> Figure:
 	var like: String = entity["like"] if entity.get("like") != null else actor
-	var mesh := _small if like == "parcel" else _tall
+	var mesh: Mesh = _small if like == "parcel" else _tall
 	var figure := Figure.new()
-	figure.dress(mesh, Color.from_hsv(like.hash() % 360 / 360.0, 0.8, 0.9))
+	var colour := Color.from_hsv(like.hash() % 360 / 360.0, 0.8, 0.9)
+	if entity.get("solid") == null:
+		figure.dress(mesh, colour)
+	else:
+		var base := Figure.to_vector(entity.get("solid_at", [0, 0, 0]))
+		figure.dress(_cube, colour, Figure.to_vector(entity["solid"]), base)
 	figure.pose(entity, at_ms)
 	_remove(actor)
 	figures[actor] = figure
@@ -123,12 +130,10 @@ func _demolish(cue: Dictionary) -> void:
 
 
 func _add_block(centre: Vector3, colour: Color) -> MeshInstance:
-	var mesh := CubeMesh.new()
 	var material := SpatialMaterial.new()
 	var block := MeshInstance.new()
-	mesh.size = Vector3.ONE
 	material.albedo_color = colour
-	block.mesh = mesh
+	block.mesh = _cube
 	block.material_override = material
 	block.translation = centre
 	add_child(block)

@@ -1,9 +1,10 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 # The scenario of the Godot example. A porter fetches parcels from the store and throws them on a
-# heap, a dog runs about, and the arrow keys steer the player.
+# heap, a dog runs about, and the arrow keys steer the player. The cart and any fence are solid.
 #
 #   troupe serve examples/godot/yard.yaml
 #   godot3 --path examples/godot
+#   troupe ctl 7878 'spawn: fence, like: fence, to: [13, 4], face: 30'
 troupe: 1
 duration: 3600
 level: {file: yard.txt}
@@ -18,6 +19,8 @@ sounds:
 
 objects:
   parcel: {at: [1.5, 1.5]}
+  cart: {at: [13.8, 5.2], facing: 20, solid: [0.9, 0.8, 1.5]}
+  fence: {count: 0, solid: {size: [1.5, 1.2, 0.1], at: [0.75, 0, 0]}}    # its point is one end
 
 actors:
   player: {at: [12.5, 6.5]}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 # Three people run their own lives: they cook, carry a plate to the table, talk while they eat,
 # share a sofa, sleep, and answer the door. There is no script: the furniture makes offers, and
-# whoever is idle takes the one that suits their needs best.
+# whoever is idle takes the one that suits their needs best. It is solid, so they walk round it.
 #
 #   troupe run examples/household/household.yaml
 #   troupe sql --session last "SELECT start_ms, actor, name, outcome FROM interactions"
@@ -26,6 +26,7 @@ actors:
       boredom: {value: 20, rate: 0.4, min: 0, max: 100}
       tiredness: {value: 0, rate: 0.12, min: 0, max: 100}
       at_table: false
+      reclining: false
     does: potter
     reacts: {clink: chat, doorbell: answer}
   bob:
@@ -51,12 +52,16 @@ expect:
   two share the sofa: >
     SELECT count(*) > 0 FROM clips a JOIN clips b USING (clip)
     WHERE clip = 'watch' AND a.actor < b.actor AND a.start_ms < b.end_ms AND b.start_ms < a.end_ms
+  clips take people onto the sofa and the beds: >
+    SELECT count(*) > 0 AND min(value ->> '$.moves[1][2]' IN (4.45, 9.55))
+    FROM ops, json_each(detail, '$.controllers')
+    WHERE kind = 'arb' AND value ->> 'clip' IN ('sit_back', 'lie_down')
   the door is answered: >
     SELECT count(*) > 0 FROM interactions WHERE name = 'answer' AND outcome = 'done'
   no plate is left about: >
     SELECT total(kind = 'spawn') - total(kind = 'remove') <= 3 FROM ops
   nobody is stuck: >
     SELECT count(*) = 0 FROM interactions
-    WHERE outcome = 'unreachable'
+    WHERE outcome IN ('unreachable', 'blocked')
        OR coalesce(end_ms, (SELECT ticks * 1000 / tick_rate FROM sessions)) - asked_ms > 240000
   nobody lags for long: SELECT count(*) = 0 FROM drift_episodes WHERE persistent

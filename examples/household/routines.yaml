@@ -31,7 +31,7 @@ interactions:
         events:
           grip: [{parent: dish, to: self, socket: right_hand}]
       - {release: seat}
-      - {route: self, to: sink, near: 0.7}
+      - {route: self, to: sink}
       - play: {self: rinse}
       - {remove: dish}
     on_cancel:
@@ -54,32 +54,37 @@ interactions:
     steps:
       - {claim: couch.any, as: seat}
       - {route: self, to: seat}
-      - {play: {self: [sit, watch]}, for: 45}
-      - play: {self: stand}
+      # The clip takes them onto the sofa, which does not stop it because it is claimed.
+      - {set: self, vars: {reclining: true}}
+      - {play: {self: [sit_back, watch]}, for: 45}
+      - {set: self, vars: {reclining: false}}
+      - play: {self: rise}
     on_cancel:
-      - play: {self: stand}
+      - {play: {self: rise}, if: {var: self.reclining, is: true}}
+      - {set: self, vars: {reclining: false}}
 
   browse:
     roles: [self, books]
     steps:
       - {claim: books}
-      - {route: self, to: books, near: 0.6}
+      - {route: self, to: books}
       - {play: {self: read}, for: 20}
 
   sleep:
     roles: [self, mattress]
     steps:
       - {claim: mattress}
-      - {route: self, to: mattress}
+      - {route: self, to: mattress.side}
+      - {set: self, vars: {reclining: true}}
       - play: {self: lie_down}
       - {set: self, vars: {tiredness: {rate: -1.5}}}
       - until: {var: self.tiredness, below: 2}
         steps: [{play: {self: doze}, for: 4}]
-      - {set: self, vars: {tiredness: {rate: 0.12}}}
+      - {set: self, vars: {reclining: false, tiredness: {rate: 0.12}}}
       - play: {self: get_up}
     on_cancel:
-      - {set: self, vars: {tiredness: {rate: 0.12}}}
-      - play: {self: get_up}
+      - {play: {self: get_up}, if: {var: self.reclining, is: true}}
+      - {set: self, vars: {reclining: false, tiredness: {rate: 0.12}}}
 
   potter:
     roles: [self]

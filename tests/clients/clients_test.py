@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import unittest
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -118,21 +119,29 @@ class Godot(Live):
                                      (2000, "ui_down", True), (4000, "ui_down", False)])
         # The session waits for each key, however slow Godot is.
         self.await_output("early", "keyed at 0 ms")
-        self.ctl(address, "demolish: [2.5, 5.5]", "step", "60")
+        self.ctl(address, "demolish: [2.5, 5.5]", "spawn: fence, like: fence, to: [1.5, 4]",
+                 "step", "60")
         self.await_output("early", "keyed at 2000 ms")
         # By then the porter is on the way back with a parcel.
         self.ctl(address, "step", "30")
         self.join("late", address, [])
-        self.ctl(address, "place: parcel, to: [2.5, 3.5], face: 45", "step", "30")
+        self.ctl(address, "place: parcel, to: [2.5, 3.5], face: 45",
+                 "place: fence, to: [1.5, 4], face: 90", "step", "30")
         self.await_output("early", "keyed at 4000 ms")
-        self.ctl(address, "resume")
+        self.ctl(address, "remove: fence", "resume")
         early, late = self.samples("early"), self.samples("late")
         self.await_server()
 
         self.assertGreaterEqual(len(early), 88)
         self.assertGreaterEqual(len(late), 58)
         self.assertTrue(any(entity["clips"] for s in early for entity in s["entities"].values()))
-        self.assertEqual({len(sample["entities"]) for sample in early}, {4, 5})
+        self.assertEqual({len(sample["entities"]) for sample in early}, {5, 6, 7})
+        # The fence is 1.5 by 1.2 by 0.1 m, and reaches from its point along its own X.
+        shapes = [[1.5, 0, 3.95, 3, 1.2, 4.05], [1.45, 0, 2.5, 1.55, 1.2, 4], []]
+        for samples, expected in ((early, shapes), (late, shapes[1:])):
+            fence = (s["entities"].get("fence", {}).get("bounds", []) for s in samples)
+            boxes = [box for box, _ in groupby([round(x, 2) for x in box] for box in fence)]
+            self.assertEqual(boxes[-len(expected):], expected)
         self.assertEqual({sample["open"]["door_1"] for sample in early}, {False, True})
         self.assertEqual([early[-1]["gaps"], late[0]["gaps"]], [[[2.5, 5.5]]] * 2)
         corners = self.troupe(
@@ -143,10 +152,10 @@ class Godot(Live):
             if sample["at_ms"] <= 9000:
                 self.compare(sample, corners)
 
-        # Left for about 2 s at 3 m/s from (12.5, 6.5), then down as far as the wall at z = 8.
+        # Left for about 2 s at 3 m/s from (12.5, 6.5), then down to 0.3 m from the wall at z = 8.
         x, _, z = early[-1]["entities"]["player"]["at"]
         self.assertLess(x, 9)
-        self.assertAlmostEqual(z, 8, delta=0.01)
+        self.assertAlmostEqual(z, 7.7, delta=0.01)
         self.assertTrue(self.troupe("replay", "last")["ok"])
 
 

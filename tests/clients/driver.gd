@@ -59,6 +59,12 @@ func _sample(at_ms: int) -> void:
 			"facing": figure.rotation_degrees.y,
 			"clips": figure.get("clips").values(),
 		}
+		var shape: MeshInstance = figure.get("shape")
+		if shape.mesh is CubeMesh:
+			var box := shape.get_transformed_aabb()
+			entities[actor]["bounds"] = [
+				box.position.x, box.position.y, box.position.z, box.end.x, box.end.y, box.end.z
+			]
 	for door in _main.stage.doors:
 		doors[door] = not _main.stage.doors[door].visible
 	for wall in _main.stage.walls:
