@@ -1,38 +1,17 @@
 /* Slides a body along what it is pushed against. Against a grid's wall, a solid or a door, it
- * follows the exact side, and goes round a corner in short straight moves. The edge of a mesh's
- * floor is not quite straight, so there it keeps a margin, and probes (with "feelers") for the
- * smallest turn that preserves it. */
-#include "world/slide.h"
-
+ * follows the exact side, and goes round a corner in short straight moves. slide_mesh.c handles a
+ * mesh's walls. */
 #include "world/barrier.h"
 #include "world/mesh.h"
+#include "world/slider.h"
 
 enum {
-    TOUCH_MM = 5,        /* more than a sweep's slack and rounding */
-    PROBE_MM = 100,      /* a narrower gap in a wall may be slid past */
-    MESH_MARGIN_MM = 50, /* more than a floor's edge can deviate from a straight wall */
-    FEELER_MARGINS = 8,
-    FAN_STEP = 5000,
-    QUARTER_TURN = FULL_TURN / 4,
     PROBES_A_POINT = 3, /* about a stair's tread, so that stairs become a ramp */
     /* A move round a corner goes 1/6 of the radius past where it grazes. So it ends 1/72 of the
      * radius away, and the next one turns by 19 degrees. */
     OVERSHOOT_PARTS = 6,
     LEEWAY_PARTS = 2 * OVERSHOOT_PARTS * OVERSHOOT_PARTS,
 };
-
-struct slider {
-    const struct world *world;
-    int32_t radius_mm;
-};
-
-static struct point moved(struct point at, struct point by) {
-    return point_make((int64_t)at.x + by.x, at.y, (int64_t)at.z + by.z);
-}
-
-static int64_t length_of(struct point vector) {
-    return point_distance((struct point){0}, vector);
-}
 
 static struct point along(struct point2 direction, int64_t length_mm) {
     return point_make(fixed_scale(direction.x, length_mm, UNIT_LENGTH), 0,
@@ -41,15 +20,6 @@ static struct point along(struct point2 direction, int64_t length_mm) {
 
 static int64_t part_along(struct point vector, struct point2 direction) {
     return direction_reach(direction, (struct point2){0}, point2_of(vector));
-}
-
-static struct sweep sweep_by(const struct slider *slider, struct point from, struct point by) {
-    return (struct sweep){from, moved(from, by), slider->radius_mm, .opens_doors = true};
-}
-
-static struct point advance(const struct slider *slider, struct point from, struct point by) {
-    struct sweep sweep = sweep_by(slider, from, by);
-    return world_sweep(slider->world, &sweep);
 }
 
 static int32_t leeway_mm(const struct slider *slider) {
@@ -161,13 +131,6 @@ static struct slide follow_side(const struct slider *slider, struct point from,
     return (struct slide){advance(slider, from, along(direction, length_mm)), speed};
 }
 
-/* A body that is wedged may still shift within the rounding, which is no move. */
-static bool is_a_move(struct point from, struct slide slide, struct point velocity) {
-    struct point2 by = {slide.to.x - from.x, slide.to.z - from.z};
-    return slide.speed > 0 && point2_dot((struct point2){0}, by, point2_of(velocity)) > 0 &&
-           point_ground_distance(from, slide.to) >= fixed_min(slide.speed - 1, TOUCH_MM - 1);
-}
-
 static bool slide_past_barriers(const struct slider *slider, struct point from,
                                 struct point velocity, struct slide *slide) {
     struct touch touches[SWEEP_MOST_TOUCHES];
@@ -184,92 +147,62 @@ static bool slide_past_barriers(const struct slider *slider, struct point from,
     return false;
 }
 
-static struct point towards(const struct slider *slider, struct point from, int64_t heading,
-                            int64_t length_mm) {
-    return advance(slider, from,
-                   point_offset((struct point){0}, heading, point_make(0, 0, length_mm)));
-}
-
-struct feeler {
-    const struct slider *slider;
-    struct point from;
-    int64_t heading, speed;
-    int64_t length_mm;
-    int64_t room_mm; /* free space straight ahead, which a slide must preserve */
-};
-
-static bool feel(const struct feeler *feeler, int64_t turn, struct slide *slide) {
-    const struct slider *slider = feeler->slider;
-    int64_t heading = fixed_wrap_angle(feeler->heading + turn);
-    struct point end = towards(slider, feeler->from, heading, feeler->length_mm);
-    if (point_ground_distance(feeler->from, end) < feeler->length_mm - 2 ||
-        point_ground_distance(end, towards(slider, end, feeler->heading, feeler->room_mm)) <
-            feeler->room_mm - 2)
-        return false;
-    int64_t across = 0;
-    int64_t ahead = 0;
-    fixed_direction(fixed_wrap_angle(turn), &across, &ahead);
-    slide->speed = fixed_scale(feeler->speed, ahead, UNIT_LENGTH);
-    slide->to = slide->speed < feeler->length_mm
-                    ? towards(slider, feeler->from, heading, slide->speed)
-                    : end;
-    return point_ground_distance(feeler->from, slide->to) > 0;
-}
-
-/* Tries ever larger turns, including those that align with an axis, as most walls do. */
-static bool fan_out(const struct feeler *feeler, struct slide *slide) {
-    int64_t past_axis = feeler->heading % QUARTER_TURN;
-    const int64_t to_axes[] = {-past_axis, QUARTER_TURN - past_axis};
-    for (int64_t turn = FAN_STEP; turn <= QUARTER_TURN; turn += FAN_STEP) {
-        for (size_t i = 0; i < 2; i++) {
-            int64_t size = fixed_abs(to_axes[i]);
-            if (size > turn - FAN_STEP && size <= turn && size < QUARTER_TURN &&
-                feel(feeler, to_axes[i], slide))
-                return true;
-        }
-        if (turn < QUARTER_TURN && (feel(feeler, turn, slide) || feel(feeler, -turn, slide)))
-            return true;
-    }
-    return false;
-}
-
-static struct slide slide_on_mesh(const struct slider *slider, int64_t margin_mm, struct point from,
-                                  struct point velocity) {
-    int64_t speed = length_of(velocity);
-    int64_t heading = fixed_heading(velocity.x, velocity.z);
-    int64_t room_mm =
-        point_ground_distance(from, towards(slider, from, heading, speed + margin_mm));
-    struct slide slide = {from, speed};
-    if (room_mm >= speed + margin_mm - 2)
-        slide.to = advance(slider, from, velocity);
-    else if (room_mm > margin_mm + TOUCH_MM)
-        slide.to = towards(slider, from, heading, room_mm - margin_mm);
-    if (point_ground_distance(from, slide.to) > 0)
+static struct slide slide_with(const struct slider *slider, struct point from,
+                               struct point velocity) {
+    struct slide straight = {advance(slider, from, velocity), length_of(velocity)};
+    int64_t gone_mm = point_ground_distance(from, straight.to);
+    bool moves = is_a_move(from, straight, velocity);
+    struct slide slide;
+    if (gone_mm >= straight.speed - 1 && moves)
+        return straight;
+    if (gone_mm < slider->radius_mm / 2 + TOUCH_MM &&
+        slide_past_barriers(slider, from, velocity, &slide))
         return slide;
-    struct feeler feeler = {
-        slider, from, heading, speed, FEELER_MARGINS * margin_mm, fixed_min(room_mm, margin_mm)};
-    for (; feeler.length_mm >= margin_mm; feeler.length_mm /= 2)
-        if (fan_out(&feeler, &slide))
-            return slide;
-    return (struct slide){from, 0};
+    if (level_mesh(world_level(slider->world)) &&
+        slide_on_mesh(slider, from, velocity, gone_mm, &slide))
+        return slide;
+    return moves ? straight : (struct slide){from, 0};
+}
+
+static bool leads_away(const struct touch *touches, size_t count, struct point2 direction) {
+    for (size_t i = 0; i < count; i++)
+        if (point2_dot((struct point2){0}, direction, touches[i].normal) < 0)
+            return false;
+    return true;
+}
+
+/* If every move would take a body nearer to something, returns a radius with which it can work its
+ * way out. Otherwise returns 0. */
+static int32_t radius_to_escape_mm(const struct slider *slider, struct point at) {
+    struct touch touches[SWEEP_MOST_TOUCHES];
+    struct sweep sweep = sweep_by(slider, at, (struct point){0});
+    size_t count = world_touches(slider->world, &sweep, TOUCH_MM, touches);
+    int64_t least_mm = slider->radius_mm;
+    for (size_t i = 0; i < count; i++) {
+        struct point2 normal = touches[i].normal;
+        if (leads_away(touches, count, (struct point2){-normal.z, normal.x}))
+            return 0;
+        least_mm = fixed_min(least_mm, touches[i].distance_mm);
+    }
+    return least_mm < slider->radius_mm - TOUCH_MM
+               ? (int32_t)fixed_max(least_mm / 2, SWEEP_LEAST_RADIUS_MM)
+               : 0;
 }
 
 struct slide slide_from(const struct world *world, struct point from, struct point velocity,
                         int32_t radius_mm) {
-    const struct slider slider = {world, (int32_t)fixed_max(radius_mm, SWEEP_LEAST_RADIUS_MM)};
-    struct slide straight = {advance(&slider, from, velocity), length_of(velocity)};
-    int64_t gone_mm = point_ground_distance(from, straight.to);
-    bool stopped = gone_mm < straight.speed - 1;
-    struct slide slide;
-    if (stopped && gone_mm < slider.radius_mm / 2 + TOUCH_MM &&
-        slide_past_barriers(&slider, from, velocity, &slide))
+    struct slider slider = {world, (int32_t)fixed_max(radius_mm, SWEEP_LEAST_RADIUS_MM)};
+    struct slide slide = slide_with(&slider, from, velocity);
+    if (slide.speed)
         return slide;
-    bool moves = is_a_move(from, straight, velocity);
-    struct touch touches[SWEEP_MOST_TOUCHES];
-    if (level_mesh(world_level(world)) &&
-        !(stopped && moves && find_obstacles(&slider, straight.to, velocity, touches)))
-        return slide_on_mesh(&slider, MESH_MARGIN_MM, from, velocity);
-    return moves ? straight : (struct slide){from, 0};
+    slider.radius_mm = radius_to_escape_mm(&slider, from);
+    if (!slider.radius_mm)
+        return slide;
+    slide = slide_with(&slider, from, velocity);
+    int64_t whole = point_ground_distance(from, slide.to);
+    if (whole > radius_mm)
+        slide.to = world_walk_towards(world, from, point_between(from, slide.to, radius_mm, whole));
+    return slide;
 }
 
 size_t slide_point_limit(struct point from, struct point to) {

@@ -93,6 +93,24 @@ TEST(a_walker_slides_along_a_slanting_wall_at_the_speed_that_is_left) {
     demolish(&site);
 }
 
+TEST(a_walker_keeps_one_heading_along_a_slanting_wall) {
+    struct site site = {0};
+    build(&site);
+    for (int32_t lean = -1500; lean <= 2700; lean += 300) {
+        struct point at = {10500, 0, 1500};
+        int slides = 0;
+        for (bool sliding = false; at.z < 8000; slides++) {
+            struct slide slide = slide_from(site.world, at, (struct point){3000, 0, lean}, 300);
+            int64_t off = fixed_abs(point_heading(at, slide.to, 0) - FULL_TURN / 8);
+            REQUIRE(slide.speed && slides < 20 && (!sliding || off < 4000),
+                    "slide %d is %d off, with a lean of %d", slides, (int)off, lean);
+            sliding |= off < 2000;
+            at = slide.to;
+        }
+    }
+    demolish(&site);
+}
+
 TEST(a_walker_climbs_stairs_and_stops_at_the_drop) {
     struct site site = {0};
     build(&site);
@@ -235,5 +253,19 @@ TEST_EACH(a_body_rests_in_a_notch_or_a_narrow_gap_and_passes_a_wide_one, 2) {
             clear_yard(&yard);
         }
     }
+    demolish(&yard.site);
+}
+
+TEST(a_body_that_is_put_where_it_does_not_fit_gets_out) {
+    struct yard yard = {0};
+    open_yard(&yard, false);
+    put_box(&yard, in_yard(&yard, -700, 0), 1000, 0);
+    put_box(&yard, in_yard(&yard, 700, 0), 1000, 0);
+    put_box(&yard, in_yard(&yard, 0, 1350), 1000, 0);
+    /* Between two corners and a side, every move takes it nearer to one of them. */
+    struct point at = in_yard(&yard, 0, 600);
+    for (int i = 0; i < 10; i++)
+        at = slide_from(yard.site.world, at, (struct point){0, 0, -1000}, 300).to;
+    ck_assert_int_lt(at.z, in_yard(&yard, 0, -1000).z);
     demolish(&yard.site);
 }
