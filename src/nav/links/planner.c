@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { KNOWN_WALKS_AN_END = 64, KNOWN_WALKS_LIMIT = 1 << 16 };
+enum { KNOWN_WALKS_AN_END = 64 };
 
 /* A slot of the cache. A newer walk with the same hash replaces it. */
 struct known_walk {
@@ -25,7 +25,7 @@ static void allocate(void *context) {
     planner->regions.of_end = pool_alloc(pool, ends, sizeof(uint32_t));
     planner->island_labels = pool_alloc(pool, ends + 1, sizeof(uint32_t));
     planner->neighbours = pool_alloc(pool, ends, sizeof *planner->neighbours);
-    planner->known_count = (size_t)fixed_min((int64_t)ends * KNOWN_WALKS_AN_END, KNOWN_WALKS_LIMIT);
+    planner->known_count = ends * KNOWN_WALKS_AN_END;
     planner->known = pool_alloc(pool, planner->known_count, sizeof *planner->known);
 }
 
