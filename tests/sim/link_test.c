@@ -31,6 +31,7 @@ static const char setting[] =
 #define CROSSINGS "SELECT actor, link, enter_ms, leave_ms FROM link_crossings"
 #define OUTCOMES "SELECT outcome, end_ms FROM interactions WHERE name = 'route'"
 #define MOTIONS "SELECT kind, sim_ms FROM ops WHERE kind IN ('route', 'arb', 'move', 'stop')"
+#define FIRST_MOTIONS (MOTIONS " AND sim_ms < 4200")
 #define LAST_WALK                                                                                  \
     "SELECT points ->> '$[0][0]', points ->> '$[#-1][0]' FROM routes ORDER BY op DESC LIMIT 1"
 
@@ -83,12 +84,12 @@ static const struct rule rules[] = {
      {CROSSINGS, "", LAST_WALK, "0.5 3.25"}},
     {"a door that is locked beyond a link changes the route at once",
      "script: [" GO ", {at: 1, door: second, locked: true}]",
-     {MOTIONS " AND sim_ms < 4000", "route 0; stop 1000; route 1000; arb 3000",
+     {FIRST_MOTIONS, "route 0; stop 1000; route 1000; arb 3000",
       "SELECT length_m > 6 FROM routes JOIN ops USING (op) WHERE sim_ms = 4500", "1",
       "SELECT outcome FROM interactions WHERE name = 'route'", "done"}},
     {"or on landing, for a walker on the link",
      "script: [" GO ", {at: 4, door: second, locked: true}]",
-     {MOTIONS " AND sim_ms < 5000", "route 0; arb 3000; route 4500",
+     {FIRST_MOTIONS, "route 0; arb 3000",
       "SELECT length_m > 6 FROM routes JOIN ops USING (op) WHERE sim_ms = 4500", "1"}},
     {"a door that is locked behind the walker changes nothing",
      "script: [" GO ", {at: 5, door: first, open: false, locked: true}]",

@@ -84,7 +84,7 @@ struct point route_destination(const struct sim *sim, const struct entity *entit
     const struct lane *lane = journey_lane(entity);
     const struct route_fields *route = pose_route(entity);
     if (lane)
-        return journey_end((struct points){0}, &lane->fields->journey);
+        return journey_end(lane->fields->journey.legs.items->points, &lane->fields->journey);
     return route ? course_position(&route->course, NEVER_US) : pose_position(sim, entity);
 }
 

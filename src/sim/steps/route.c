@@ -290,9 +290,7 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
     struct attempt attempt = attempt_in(sim, lane);
     struct point end = route_destination(sim, walker);
     bool aims_again = route_goal_is_lost(sim, walker, end);
-    struct route_goal goal = {
-        .question = {.to = end,
-                     .radius_mm = walker->kind->radius_mm}};
+    struct route_goal goal = {.question = {.to = end, .radius_mm = walker->kind->radius_mm}};
     struct itinerary plan = {
         .journey = {.speed = old->legs.count ? old->speed : pose_route(walker)->speed,
                     .facing = old->legs.count ? old->facing : pose_route(walker)->facing}};
