@@ -3,6 +3,7 @@
 
 #include "sim/schedule/interaction.h"
 #include "sim/state/solid.h"
+#include "sim/steps/journey.h"
 #include "sim/steps/standing_place.h"
 
 static bool is_in_the_way(const struct sim *sim, const struct solid *solid, struct point floor) {
@@ -51,6 +52,8 @@ bool route_goal_choose(struct attempt *attempt, struct entity *walker, struct po
     if (!attempt_target(attempt, &step->to, &spot))
         return false;
     struct resolved_role role = role_of(sim, attempt->interaction, &step->to);
+    if (role.entity && route_is_on_link(pose_carrier(role.entity)))
+        spot.approach = route_foothold(sim, pose_carrier(role.entity));
     question->to = goal->target = spot.approach;
     question->reach_mm = fixed_max(step->near_mm, role.entity ? ARMS_REACH_MM : 0);
     struct standing_search search = {sim, walker, role.entity, goal};
