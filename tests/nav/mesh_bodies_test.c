@@ -113,8 +113,8 @@ TEST_EACH(a_gap_between_solids_must_be_as_wide_as_the_walker, 18) {
         struct nav_path path = walk(&site, P(3000, 0, 9000), P(17000, 0, 3000));
         REQUIRE(path.found == (i == 2), "a gap of %d mm", gaps_mm[i]);
         ck_assert_int_ge(fixed_min(clearance_mm(path, left), clearance_mm(path, right)), radius_mm);
-        ck_assert(i == 2 || !walk(&site, P(8900, 0, 4000 + gaps_mm[i] / 2),
-                                  P(11050, 0, 4000 + gaps_mm[i] / 2))
+        ck_assert(i == 2 || !walk(&site, P(9000 - radius_mm / 5, 0, 4000 + gaps_mm[i] / 2),
+                                  P(11000 + radius_mm / 5, 0, 4000 + gaps_mm[i] / 2))
                                  .found);
         world_remove_solid(site.world, right);
     }

@@ -98,7 +98,8 @@ static size_t find_fan(const struct navmesh *navmesh, struct funnel_corner corne
     return 0;
 }
 
-/* Reroutes the corridor at each corner that has floor all around it, which happens only on a tile's border and around a patch. Returns whether there was any. */
+/* Reroutes the corridor at each corner that has floor all around it, which happens only on a tile's
+ * border and around a patch. Returns whether there was any. */
 static bool reroute(struct funnel *funnel, const struct navmesh *navmesh, portal_list *portals,
                     struct navpoly_id start) {
     size_t copied = 0;

@@ -13,7 +13,8 @@ void faces_add(struct faces *faces, const struct point2 *corners, size_t count, 
     for (uint32_t edge = first; edge <= last; edge++)
         VEC_PUSH(faces->pool, &faces->edges,
                  (struct face_edge){corners[edge - first], edge < last ? edge + 1 : first,
-                                    edge > first ? edge - 1 : last, .face = (uint32_t)faces->faces.count});
+                                    edge > first ? edge - 1 : last,
+                                    .face = (uint32_t)faces->faces.count});
     VEC_PUSH(faces->pool, &faces->faces,
              (struct face){first, tag, .bounds = rectangle_around(corners, count)});
 }

@@ -12,7 +12,7 @@
 struct face_edge {
     struct point2 start; /* the face is on the left */
     uint32_t next, previous, face;
-    uint32_t twin; /* the same edge in the face beyond, or 0 */
+    uint32_t twin;   /* the same edge in the face beyond, or 0 */
     uint32_t vertex; /* for the caller; it starts as 0 */
 };
 

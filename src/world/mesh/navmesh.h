@@ -243,8 +243,8 @@ const struct surface *navpoly_surface(const struct navtile *tile, const struct n
 bool navpoly_connects(const struct navmesh *navmesh, struct navpoly_id a, struct navpoly_id b);
 /* Returns whether a polygon's island is smaller than an area. If so, a variant sets `tiles`, unless
  * it is NULL, to the columns and rows that contain the island. */
-bool navpoly_island_is_below(const struct navmesh *navmesh, struct navpoly_id id,
-                             uint64_t area_mm2, struct rectangle *tiles);
+bool navpoly_island_is_below(const struct navmesh *navmesh, struct navpoly_id id, uint64_t area_mm2,
+                             struct rectangle *tiles);
 
 bool navmesh_renew(const struct navmesh *navmesh, uint32_t tile, enum navtile_stage stage);
 

@@ -46,7 +46,8 @@ static bool find_surface(const struct navmesh *navmesh, struct point *at, struct
 
 static bool settle_on_surface(const struct navmesh *navmesh, struct point *at) {
     return find_surface(navmesh, at,
-                        extent_grown((struct extent){at->y, at->y}, navmesh_tolerance_mm(navmesh)), true);
+                        extent_grown((struct extent){at->y, at->y}, navmesh_tolerance_mm(navmesh)),
+                        true);
 }
 
 static struct point2 nearest_in(const struct navmesh *navmesh, struct navpoly_id id,
@@ -101,8 +102,9 @@ static bool find_at_heights(const struct navmesh *navmesh, struct point at, stru
 
 static bool find_in_polygon(const struct navmesh *navmesh, struct point at,
                             struct navpoint *location) {
-    return find_at_heights(
-        navmesh, at, extent_grown((struct extent){at.y, at.y}, navmesh_tolerance_mm(navmesh)), location);
+    return find_at_heights(navmesh, at,
+                           extent_grown((struct extent){at.y, at.y}, navmesh_tolerance_mm(navmesh)),
+                           location);
 }
 
 /* A search for the nearest polygon that can be stepped to. */

@@ -27,7 +27,8 @@ static struct navpart *known_part(const struct navmesh_variant *variant, struct 
 
 static struct navpart *part_of(struct navmesh_variant *variant, struct navpoly_id id) {
     find_parts(variant, id.tile);
-    return known_part(variant, id);
+    const struct tile_state *state = variant->states[id.tile];
+    return &state->parts.items[state->part_indexes[id.index]];
 }
 
 /* Returns a tile's state, with its exits. */

@@ -58,7 +58,8 @@ bool navmesh_settle_on_top(const struct navmesh *navmesh, struct point *at);
  * out of reach or out of sight. */
 bool navpoint_towards(const struct navmesh *navmesh, struct point from, struct point to,
                       struct navpoint *location);
-/* These pick a uniformly random location: in a convex outline within a polygon, or on an island of the level's own mesh. */
+/* These pick a uniformly random location: in a convex outline within a polygon, or on an island of
+ * the level's own mesh. */
 struct navpoint navpoint_random(const struct navmesh *navmesh, struct navpoly_id id,
                                 const struct point2 *corners, size_t count, struct random *random);
 struct navpoint navpoint_random_on_island(const struct navmesh *navmesh, uint32_t island,

@@ -125,7 +125,8 @@ static bool is_one_step(const struct navmesh *navmesh, struct point a, struct po
     return fixed_abs(a.y - b.y) <= navmesh->knee_mm && navpoint_can_step(navmesh, a, b);
 }
 
-static bool is_straight_walk(const struct navmesh *navmesh, struct point a, struct navpoint from, struct point b, struct navpoint to) {
+static bool is_straight_walk(const struct navmesh *navmesh, struct point a, struct navpoint from,
+                             struct point b, struct navpoint to) {
     if (navpoint_is_near(from, a) && navpoint_is_near(to, b))
         return reaches(navmesh, from, to);
     if (navmesh_in_locked_door(navmesh, b) && !navmesh_in_locked_door(navmesh, a))

@@ -257,7 +257,7 @@ static void number_tile(struct navmesh_variant *variant, struct tile_state *stat
                         struct navtile *tile) {
     struct navmesh *navmesh = &variant->navmesh;
     uint32_t count = tile->polygon_count;
-    if (count)
+    if (tile->portals_before)
         count = (uint32_t)fixed_max(count, tile->portals_before[count]);
     if (count > state->number_count) {
         state->number_count = count + state->number_count / 2;

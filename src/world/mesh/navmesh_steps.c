@@ -42,8 +42,10 @@ static bool meets_sweep(void *context, const struct facet *facet) {
 
 /* A walker inside a door's box can leave it, but not through the door leaf in its middle. */
 static bool crosses_leaf(const struct doorway *door, struct point a, struct point b) {
-    int64_t reach_mm = door->width_mm + fixed_abs((int64_t)b.x - a.x) + fixed_abs((int64_t)b.z - a.z);
-    if (fixed_abs((int64_t)door->at.x - a.x) > reach_mm || fixed_abs((int64_t)door->at.z - a.z) > reach_mm)
+    int64_t reach_mm =
+        door->width_mm + fixed_abs((int64_t)b.x - a.x) + fixed_abs((int64_t)b.z - a.z);
+    if (fixed_abs((int64_t)door->at.x - a.x) > reach_mm ||
+        fixed_abs((int64_t)door->at.z - a.z) > reach_mm)
         return false;
     struct point2 posts[2];
     for (int32_t i = 0; i < 2; i++)

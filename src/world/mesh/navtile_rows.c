@@ -139,7 +139,8 @@ static void find_floor_spans(struct tile_builder *builder, uint32_t number) {
             x.least <= x.greatest ? add_span(builder, (struct row_span){x, number, 0}) : 0;
     }
     for (uint32_t i = 0; i < floor->obstacle_count && rows.least <= rows.greatest; i++) {
-        take_out_obstacle(builder, floor, builder->obstacles.items[floor->first_obstacle + i], rows);
+        take_out_obstacle(builder, floor, builder->obstacles.items[floor->first_obstacle + i],
+                          rows);
         while (rows.least <= rows.greatest && !builder->floor_spans[rows.least])
             rows.least++;
         while (rows.least <= rows.greatest && !builder->floor_spans[rows.greatest])
