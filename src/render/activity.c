@@ -2,6 +2,7 @@
 #include "render/activity.h"
 
 #include "render/arb.h"
+#include "render/crowd/crowd.h"
 #include "render/drift.h"
 #include "render/job.h"
 
@@ -40,6 +41,7 @@ void activity_end(struct render *render, struct activity *activity) {
     heap_remove(&render->wakeups, &activity->wakeup.node);
     list_remove(&activity->entity->activities, &activity->in_entity);
     list_remove(&render->activities, &activity->in_render);
+    crowd_note_change(render, activity->entity);
     jobs_wake(render, &activity->job->waiters);
     job_release(render, activity->job);
     activity_release(render, activity);
@@ -53,6 +55,7 @@ void activity_wake_at(struct render *render, struct activity *activity, int64_t 
 
 void activity_show(struct render *render, struct activity *activity) {
     struct cue cue;
+    crowd_note_change(render, activity->entity);
     if (activity->kind->describe(render, activity, &cue))
         render_cue(render, &cue);
 }

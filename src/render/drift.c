@@ -141,10 +141,11 @@ void drift_note_start(struct render *render, const struct job_part *part) {
     sample(render, part->entity->drift);
 }
 
-/* A walker that halts at the start of a tick has no lag yet, but will have. */
+/* A walker that halts or slows at the start of a tick has no lag yet, but will have. */
 static bool may_fall_behind(const struct shown_entity *entity) {
     LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
-        if (activity->job->walk && activity->job->walk->halted_at)
+        const struct walk *walk = activity->job->walk;
+        if (walk && (walk->halted_at || walk_is_held(walk)))
             return true;
     }
     return entity->parts.first != NULL;

@@ -8,6 +8,8 @@
 #include "render/shown_entity.h"
 #include "render/solid.h"
 
+#include "render/crowd/crowd.h"
+
 #include <string.h>
 
 enum {
@@ -62,7 +64,9 @@ static int64_t last_written_us(const struct shown_entity *entity) {
 }
 
 /* Leaves only the name, and the order of the variables and fields. */
-static void clear(struct pool *pool, struct shown_entity *entity) {
+static void clear(struct render *render, struct shown_entity *entity) {
+    struct pool *pool = &render->pool;
+    crowd_forget(render, entity);
     for (size_t i = 0; i < entity->vars.count; i++) {
         struct shown_var *shown = &entity->vars.items[i];
         type_free(pool, &type_value, &shown->var.value);
@@ -85,7 +89,7 @@ void shown_entity_free(struct render *render, struct shown_entity *entity) {
     struct pool *pool = &render->pool;
     render->existing_count -= entity->exists;
     shown_solid_forget(render, entity);
-    clear(pool, entity);
+    clear(render, entity);
     for (size_t i = 0; i < entity->vars.count; i++)
         pool_free(pool, entity->vars.items[i].var.name);
     VEC_RELEASE(pool, &entity->vars);
@@ -113,7 +117,7 @@ void shown_entities_forget(struct render *render, int64_t stamp_us) {
         if (entity->keep == KEEP_ALL)
             entity->keep = KEEP_NOTHING;
         else if (entity->keep == KEEP_PLACE)
-            clear(&render->pool, entity);
+            clear(render, entity);
         else
             shown_entity_free(render, entity);
     }

@@ -1,7 +1,7 @@
 /* Changes the renderer's content. Only the world, the doors and the entities' kinds come from the
  * content: operations are self-contained, so jobs play on as they are. */
 #include "render/activity.h"
-#include "render/avoid.h"
+#include "render/crowd/crowd.h"
 #include "render/door.h"
 #include "render/shown_entity.h"
 #include "render/solid.h"
@@ -23,20 +23,14 @@ static void rebuild_world(struct render *render) {
 /* A walk takes up its walker's new settings at once. A clip keeps its rate, which its sync group
  * shares, and the next clip has the new one. */
 static void change_kind(struct render *render, struct shown_entity *entity) {
-    bool avoided = entity->kind && entity->kind->avoidance;
     int64_t route_rate = shown_entity_catch_up(entity).route_rate;
     shown_entity_find_kind(render, entity);
+    crowd_note_change(render, entity);
     LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
         struct walk *walk = activity->job->walk;
         if (!walk)
             continue;
-        if (!avoided && walk_avoids(walk) && !walk->avoider) {
-            crowd_join(render, walk);
-            crowd_refresh(render, walk);
-        } else if (avoided && !walk_avoids(walk)) {
-            walk_set_yielding(render, walk, false);
-            crowd_leave(render, walk);
-        }
+        crowd_follow_kind(render, walk);
         if (route_rate != shown_entity_catch_up(entity).route_rate &&
             activity->kind->lag_us(activity, render->now_us))
             activity->kind->pace(render, activity);
@@ -99,7 +93,7 @@ static void reload(struct render *render, void *context) {
         change_kind(render, entity);
     }
     shown_solids_lay_out(render);
-    crowd_sort(render);
+    crowd_gather(render);
     doors_follow_level(render, former);
     if (!render->now_us)
         recast(render, former);

@@ -1,7 +1,7 @@
 /* The renderer's entry points, and its main loop over the instants at which something is due. */
 #include "render/activity.h"
 #include "render/arb.h"
-#include "render/avoid.h"
+#include "render/crowd/crowd.h"
 #include "render/door.h"
 #include "render/drift.h"
 #include "render/job.h"
@@ -23,7 +23,7 @@ enum status render_create(const struct render_def *def, struct render **render,
     made->feedback = def->feedback;
     made->scratch.pool = &made->pool;
     made->queue = (struct queue){.pool = &made->pool, .handle = job_handle, .context = made};
-    made->stepped_us = -1;
+    made->stepped_us = made->crowd_stepped_us = -1;
     if (!content_make_world(def->content, &made->world, error))
         return STATUS_OK;
     free(made);
@@ -227,7 +227,7 @@ static void freeze_or_thaw(struct render *render) {
 }
 
 static int64_t next_step_us(const struct render *render) {
-    if (!render->drifts.first && !render->avoider_count)
+    if (!render->drifts.first)
         return NEVER_US;
     int64_t rate = render->content->tick_rate;
     return tick_start_us(tick_at_or_after(fixed_max(render->now_us, render->stepped_us + 1), rate),
@@ -244,9 +244,11 @@ static bool do_next(struct render *render, int64_t until_us) {
     int64_t freeze_us = fixed_max(next_freeze_us(render), render->now_us);
     int64_t entry_us = job ? fixed_max(entry_due_us(job), render->now_us) : NEVER_US;
     int64_t wakeup_us = fixed_max(heap_least_key(&render->wakeups), render->now_us);
+    int64_t step_us = next_step_us(render);
     int64_t due_us = freeze_us;
     if (!render->frozen)
-        due_us = fixed_min(fixed_min(due_us, entry_us), fixed_min(wakeup_us, next_step_us(render)));
+        due_us = fixed_min(fixed_min(fixed_min(due_us, entry_us), wakeup_us),
+                           fixed_min(step_us, crowd_due_us(render)));
     if (due_us >= until_us)
         return false;
     render->now_us = due_us;
@@ -257,10 +259,11 @@ static bool do_next(struct render *render, int64_t until_us) {
     } else if (due_us == wakeup_us) {
         struct wakeup *wakeup = OWNER_OF(heap_pop(&render->wakeups, due_us), struct wakeup, node);
         wakeup->fire(render, wakeup);
-    } else {
+    } else if (due_us == step_us) {
         render->stepped_us = due_us;
         drift_step(render);
-        avoid_step(render);
+    } else {
+        crowd_step(render);
     }
     return true;
 }
@@ -268,7 +271,7 @@ static bool do_next(struct render *render, int64_t until_us) {
 /* Returns whether activities remain that nothing can ever wake, as with a damaged operation whose
  * sync groups wait for each other. A job that polls one of them would keep the end from coming. */
 static bool is_deadlocked(const struct render *render) {
-    if (!render->playing_out || render->frozen || render->coming.first || render->avoider_count)
+    if (!render->playing_out || render->frozen || render->coming.first || render->avoiders.first)
         return false;
     LIST_EACH (activity, &render->activities, struct activity, in_render) {
         if (activity->wakeup.node.place)

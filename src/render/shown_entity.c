@@ -2,6 +2,7 @@
 #include "render/shown_entity.h"
 
 #include "render/activity.h"
+#include "render/crowd/crowd.h"
 #include "render/job.h"
 #include "render/solid.h"
 #include "render/walk.h"
@@ -92,6 +93,7 @@ static void cue_for(struct render *render, const struct shown_entity *entity, in
 static void set_parent(struct render *render, struct shown_entity *entity, const char *parent,
                        const char *socket) {
     entity->parent = shown_entity_named(render, parent);
+    crowd_note_change(render, entity);
     pool_free(&render->pool, entity->socket);
     entity->socket = NULL;
     entity->socket = pool_copy_text(&render->pool, socket);
@@ -119,6 +121,7 @@ void shown_entity_halt(struct render *render, struct shown_entity *entity, const
     if (!shown_entity_is_moved_by(entity, op))
         return;
     entity->at = at;
+    crowd_note_change(render, entity);
     cue_for(
         render, entity, op->id,
         (struct cue){.kind = CUE_STOP, .at = SOME_POINT(at), .facing = SOME_INT(entity->facing)});
@@ -298,6 +301,7 @@ int64_t shown_entity_introduce(struct render *render, const struct shown_entity 
 static void set_exists(struct render *render, struct shown_entity *entity, bool exists) {
     render->existing_count = render->existing_count - entity->exists + exists;
     entity->exists = exists;
+    crowd_note_change(render, entity);
     shown_solid_moved(render, entity);
 }
 
@@ -323,6 +327,7 @@ static void reset_for_spawn(struct render *render, struct shown_entity *entity,
         return;
     entity->birth = write_of(op);
     entity->like = render_name(render, op->like);
+    crowd_note_change(render, entity);
     shown_entity_find_kind(render, entity);
     for (size_t i = 0; i < entity->vars.count; i++) {
         struct shown_var *shown = &entity->vars.items[i];
@@ -398,6 +403,7 @@ void shown_entity_restore(struct render *render, const struct op *restore, const
     bool heading = write_reclaim(&entity->heading, restore, write_of(stop));
     bool existence = write_reclaim(&entity->existence, restore, to);
     write_reclaim(&entity->birth, restore, to);
+    crowd_note_change(render, entity);
     if (restore->kind == OP_PARENT) {
         show_pose(render, entity, &shown, position, heading);
         if (position)

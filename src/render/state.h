@@ -118,6 +118,7 @@ struct shown_entity {
     struct list sightings; /* likewise, its `see` and `lose` jobs */
     struct blame blame;    /* the cause of its current lag */
     struct drift *drift;   /* set while it is or may be late */
+    struct body *body;     /* see crowd/bodies.h; it may be NULL */
 
     const struct solid *solid; /* its box in the renderer's world, or NULL */
     struct link in_moved_solids;
@@ -266,8 +267,10 @@ struct render {
     size_t next_late_tick;
 
     struct list drifts;
-    VEC(struct avoider) avoiders;
-    size_t avoider_count; /* the avoiders that have not left */
+    struct list avoiders;  /* the walks that avoid others, in the order in which they set off */
+    struct list newcomers; /* those of them that set off at this instant, and have yet to look */
+    struct bodies *bodies; /* NULL until someone avoids */
+    int64_t crowd_stepped_us;
     int64_t episodes, next_dump_us;
     struct wakeup dump_wakeup;
     const struct shown_entity *dump_subject;

@@ -2,7 +2,7 @@
 #include "render/walk.h"
 
 #include "render/activity.h"
-#include "render/avoid.h"
+#include "render/crowd/crowd.h"
 #include "render/drift.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
@@ -121,7 +121,8 @@ static int64_t wanted_rate(const struct render *render, const struct walk *walk)
         return 0;
     bool catches_up =
         activity->job->op.kind == OP_ROUTE && playhead_lag_us(&activity->head, render->now_us) > 0;
-    return catches_up ? shown_entity_catch_up(activity->entity).route_rate : FIXED_ONE;
+    int64_t rate = catches_up ? shown_entity_catch_up(activity->entity).route_rate : FIXED_ONE;
+    return walk->avoider.rate_limit ? fixed_min(rate, walk->avoider.rate_limit) : rate;
 }
 
 static struct job *first_waiting(const struct walk *walk) {
@@ -151,7 +152,8 @@ static void pace(struct render *render, struct activity *activity) {
     struct walk *walk = walk_of(activity);
     playhead_set(&activity->head, render->now_us, playhead_at(&activity->head, render->now_us),
                  wanted_rate(render, walk));
-    crowd_refresh(render, walk);
+    if (walk->avoider.rate_limit >= FIXED_ONE && !playhead_lag_us(&activity->head, render->now_us))
+        walk->avoider.rate_limit = 0;
     activity_show(render, activity);
     schedule(render, &walk->activity);
 }
@@ -163,7 +165,7 @@ static void drop_detour(struct render *render, struct walk *walk) {
     transits_follow_detour(render, walk);
 }
 
-static void arrive(struct render *render, struct walk *walk) {
+static void finish(struct render *render, struct walk *walk) {
     struct activity *activity = &walk->activity;
     const struct op *op = &activity->job->op;
     struct shown_entity *entity = activity->entity;
@@ -177,8 +179,14 @@ static void arrive(struct render *render, struct walk *walk) {
                               ? walk->facing.value
                               : course_facing(&walk->route, walk->end_us, entity->facing));
     }
-    shown_entity_halt(render, entity, op, course_position(&walk->route, walk->end_us));
-    job_end(render, activity->job);
+}
+
+static void arrive(struct render *render, struct walk *walk) {
+    struct job *job = walk->activity.job;
+    finish(render, walk);
+    shown_entity_halt(render, walk->activity.entity, &job->op,
+                      course_position(&walk->route, walk->end_us));
+    job_end(render, job);
 }
 
 static void release_waiting(struct render *render, struct walk *walk, int64_t played_us) {
@@ -218,7 +226,10 @@ static int64_t pass_doors(struct render *render, struct walk *walk) {
 static void wake(struct render *render, struct wakeup *wakeup) {
     struct walk *walk = OWNER_OF(wakeup, struct walk, activity.wakeup);
     struct activity *activity = &walk->activity;
+    bool was_halted = walk->halted_at != NULL;
     int64_t played_us = pass_doors(render, walk);
+    if (was_halted != (walk->halted_at != NULL))
+        crowd_set_off(render, walk);
     bool arrived = played_us >= walk->end_us;
     if (arrived)
         arrive(render, walk);
@@ -282,10 +293,14 @@ void walk_start(struct render *render, struct job *job) {
     struct walk *walk = job->walk;
     struct activity *activity = &walk->activity;
     activity->head = (struct playhead){.origin_us = job->op.stamp_us, .since_us = render->now_us};
+    if (walk->detour.points.count) { /* see walk_hand_over */
+        activity->head.played_us = fixed_min(walk->rejoin_us - course_duration_us(&walk->detour),
+                                             render->now_us - job->op.stamp_us);
+        transits_follow_detour(render, walk);
+    }
     activity_begin(render, activity);
     shown_entity_claim(render, activity->entity, &job->op, job->op.points.items[0]);
-    if (walk_avoids(walk))
-        crowd_join(render, walk);
+    crowd_set_off(render, walk);
     pace(render, activity);
 }
 
@@ -316,33 +331,56 @@ static void take_detour(struct render *render, struct walk *walk, struct points 
     walk_set_detour(render, walk, way);
     walk->rejoin_us = rejoin_us;
     int64_t played_us = rejoin_us - course_duration_us(&walk->detour);
-    playhead_set(head, render->now_us, fixed_min(played_us, playhead_at(head, render->now_us)),
+    playhead_set(head, render->now_us, fixed_min(played_us, render->now_us - head->origin_us),
                  head->rate);
-    walk->yielding = false;
     transits_follow_detour(render, walk);
 }
 
-void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us) {
-    struct activity *activity = &walk->activity;
-    int64_t played_us = playhead_at(&activity->head, render->now_us);
-    struct point points[] = {walk_position(walk, played_us), via,
-                             course_position(&walk->route, rejoin_us)};
-    take_detour(render, walk, (struct points){points, COUNT_OF(points)}, rejoin_us);
-    pace(render, activity);
+struct points walk_detour_after(const struct walk *walk, int64_t played_us) {
+    if (!is_on_detour(walk, played_us))
+        return (struct points){0};
+    size_t ahead = course_ahead(&walk->detour, detour_time_us(walk, played_us));
+    return (struct points){walk->detour.points.items + ahead, walk->detour.points.count - ahead};
 }
 
-void walk_set_yielding(struct render *render, struct walk *walk, bool yielding) {
-    if (walk->yielding == yielding)
-        return;
-    walk->yielding = yielding;
+void walk_change_plan(struct render *render, struct walk *walk, struct points way,
+                      int64_t rejoin_us, int64_t rate_limit) {
+    if (way.count)
+        take_detour(render, walk, way, rejoin_us);
+    walk->yielding = !rate_limit;
+    bool limits = rate_limit < shown_entity_catch_up(walk->activity.entity).route_rate;
+    walk->avoider.rate_limit = limits ? rate_limit : 0;
     pace(render, &walk->activity);
 }
 
-/* Only a level path may be replaced by a straight line, which would leave a ramp or a stair. */
-static bool is_level(struct polyline line) {
-    for (size_t i = 1; i < line.count; i++)
-        if (line.points[i].y != line.points[0].y)
-            return false;
+bool walk_hand_over(struct render *render, struct walk *walk, struct walk *next) {
+    struct activity *activity = &walk->activity;
+    struct shown_entity *entity = activity->entity;
+    const struct op *op = &activity->job->op;
+    struct polyline rest =
+        path_to(render, walk, playhead_at(&activity->head, render->now_us), walk->end_us);
+    struct polyline onward = {SCRATCH(render, struct point, rest.count + next->route.points.count),
+                              0};
+    for (size_t i = 0; i < rest.count; i++)
+        extend(&onward, rest.points[i]);
+    for (size_t i = 0; i < next->route.points.count; i++)
+        extend(&onward, next->route.points.items[i]);
+    struct points way =
+        crowd_straighten(render, walk, (struct points){onward.points, onward.count});
+    if (next->end_us - walk_time_for_us(next, points_length(way)) >
+        render->now_us - next->activity.job->op.stamp_us)
+        return false; /* it would be ahead of the simulation */
+    walk_set_detour(render, next, way);
+    next->rejoin_us = next->end_us;
+    finish(render, walk);
+    entity->at = course_position(&walk->route, walk->end_us);
+    job_end(render, activity->job);
+    release_waiting(render, walk, NEVER_US);
+    activity_end(render, activity);
+    if (!activity_is_going(&next->activity)) {
+        drop_detour(render, next);
+        shown_entity_halt(render, entity, op, entity->at);
+    }
     return true;
 }
 
@@ -365,16 +403,12 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
         activity_begin(render, activity);
         activity->entity->heading = (struct last_write){0};
     }
+    crowd_set_off(render, walk);
     if (shown &&
         (played_us > end_us || (is_on_detour(walk, played_us) && walk->rejoin_us > end_us))) {
         struct polyline way = path_to(render, walk, played_us, end_us);
-        if (way.count > 2 && is_level(way) &&
-            world_can_walk(render->world, way.points[0], way.points[way.count - 1]) &&
-            !world_meets_closed_door(render->world, way.points[0], way.points[way.count - 1])) {
-            way.points[1] = way.points[way.count - 1];
-            way.count = 2;
-        }
-        take_detour(render, walk, (struct points){way.points, way.count}, end_us);
+        take_detour(render, walk,
+                    crowd_straighten(render, walk, (struct points){way.points, way.count}), end_us);
         drift_blame(render, activity->entity,
                     (struct blame){.cause = played_us > end_us ? CAUSE_STALL : CAUSE_AVOIDANCE});
     }

@@ -8,6 +8,39 @@
 
 #include "render/state.h"
 
+/* How much room a walker has given up, because it was stuck. Saves store these numbers. */
+enum squeeze {
+    SQUEEZE_NONE,
+    SQUEEZE_BRUSH,   /* shoulders may touch */
+    SQUEEZE_PRESS,   /* bodies may overlap, except with those who go the same way */
+    SQUEEZE_THROUGH, /* likewise, and by any amount */
+    SQUEEZE_GHOST,   /* it heeds nobody */
+    SQUEEZE_COUNT,
+};
+
+/* A walk's part in avoidance (crowd/crowd.h). All zero unless it has joined the crowd. */
+struct avoider {
+    struct link in_crowd;
+    int64_t look_us, looked_us; /* when it next looks about, and when it last did */
+    bool joined;
+    int64_t rate_limit; /* or 0 for none */
+    int64_t mark_us;    /* its playhead when it last made progress */
+    int64_t stuck_us;   /* the time since then */
+    int64_t opposed_us; /* how much of that it spent face to face with someone */
+    enum squeeze squeeze;
+    int64_t squeeze_until_us; /* a time of the playhead */
+    /* Likewise, but only for those who stand, and while it follows a way round them. */
+    enum squeeze bypass_squeeze;
+    int64_t bypass_until_us;
+    int64_t search_us;             /* it searches for no other such way before this time */
+    VEC(const char *) overlapping; /* names, from render_name */
+
+    /* Used only within one instant: */
+    struct link in_newcomers;
+    int64_t decided_us;
+    int decisions;
+};
+
 struct walk {
     struct activity activity;
     struct course route;
@@ -20,9 +53,10 @@ struct walk {
     struct door_transit *halted_at; /* the transit at whose door it is waiting, or NULL */
 
     /* For avoidance. */
-    size_t avoider; /* its index + 1 in the renderer's `avoiders`, or 0 */
-    bool yielding;
-    int64_t steady_until_us;
+    struct avoider avoider;
+    bool yielding; /* it stands and waits for others */
+    int64_t
+        steady_until_us; /* it keeps its plan until then if it can, so that it does not jitter */
 };
 
 /* A straight piece of a walk. Times are those of the playhead. */
@@ -34,6 +68,20 @@ struct walk_leg {
 
 static inline int64_t walk_time_for_us(const struct walk *walk, int64_t length_mm) {
     return length_mm * SECOND_US / walk->activity.job->op.speed;
+}
+
+static inline int64_t walk_length_in_mm(const struct walk *walk, int64_t time_us) {
+    return fixed_scale(time_us, walk->activity.job->op.speed, SECOND_US);
+}
+
+/* Steering is a series of short routes that belong to no interaction. */
+static inline bool walk_is_steered(const struct walk *walk) {
+    return !walk->activity.job->op.interaction;
+}
+
+/* Returns whether avoidance has set the walker's rate. */
+static inline bool walk_is_held(const struct walk *walk) {
+    return walk->yielding || walk->avoider.rate_limit;
 }
 
 /* Interpolates, rounding as point_between does. walk_leg keeps legs short enough not to
@@ -77,9 +125,15 @@ static inline struct point walk_follow(const struct walk *walk, struct walk_leg 
 bool walk_avoids(const struct walk *walk);
 /* Gives a walk that has no detour a copy of `way`, with its times, and does nothing else. */
 void walk_set_detour(struct render *render, struct walk *walk, struct points way);
-/* Takes a detour through `via` that rejoins the route. It must not be a short cut. */
-void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us);
-void walk_set_yielding(struct render *render, struct walk *walk, bool yielding);
+/* Returns the detour's points that come after a playhead time. */
+struct points walk_detour_after(const struct walk *walk, int64_t played_us);
+/* Limits the walker's rate, perhaps to 0, and tells the game. If `way` has points, it is a new
+ * detour, from where the walker is to the route's point at `rejoin_us`. */
+void walk_change_plan(struct render *render, struct walk *walk, struct points way,
+                      int64_t rejoin_us, int64_t rate_limit);
+/* Ends a walk where the walker is, and starts the `next`, which must be waiting only for it, from
+ * there. Neither may have events. Returns false, and does nothing, if that would be a short cut. */
+bool walk_hand_over(struct render *render, struct walk *walk, struct walk *next);
 
 /* ---- Walkers passing through doors. No walker is shown passing through a closed door.
  *

@@ -4,8 +4,9 @@
 #include "record/cue.h"
 
 struct spot {
-    double x, z; /* metres */
+    double x, z, y; /* metres */
 };
 
-/* `cue` is the walker's latest move or stop. */
+double spot_distance(struct spot a, struct spot b);
+/* `cue` is the latest that moved the walker or gave it a place. */
 struct spot onlooker_follow(const struct cue *cue, int64_t now_us);

@@ -120,10 +120,10 @@ static const struct rule rules[] = {
      "hug}}]}]",
      {"SELECT tick FROM inputs WHERE kind = 'resync'", "33; 73", "SELECT sim_ms, lag_ms FROM ops",
       "0 2500; 2000 2500; 7300 0", EPISODES, "ann stall 2500 resync"}},
-    {"walkers with no room to pass wait, and then pass through",
+    {"walkers with no room to pass go through each other, and that is recorded",
      "avoidance: true\nduration: 20\nlevel: {text: \"......\", cell: 0.6}\n"
      "script: [{route: ann, to: [3, 0]}, {route: bob, to: [0, 0]}]",
-     {"SELECT DISTINCT cause, peak_ms > 1500 FROM drift_episodes", "avoidance 1"}},
+     {"SELECT actor, other FROM overlaps", "ann bob"}},
     {"a frozen renderer resumes where it stopped",
      "stalls: [{at: 1, for: 0.5, thread: render}]\nscript: [{route: ann, to: [4, 0]}]",
      {MOVES,

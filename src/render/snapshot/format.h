@@ -6,7 +6,7 @@
 #pragma once
 
 #include "render/arb.h"
-#include "render/avoid.h"
+#include "render/crowd/crowd.h"
 #include "render/door.h"
 #include "render/drift.h"
 

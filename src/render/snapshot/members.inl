@@ -84,6 +84,7 @@ SAVED(shown_entity,
     DERIVED(shown_entity, kind) DERIVED(shown_entity, id) DERIVED(shown_entity, in_render)
     DERIVED(shown_entity, keep) DERIVED(shown_entity, activities) DERIVED(shown_entity, parts)
     DERIVED(shown_entity, changes) DERIVED(shown_entity, sightings) DERIVED(shown_entity, drift)
+    DERIVED(shown_entity, body)
     DERIVED(shown_entity, solid) DERIVED(shown_entity, in_moved_solids)
 )
 
@@ -130,14 +131,28 @@ SAVED(walk_transits,
     INNER(walk_transits, 1, detour, transit_list)
 )
 
+EXTRA(entity_ref,
+    LINK(entity_ref, 0, name, type_text)
+)
+SEVERAL(entity_ref)
+
 SAVED(avoider,
-    LINK(avoider, 0, walk, type_bool)
+    PLAIN(avoider, 0, joined, type_bool)
     NUMBER(avoider, 1, mark_us, -TIME_LIMIT_US, TIME_LIMIT_US)
-    TIME(avoider, 2, marked_us)
-    NUMBER(avoider, 3, pass_until_us, -TIME_LIMIT_US, TIME_LIMIT_US)
-    DERIVED(avoider, entity) DERIVED(avoider, op) DERIVED(avoider, head) DERIVED(avoider, leg)
-    DERIVED(avoider, steady_until_us) DERIVED(avoider, headway_us) DERIVED(avoider, look_us)
-    DERIVED(avoider, speed) DERIVED(avoider, free_speed) DERIVED(avoider, yielding)
+    RETIRED(avoider, 2)
+    NUMBER(avoider, 3, squeeze_until_us, -TIME_LIMIT_US, 2 * TIME_LIMIT_US)
+    NUMBER(avoider, 4, squeeze, 0, SQUEEZE_COUNT - 1)
+    TIME(avoider, 5, stuck_us)
+    TIME(avoider, 6, look_us)
+    NUMBER(avoider, 7, rate_limit, 0, RATE_LIMIT)
+    NUMBER(avoider, 8, bypass_until_us, -TIME_LIMIT_US, TIME_LIMIT_US)
+    LINK(avoider, 9, overlapping, type_saved_entity_ref_list)
+    NUMBER(avoider, 10, bypass_squeeze, 0, SQUEEZE_COUNT - 1)
+    TIME(avoider, 11, search_us)
+    TIME(avoider, 12, opposed_us)
+    TIME(avoider, 13, looked_us)
+    DERIVED(avoider, in_crowd) DERIVED(avoider, in_newcomers) DERIVED(avoider, decided_us)
+    DERIVED(avoider, decisions)
 )
 
 SAVED(walk,
@@ -149,7 +164,7 @@ SAVED(walk,
     NUMBER(walk, 5, next_event, 0, INT32_MAX)
     LINK(walk, 6, transits, type_saved_walk_transits)
     LINK(walk, 7, halted_at, type_bool) /* it is always the route's next transit */
-    LINK(walk, 8, avoider, type_saved_avoider)
+    INNER(walk, 8, avoider, avoider)
     PLAIN(walk, 9, yielding, type_bool)
     TIME(walk, 10, steady_until_us)
     DERIVED(walk, route)
@@ -325,7 +340,8 @@ SAVED(render,
     DERIVED(render, names) DERIVED(render, entity_ids) DERIVED(render, existing_count)
     DERIVED(render, wakeups) DERIVED(render, done) DERIVED(render, level_changes)
     DERIVED(render, halted) DERIVED(render, next_late_tick) DERIVED(render, avoiders)
-    DERIVED(render, avoider_count) DERIVED(render, dump_wakeup) DERIVED(render, dump_subject)
+    DERIVED(render, newcomers) DERIVED(render, bodies) DERIVED(render, crowd_stepped_us)
+    DERIVED(render, dump_wakeup) DERIVED(render, dump_subject)
     DERIVED(render, next_resync) DERIVED(render, recaps) DERIVED(render, moved_solids)
 )
 

@@ -159,12 +159,6 @@ static void restore_activity(struct render_restoring *in, const struct saved_act
         job->walk ? &job->walk->activity : &job->arb->tracks[ref->part].activity;
     SAVED_REQUIRE(render, !activity_is_going(activity), "an activity is repeated");
     activity_begin(render, activity);
-    const struct saved_job *saved = map_get(&in->saved_jobs, (uint64_t)ref->op);
-    if (job->walk && saved->walk.avoider.walk) {
-        crowd_join(render, job->walk);
-        avoider_unpack(render, &render->avoiders.items[job->walk->avoider - 1],
-                       &saved->walk.avoider);
-    }
 }
 
 static void restore_lists(struct render *render, const struct saved_render *saved) {
@@ -227,10 +221,9 @@ static void restore(void *context) {
     SAVED_REQUIRE(render, in->doors == render->content->doors.count, "a door is missing");
     restore_render(in, item);
     verify_restored(render);
+    crowd_gather(render);
     shown_solids_lay_out(render);
     LIST_EACH (activity, &render->activities, struct activity, in_render) {
-        if (activity->job->walk)
-            crowd_refresh(render, activity->job->walk);
         activity->kind->schedule(render, activity);
     }
     map_release(&render->pool, &in->saved_jobs);

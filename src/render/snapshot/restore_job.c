@@ -45,8 +45,11 @@ static void restore_walk(struct render *render, struct walk *walk, const struct 
     restore_barrier(render, &walk->activity, &saved->activity);
     SAVED_REQUIRE(render,
                   job->op.kind == OP_ROUTE ||
-                      !(saved->detour.count || saved->avoider.walk || on_route || on_detour),
+                      !(saved->detour.count || saved->avoider.joined || on_route || on_detour),
                   "a flight has what only a route can have");
+    for (size_t i = 0; i < saved->avoider.overlapping.count; i++)
+        VEC_PUSH(&render->pool, &walk->avoider.overlapping,
+                 render_name(render, saved->avoider.overlapping.items[i].name));
     if (saved->detour.count) {
         SAVED_REQUIRE(render,
                       points_length(saved->detour) / job->op.speed < TIME_LIMIT_US / SECOND_US,

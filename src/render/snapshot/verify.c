@@ -18,12 +18,12 @@ static bool could_last(const struct render *render, int64_t since_us, int64_t ra
     return is_within(render->now_us - since_us, 0, INT64_MAX / 4 / fixed_max(rate, FIXED_ONE));
 }
 
-static void verify_playhead(struct render *render, const struct playhead *head, bool stands,
+static void verify_playhead(struct render *render, const struct playhead *head, int64_t least_rate,
                             int64_t least_us) {
     SAVED_REQUIRE(render,
                   could_last(render, head->since_us, head->rate) &&
                       is_within(head->played_us, least_us, head->since_us - head->origin_us) &&
-                      (stands || render->frozen ? !head->rate : head->rate >= FIXED_ONE),
+                      (!least_rate || render->frozen ? !head->rate : head->rate >= least_rate),
                   "a playhead is impossible");
 }
 
@@ -47,6 +47,12 @@ static void verify_transits(struct render *render, const struct walk *walk) {
                   "a walker is halted for too long");
 }
 
+static int64_t least_rate_of(const struct walk *walk) {
+    if (walk->yielding || walk->halted_at)
+        return 0;
+    return walk->avoider.rate_limit ? fixed_min(walk->avoider.rate_limit, FIXED_ONE) : FIXED_ONE;
+}
+
 static void verify_walk(struct render *render, const struct walk *walk) {
     const struct activity *activity = &walk->activity;
     const struct job *job = activity->job;
@@ -64,18 +70,17 @@ static void verify_walk(struct render *render, const struct walk *walk) {
             walk->detour.points.count
                 ? -(route_us + course_duration_us(&walk->detour) + TRANSIT_PATIENCE_US)
                 : 0;
-        verify_playhead(render, &activity->head, walk->yielding || walk->halted_at, least_us);
+        verify_playhead(render, &activity->head, least_rate_of(walk), least_us);
         SAVED_REQUIRE(render,
-                      walk->avoider
-                          ? render->avoiders.items[walk->avoider - 1].marked_us <= render->now_us
-                          : !walk->yielding,
+                      walk->avoider.joined ? walk->avoider.look_us <= render->now_us + SECOND_US
+                                           : !walk_is_held(walk),
                       "a walker would yield for ever");
         return;
     }
     bool started = job->stage == JOB_STARTED;
     SAVED_REQUIRE(render,
                   (activity->barrier != NULL) == (job->stage == JOB_POISED) && !walk->halted_at &&
-                      !walk->detour.points.count && (started || !walk->yielding) &&
+                      !walk->detour.points.count && (started || !walk->yielding) && !walk->avoider.joined && !walk->avoider.rate_limit &&
                       (!all || (!started && !all->route.entered && !all->detour.count)),
                   "a walk that is not going has progress");
 }
@@ -83,7 +88,7 @@ static void verify_walk(struct render *render, const struct walk *walk) {
 static void verify_clip(struct render *render, const struct arb_track *track) {
     const struct playhead *head = &track->activity.head;
     const struct op *op = &track->activity.job->op;
-    verify_playhead(render, head, false, fixed_min(0, head->since_us - head->origin_us));
+    verify_playhead(render, head, FIXED_ONE, fixed_min(0, head->since_us - head->origin_us));
     /* A loop passes its events and branch points one at a time, however far behind they are. */
     int64_t passed_us = playhead_at(head, render->now_us) - OVERSHOOT_US;
     const struct event *next =

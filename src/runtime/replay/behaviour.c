@@ -53,6 +53,10 @@ static bool moves_by_clip(const struct op *op) {
     return false;
 }
 
+static bool may_avoid(const char *text) {
+    return strstr(text, "avoidance") != NULL;
+}
+
 static bool stops_near(const char *text) {
     return strstr(text, "near:") || strstr(text, "near\"") || strstr(text, "near =") ||
            strstr(text, "near=");
@@ -307,6 +311,9 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_SEQUENCER, 3, DIFFERS_IN_ANY_TICK, .in_op = passes_door,
      .sentence = "A walker remembers from which side it entered a door, and goes back there if the "
                  "door is locked on it."},
+    {BEHAVIOUR_RENDERER, 3, DIFFERS_IN_DRIFT, .in_text = may_avoid,
+     .sentence = "Walkers with avoidance overtake, go round those who stand, and keep apart in "
+                 "crowds."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

@@ -47,8 +47,8 @@ static const struct {
      {"1 finding", "walker_1 and 2 others fell up to 1.5 s behind", "3 episodes"}},
     {"troupe: 1\nduration: 20\navoidance: true\nlevel: {text: "
      "\"#########\\n#.......#\\n#########\"}\n"
-     "actors: {ann: {at: [1.5, 1.5]}, bob: {at: [7.5, 1.5]}}\n"
-     "script: [{route: ann, to: [7.5, 1.5]}, {route: bob, to: [1.5, 1.5]}]\n",
+     "actors: {ann: {at: [1.5, 1.5]}, bob: {at: [2.5, 1.5], speed: 0.5}}\n"
+     "script: [{route: ann, to: [6.5, 1.5]}, {route: bob, to: [7.5, 1.5]}]\n",
      {"avoiding other walkers", "crowding: op", "`avoidance: false`"}},
     {"troupe: 1\nduration: 9\nsounds: {crash: {noise: 9}}\n"
      "clips: {watch: {length: 4, interruptible: true, branch_at: [4]}}\n"

@@ -1,0 +1,365 @@
+/* Finds a walker's neighbours, and judges plans by how near they would take it to them. */
+#include "render/crowd/lookout.h"
+
+#include <string.h>
+
+enum {
+    OFFSET_LIMIT_MM = 1 << 20,
+    USUAL_WIDTH_MS = 600, /* a walker that takes longer to go its own width looks further ahead */
+    MOST_STRETCH = 1024,
+    NEAR_SPANS = 3, /* bits */
+    FIRST_SPANS = 7,
+    ALL_SPANS = (1 << (KNOTS - 1)) - 1,
+    FRESH_US = 500000, /* one who has not had to decide for this long is free to help */
+    NEXT_LEG_US = 2 * CROWD_STEP_US, /* how long a steered walker expects another leg */
+    HELD_RATE = FIXED_ONE / 2,       /* one who is slower than this is waiting for a way */
+    COST_OF_BLOCKING = 4 * COST_OF_WAITING,
+    COST_OF_CONTACT = 100 * COST_OF_WAITING,
+};
+
+const struct spacing spacings[SQUEEZE_COUNT] = {
+    [SQUEEZE_NONE] = {1120, 1010, 850},
+    [SQUEEZE_BRUSH] = {890, 825, 800},
+    [SQUEEZE_PRESS] = {660, 600, 540},
+};
+
+static int64_t square(int64_t value) {
+    return value * value;
+}
+
+static int32_t stretch_of(const struct body *body) {
+    int64_t width_ms = INT64_C(2000) * body->radius_mm / body->walk->activity.job->op.speed;
+    int32_t stretch = 1;
+    while (stretch < MOST_STRETCH && width_ms > (int64_t)USUAL_WIDTH_MS * stretch)
+        stretch *= 2;
+    return stretch;
+}
+
+struct point2 lookout_offset(const struct lookout *lookout, struct point at) {
+    int64_t x = (int64_t)at.x - lookout->body->at[0].x;
+    int64_t z = (int64_t)at.z - lookout->body->at[0].z;
+    int64_t extent = fixed_max(fixed_abs(x), fixed_abs(z));
+    if (extent <= OFFSET_LIMIT_MM)
+        return (struct point2){(int32_t)x, (int32_t)z};
+    return (struct point2){(int32_t)(x * OFFSET_LIMIT_MM / extent),
+                           (int32_t)(z * OFFSET_LIMIT_MM / extent)};
+}
+
+struct trail lookout_trail(const struct lookout *lookout, struct body *body) {
+    struct trail trail;
+    body_forecast(lookout->render, body, lookout->stretch);
+    for (size_t i = 0; i < KNOTS; i++)
+        trail.at[i] = lookout_offset(lookout, body->at[i]);
+    return trail;
+}
+
+/* Returns the spans in which the two are not one above the other. */
+static unsigned level_spans(const struct lookout *lookout, struct body *other) {
+    unsigned knots = 0;
+    body_forecast(lookout->render, other, lookout->stretch);
+    for (size_t i = 0; i < KNOTS; i++)
+        knots |= (unsigned)(fixed_abs((int64_t)other->at[i].y - lookout->body->at[i].y) <
+                            lookout->height_mm)
+                 << i;
+    return (knots | knots >> 1) & ALL_SPANS;
+}
+
+static bool is_nearer(int64_t gap, const struct body *body, const struct neighbour *than) {
+    return gap != than->gap ? gap < than->gap
+                            : strcmp(body->entity->name, than->body->entity->name) < 0;
+}
+
+static bool is_in_range(const struct lookout *lookout, struct body *other) {
+    body_forecast(lookout->render, other, 1);
+    struct point2 now = lookout_offset(lookout, other->at[0]);
+    struct point2 then = lookout_offset(lookout, other->at[SIGHT_KNOT]);
+    return fixed_min(squared_length(now), nearest_squared(now, then)) <
+           square(lookout->range_mm + other->radius_mm);
+}
+
+static void consider(void *context, struct body *body) {
+    struct lookout *lookout = context;
+    int64_t touch_mm = (int64_t)body->radius_mm + lookout->body->radius_mm;
+    int64_t gap = squared_length(lookout_offset(lookout, body->at[0])) - touch_mm * touch_mm;
+    struct neighbour *list = lookout->neighbours;
+    size_t place = lookout->count;
+    if (body == lookout->body || !touch_mm ||
+        (place == MOST_NEIGHBOURS && !is_nearer(gap, body, &list[place - 1])))
+        return;
+    unsigned spans = level_spans(lookout, body);
+    if (!spans || !is_in_range(lookout, body))
+        return;
+    place -= place == MOST_NEIGHBOURS;
+    lookout->count = place + 1;
+    for (; place && is_nearer(gap, body, &list[place - 1]); place--) {
+        list[place].body = list[place - 1].body;
+        list[place].gap = list[place - 1].gap;
+        list[place].spans = list[place - 1].spans;
+    }
+    list[place].body = body;
+    list[place].gap = gap;
+    list[place].spans = spans;
+}
+
+static int64_t played_us_of(const struct render *render, const struct walk *walk) {
+    return playhead_at(&walk->activity.head, render->now_us);
+}
+
+/* Of two who are in each other's way, the one with less far to go goes first. That lets the front
+ * of a queue move, and lets those who are in a doorway out before others come in. */
+static bool goes_first(const struct render *render, const struct walk *a, const struct walk *b) {
+    int64_t a_mm = walk_length_in_mm(a, a->end_us - played_us_of(render, a));
+    int64_t b_mm = walk_length_in_mm(b, b->end_us - played_us_of(render, b));
+    return a_mm != b_mm ? a_mm < b_mm : a->activity.job->op.id < b->activity.job->op.id;
+}
+
+struct point2 lookout_intent(const struct lookout *lookout, const struct body *body) {
+    if (!body->walk)
+        return (struct point2){0};
+    int64_t then_us =
+        played_us_of(lookout->render, body->walk) + knot_us(KNOTS - 1, lookout->stretch);
+    return difference(lookout_offset(lookout, walk_position(body->walk, then_us)),
+                      lookout_offset(lookout, body->at[0]));
+}
+
+bool lookout_is_near(const struct lookout *lookout, const struct body *other, int widths) {
+    int64_t near_mm = widths * ((int64_t)other->radius_mm + lookout->body->radius_mm) * 5 / 4;
+    return squared_length(lookout_offset(lookout, other->at[0])) < near_mm * near_mm;
+}
+
+bool lookout_is_fellow(const struct lookout *lookout, const struct body *other) {
+    return dot_product(lookout_intent(lookout, lookout->body), lookout_intent(lookout, other)) > 0;
+}
+
+static void set_spacing(const struct lookout *lookout, struct neighbour *neighbour) {
+    const struct body *other = neighbour->body;
+    int64_t touch_mm = (int64_t)other->radius_mm + lookout->body->radius_mm;
+    enum squeeze squeeze = lookout->walk->avoider.squeeze;
+    if (body_avoids(other) && other->walk->avoider.squeeze > squeeze)
+        squeeze = other->walk->avoider.squeeze;
+    if (squeeze > SQUEEZE_BRUSH && squeeze < SQUEEZE_GHOST && lookout_is_fellow(lookout, other))
+        squeeze = SQUEEZE_BRUSH;
+    const struct avoider *own = &lookout->walk->avoider;
+    if (!other->moves && lookout->played_us < own->bypass_until_us && own->bypass_squeeze > squeeze)
+        squeeze = own->bypass_squeeze;
+    int64_t room_mm = INT32_MAX;
+    /* The walk must end on its point, however near to that someone stands. */
+    if (!other->moves && !lookout->goes_on) {
+        struct point end = walk_position(lookout->walk, lookout->walk->end_us);
+        room_mm = fixed_max(point_distance(end, other->at[0]) - touch_mm / 64, 0);
+    }
+    neighbour->wanted_mm = (int32_t)fixed_min(touch_mm * spacings[squeeze].wanted / 1000, room_mm);
+    neighbour->alarm_mm = (int32_t)fixed_min(touch_mm * spacings[squeeze].alarm / 1000, room_mm);
+    neighbour->least_mm =
+        (int32_t)fixed_min(touch_mm * spacings[squeeze].least / 1000, room_mm * 15 / 16);
+    neighbour->depth_mm = (int32_t)fixed_max(
+        fixed_min(touch_mm, 2 * fixed_max(lookout->body->radius_mm, touch_mm / 8)), 1);
+}
+
+/* Decides how the two divide the work of keeping apart. */
+static void set_duties(const struct lookout *lookout, struct neighbour *neighbour) {
+    const struct render *render = lookout->render;
+    const struct walk *other = neighbour->body->walk;
+    const struct avoider *own = &lookout->walk->avoider;
+    neighbour->shares = neighbour->gives_way = false;
+    /* One who threads a way among those who stand looks only just ahead, or it would not start. */
+    if (!neighbour->body->moves && (lookout->played_us < own->bypass_until_us || own->squeeze))
+        neighbour->spans &= FIRST_SPANS;
+    if (!body_avoids(neighbour->body))
+        return;
+    struct point2 there = neighbour->trail.at[0];
+    struct point2 heading = difference(neighbour->trail.at[2], there);
+    /* Nobody dodges for someone behind, who can see them. */
+    if (dot_product(lookout->plan.at[2], there) < 0)
+        neighbour->spans &= NEAR_SPANS;
+    neighbour->shares =
+        dot_product(heading, there) < 0 &&
+        (!other->steady_until_us || other->steady_until_us + FRESH_US <= render->now_us);
+    if (neighbour->body->head.rate >= HELD_RATE || !goes_first(render, other, lookout->walk))
+        return;
+    int64_t ahead_us = walk_time_for_us(other, (int64_t)neighbour->wanted_mm * 3 / 2);
+    neighbour->gives_way = true;
+    neighbour->wish =
+        lookout_offset(lookout, walk_position(other, played_us_of(render, other) + ahead_us));
+}
+
+bool lookout_begin(struct render *render, struct walk *walk, struct lookout *lookout) {
+    struct body *body = walk->activity.entity->body;
+    body_renew(render, body);
+    if (body->walk != walk)
+        return false;
+    lookout->render = render;
+    lookout->walk = walk;
+    lookout->body = body;
+    lookout->played_us = played_us_of(render, walk);
+    lookout->stretch = stretch_of(body);
+    lookout->goes_on =
+        walk_is_steered(walk) &&
+        render->now_us < walk->activity.head.origin_us + walk->end_us + NEXT_LEG_US &&
+        walk->end_us == course_duration_us(&walk->route);
+    lookout->count = 0;
+    lookout->height_mm = level_walker_height_mm(world_level(render->world));
+    int64_t rate = fixed_max(walk->activity.head.rate, FIXED_ONE);
+    lookout->range_mm = fixed_min(
+        2 * (int64_t)body->radius_mm +
+            walk_length_in_mm(walk, knot_us(SIGHT_KNOT, lookout->stretch) * rate / FIXED_ONE),
+        OFFSET_LIMIT_MM / 2);
+    return true;
+}
+
+static void get_to_know(const struct lookout *lookout, struct neighbour *neighbour) {
+    neighbour->trail = lookout_trail(lookout, neighbour->body);
+    set_spacing(lookout, neighbour);
+    set_duties(lookout, neighbour);
+}
+
+void lookout_gather(struct lookout *lookout) {
+    lookout->count = 0;
+    lookout->plan = lookout_trail(lookout, lookout->body);
+    bodies_near(lookout->render, lookout->body->at[0], lookout->range_mm + lookout->range_mm / 256,
+                consider, lookout);
+    for (size_t i = 0; i < lookout->count; i++)
+        get_to_know(lookout, &lookout->neighbours[i]);
+}
+
+static inline int64_t nearest_in_span(const struct trail *a, const struct trail *b, size_t span) {
+    return nearest_squared(difference(b->at[span], a->at[span]),
+                           difference(b->at[span + 1], a->at[span + 1]));
+}
+
+bool trail_walks_into(const struct trail *own, const struct trail *other, int64_t least_mm) {
+    struct point2 offset = difference(other->at[0], own->at[0]);
+    return dot_product(difference(own->at[1], own->at[0]), offset) > 0 &&
+           nearest_in_span(own, other, 0) < fixed_min(square(least_mm), squared_length(offset));
+}
+
+/* Returns the squared distance from the way that a neighbour is waiting to take. */
+static int64_t distance_from_wish(const struct neighbour *neighbour, const struct trail *trail) {
+    return nearest_squared(difference(neighbour->trail.at[0], trail->at[3]),
+                           difference(neighbour->wish, trail->at[3]));
+}
+
+enum danger lookout_danger(const struct lookout *lookout, const struct neighbour *neighbour) {
+    const struct trail *plan = &lookout->plan;
+    int64_t nearest = neighbour->gives_way ? distance_from_wish(neighbour, plan) : INT64_MAX;
+    for (size_t i = 0; i < SIGHT_KNOT; i++)
+        if (neighbour->spans >> i & 1)
+            nearest = fixed_min(nearest, nearest_in_span(plan, &neighbour->trail, i));
+    if (nearest >= square(neighbour->alarm_mm)) {
+        int64_t touch_mm = (int64_t)neighbour->body->radius_mm + lookout->body->radius_mm;
+        return !neighbour->body->heeds && nearest < square(touch_mm * BODY_MARGIN / FIXED_ONE)
+                   ? DANGER_CLOSE
+                   : DANGER_NONE;
+    }
+    return (neighbour->spans & 1) && trail_walks_into(plan, &neighbour->trail, neighbour->least_mm)
+               ? DANGER_IMMINENT
+               : DANGER_AHEAD;
+}
+
+bool lookout_may_overlap(const struct lookout *lookout, const struct neighbour *neighbour,
+                         size_t knot) {
+    int64_t touch_mm = (int64_t)neighbour->body->radius_mm + lookout->body->radius_mm;
+    int64_t nearest = squared_length(neighbour->trail.at[0]);
+    for (size_t i = 0; i < knot; i++)
+        nearest = fixed_min(nearest, nearest_in_span(&lookout->plan, &neighbour->trail, i));
+    return nearest < square(touch_mm * 4 / 5);
+}
+
+struct scan {
+    struct lookout *lookout;
+    bool planned;
+    struct warning warning;
+    struct neighbour worst;
+};
+
+static void scan_body(void *context, struct body *body) {
+    struct scan *scan = context;
+    struct lookout *lookout = scan->lookout;
+    if (body == lookout->body || (lookout->stretch > 1 && !is_in_range(lookout, body)))
+        return;
+    if (!scan->planned)
+        lookout->plan = lookout_trail(lookout, lookout->body);
+    scan->planned = true;
+    struct neighbour neighbour = {
+        .body = body, .spans = level_spans(lookout, body), .trail = lookout_trail(lookout, body)};
+    int64_t touch_mm = (int64_t)body->radius_mm + lookout->body->radius_mm;
+    int64_t nearest = neighbour.gap = squared_length(neighbour.trail.at[0]);
+    for (size_t i = 0; i < SIGHT_KNOT; i++)
+        nearest = fixed_min(nearest, nearest_in_span(&lookout->plan, &neighbour.trail, i));
+    bool held = body->walk && body->head.rate < FIXED_ONE;
+    int64_t margin = body->heeds ? spacings[SQUEEZE_NONE].alarm : BODY_MARGIN;
+    if (!neighbour.spans ||
+        nearest >= square(touch_mm * (held ? BODY_WIDE_MARGIN : margin) / FIXED_ONE))
+        return;
+    set_spacing(lookout, &neighbour);
+    set_duties(lookout, &neighbour);
+    scan->warning.may_overlap |= lookout_may_overlap(lookout, &neighbour, 3);
+    enum danger danger = lookout_danger(lookout, &neighbour);
+    if (danger > scan->warning.danger || (danger && danger == scan->warning.danger &&
+                                          is_nearer(neighbour.gap, body, &scan->worst))) {
+        scan->warning.danger = danger;
+        scan->worst = neighbour;
+    }
+}
+
+struct warning lookout_scan(struct lookout *lookout) {
+    struct scan scan = {.lookout = lookout};
+    if (lookout->stretch == 1)
+        bodies_met_by(lookout->render, lookout->body, scan_body, &scan);
+    else
+        bodies_near(lookout->render, lookout->body->at[0],
+                    lookout->range_mm + lookout->range_mm / 256, scan_body, &scan);
+    if (scan.warning.danger >= DANGER_AHEAD)
+        scan.warning.threat = scan.worst.body;
+    return scan.warning;
+}
+
+static int64_t cost_of_nearness(const struct neighbour *neighbour, int64_t squared,
+                                int64_t weight) {
+    int64_t lack = square(neighbour->wanted_mm) - squared;
+    if (lack <= 0)
+        return 0;
+    return weight * lack / ((int64_t)neighbour->wanted_mm * neighbour->depth_mm);
+}
+
+/* A reciprocal velocity obstacle: if the neighbour makes the opposite change, the effect of a
+ * change is doubled. The next moments are too late to count on that. */
+static struct trail doubled(const struct trail *trail, const struct trail *plan) {
+    struct trail shared = *trail;
+    for (size_t i = 3; i < KNOTS; i++)
+        shared.at[i] = point2_moved(trail->at[i], difference(trail->at[i], plan->at[i]));
+    return shared;
+}
+
+/* A quick test, along each axis alone. False means "not sure". */
+static bool keeps_clear(const struct trail *own, const struct neighbour *neighbour, size_t span) {
+    struct point2 a = difference(neighbour->trail.at[span], own->at[span]);
+    struct point2 b = difference(neighbour->trail.at[span + 1], own->at[span + 1]);
+    int64_t across = fixed_max(fixed_min(a.x, b.x), -fixed_max(a.x, b.x));
+    int64_t along = fixed_max(fixed_min(a.z, b.z), -fixed_max(a.z, b.z));
+    return fixed_max(across, along) >= neighbour->wanted_mm;
+}
+
+static int64_t cost_of_neighbour(const struct lookout *lookout, const struct neighbour *neighbour,
+                                 const struct trail *trail) {
+    static const int weights[KNOTS - 1] = {1500, 1500, 1200, 800, 400};
+    struct trail own = neighbour->shares ? doubled(trail, &lookout->plan) : *trail;
+    int64_t cost = 0;
+    for (size_t i = 0; i < KNOTS - 1; i++)
+        if ((neighbour->spans >> i & 1) && !keeps_clear(&own, neighbour, i))
+            cost += cost_of_nearness(neighbour, nearest_in_span(&own, &neighbour->trail, i),
+                                     weights[i]);
+    if (cost && (neighbour->spans & 1) &&
+        trail_walks_into(trail, &neighbour->trail, neighbour->least_mm))
+        cost += COST_OF_CONTACT;
+    if (neighbour->gives_way)
+        cost += cost_of_nearness(neighbour, distance_from_wish(neighbour, trail), COST_OF_BLOCKING);
+    return cost;
+}
+
+int64_t lookout_cost(const struct lookout *lookout, const struct trail *trail, int64_t limit) {
+    int64_t cost = 0;
+    for (size_t i = 0; i < lookout->count && cost < limit; i++)
+        cost += cost_of_neighbour(lookout, &lookout->neighbours[i], trail);
+    return cost;
+}

@@ -1,0 +1,119 @@
+/* What one walker sees at one instant: its nearest neighbours, and where they are going. */
+#pragma once
+
+#include "render/crowd/bodies.h"
+
+enum { MOST_NEIGHBOURS = 10 };
+
+/* Positions at the knots, from where the walker is now. */
+struct trail {
+    struct point2 at[KNOTS];
+};
+
+/* Distances between centres, in thousandths of the two radii: what a walker plans for, what makes
+ * it plan again, and what it never walks into. */
+struct spacing {
+    int32_t wanted, alarm, least;
+};
+
+extern const struct spacing spacings[SQUEEZE_COUNT];
+
+struct neighbour {
+    struct body *body;
+    int64_t gap; /* orders the neighbours */
+    struct trail trail;
+    unsigned spans; /* bit n: it matters from knot n to the next */
+    bool shares;    /* it can be counted on for half of a dodge */
+    bool gives_way; /* the walker should keep out of the way from `trail.at[0]` to `wish` */
+    struct point2 wish;
+    int32_t wanted_mm, alarm_mm, least_mm; /* see struct spacing */
+    int32_t depth_mm;                      /* a shortfall that counts as a full collision */
+};
+
+struct lookout {
+    struct render *render;
+    struct walk *walk;
+    struct body *body;
+    int64_t played_us;
+    int32_t stretch, height_mm;
+    int64_t range_mm; /* how far it could go by SIGHT_KNOT */
+    bool goes_on;     /* it is steered, and is not expected to stop at the end of this leg */
+    struct trail plan;
+    struct neighbour neighbours[MOST_NEIGHBOURS];
+    size_t count;
+};
+
+/* Starts a lookout, with no neighbours or plan. Returns false if the walker is not shown. */
+bool lookout_begin(struct render *render, struct walk *walk, struct lookout *lookout);
+/* Finds the plan, and the nearest of those on the walker's storey whom some plan could meet. */
+void lookout_gather(struct lookout *lookout);
+/* Returns the trail of a body's present plan. */
+struct trail lookout_trail(const struct lookout *lookout, struct body *body);
+/* Returns where a point is from the walker. Far points are brought nearer, so nothing overflows. */
+struct point2 lookout_offset(const struct lookout *lookout, struct point at);
+
+/* Returns how far, and which way, a body means to walk in the next few seconds. */
+struct point2 lookout_intent(const struct lookout *lookout, const struct body *body);
+/* Returns whether the other is within so many comfortable spacings. */
+bool lookout_is_near(const struct lookout *lookout, const struct body *other, int widths);
+/* Returns whether the other is going the walker's way, so that waiting for it makes sense. */
+bool lookout_is_fellow(const struct lookout *lookout, const struct body *other);
+
+enum danger {
+    DANGER_NONE,
+    DANGER_CLOSE, /* the plan is safe, but the other is near and may change its own unannounced */
+    DANGER_AHEAD, /* it leads to a collision */
+    DANGER_IMMINENT, /* one that cannot wait */
+};
+
+/* The worst that the present plan has in store. */
+struct warning {
+    enum danger danger;
+    const struct body *threat; /* the nearest of that danger, or NULL below DANGER_AHEAD */
+    bool may_overlap;
+};
+
+/* Judges the present plan against everyone. This is much cheaper than lookout_gather. */
+struct warning lookout_scan(struct lookout *lookout);
+/* Returns whether two trails come near enough, by `knot`, for an overlap to be recorded. */
+bool lookout_may_overlap(const struct lookout *lookout, const struct neighbour *neighbour,
+                         size_t knot);
+/* Judges the present plan against one neighbour. */
+enum danger lookout_danger(const struct lookout *lookout, const struct neighbour *neighbour);
+/* Returns whether, on `own`, a body would walk to within `least_mm` of `other` in the next step. */
+bool trail_walks_into(const struct trail *own, const struct trail *other, int64_t least_mm);
+
+/* A plan that makes no progress at all costs this much. */
+enum { COST_OF_WAITING = 1000 };
+
+/* Returns the cost of the collisions on a trail, or some cost that is at least `limit`. */
+int64_t lookout_cost(const struct lookout *lookout, const struct trail *trail, int64_t limit);
+
+/* ---- dodge.c */
+
+/* Gives the walker the best plan that it can find. Returns whether that is a new one. */
+bool dodge(const struct lookout *lookout);
+/* Returns the rate at which the walker would go if nobody were in its way. */
+int64_t dodge_free_rate(const struct lookout *lookout);
+
+/* ---- bypass.c */
+
+/* Looks for a way round those who stand. Returns whether the walker has taken one. */
+bool bypass(const struct lookout *lookout);
+
+/* ---- squeeze.c */
+
+/* Notes the walker's progress since it last looked, and sets its squeeze. */
+void squeeze_update(struct lookout *lookout);
+
+/* ---- legs.c */
+
+/* Returns whether the walker is steered, and is off its route or held back. */
+bool legs_has_strayed(const struct render *render, const struct walk *walk);
+/* If it has strayed, ends its leg where it is, for as long as the next is waiting. */
+void legs_skip(struct render *render, struct walk *walk);
+
+/* ---- overlap.c */
+
+/* Records the overlaps that begin in the next step. Call when all plans for it are final. */
+void overlaps_note(const struct lookout *lookout);

@@ -1,0 +1,108 @@
+/* Decides how much room a walker gives up. One that gets nowhere for a while accepts less, and in
+ * the end passes through the others, so everybody arrives. It does not wait for room that the walls
+ * will never leave. */
+#include "render/crowd/sidestep.h"
+
+/* The first and last are time without progress, and the others are such time face to face. */
+enum {
+    BRUSH_MS = 700,
+    PRESS_MS = 8000,
+    THROUGH_MS = 15000,
+    NARROW_PRESS_MS = 500,
+    NARROW_THROUGH_MS = 4000,
+    GHOST_MS = 40000,
+};
+
+static void squeeze_for(const struct lookout *lookout, enum squeeze squeeze) {
+    struct avoider *avoider = &lookout->walk->avoider;
+    int64_t touch_mm = lookout->body->radius_mm;
+    touch_mm += lookout->count ? lookout->neighbours[0].body->radius_mm : 0;
+    avoider->squeeze = squeeze;
+    avoider->squeeze_until_us = fixed_max(lookout->played_us, avoider->mark_us) +
+                                walk_time_for_us(lookout->walk, 1 + 2 * touch_mm);
+}
+
+/* Returns how far apart two centres can be across a passage, up to `touch_mm` or more. */
+static int64_t room_across(const struct lookout *lookout, struct point at, struct point2 along,
+                           int64_t touch_mm) {
+    struct point2 across = point2_leftwards((struct point2){0}, along, touch_mm);
+    return point_ground_distance(
+        sidestep_sweep(lookout, at,
+                       point_make((int64_t)at.x + across.x, at.y, (int64_t)at.z + across.z)),
+        sidestep_sweep(lookout, at,
+                       point_make((int64_t)at.x - across.x, at.y, (int64_t)at.z - across.z)));
+}
+
+/* Returns the least squeeze that would let the walker past a neighbour, between the walls at a
+ * point. */
+static enum squeeze squeeze_to_pass(const struct lookout *lookout, const struct body *other,
+                                    struct point at) {
+    struct point2 along = lookout_intent(lookout, lookout->body);
+    if (!squared_length(along))
+        return SQUEEZE_NONE;
+    int64_t touch_mm = (int64_t)other->radius_mm + lookout->body->radius_mm;
+    int64_t room_mm =
+        room_across(lookout, at, along, 2 * touch_mm) + lookout->body->radius_mm - other->radius_mm;
+    enum squeeze squeeze = SQUEEZE_NONE;
+    while (squeeze < SQUEEZE_THROUGH && room_mm * FIXED_ONE < touch_mm * spacings[squeeze].alarm)
+        squeeze++;
+    return squeeze;
+}
+
+static const struct body *opponent_of(const struct lookout *lookout) {
+    for (size_t i = 0; i < lookout->count; i++) {
+        const struct neighbour *neighbour = &lookout->neighbours[i];
+        if (lookout_is_near(lookout, neighbour->body, 3) &&
+            dot_product(neighbour->trail.at[0], lookout_intent(lookout, lookout->body)) > 0 &&
+            !lookout_is_fellow(lookout, neighbour->body))
+            return neighbour->body;
+    }
+    return NULL;
+}
+
+static enum squeeze squeeze_needed(const struct lookout *lookout, int64_t elapsed_us) {
+    struct avoider *avoider = &lookout->walk->avoider;
+    const struct body *opponent = opponent_of(lookout);
+    enum squeeze here =
+        opponent ? squeeze_to_pass(lookout, opponent, lookout->body->at[0]) : SQUEEZE_NONE;
+    /* Where there is room at the other's place, the other can step aside. */
+    enum squeeze there = here ? squeeze_to_pass(lookout, opponent, opponent->at[0]) : SQUEEZE_NONE;
+    enum squeeze squeeze = here < there ? here : there;
+    if (opponent)
+        avoider->opposed_us += elapsed_us / (lookout_is_near(lookout, opponent, 1) ? 1 : 2);
+    bool narrow = here >= SQUEEZE_PRESS;
+    int64_t stuck_ms = avoider->stuck_us / 1000 / lookout->stretch;
+    int64_t opposed_ms = avoider->opposed_us / 1000 / lookout->stretch;
+    if (stuck_ms >= GHOST_MS)
+        return SQUEEZE_GHOST;
+    if (squeeze == SQUEEZE_THROUGH || opposed_ms >= (narrow ? NARROW_THROUGH_MS : THROUGH_MS))
+        return SQUEEZE_THROUGH;
+    if (squeeze == SQUEEZE_PRESS || opposed_ms >= (narrow ? NARROW_PRESS_MS : PRESS_MS))
+        return SQUEEZE_PRESS;
+    return stuck_ms >= BRUSH_MS ? SQUEEZE_BRUSH : squeeze;
+}
+
+void squeeze_update(struct lookout *lookout) {
+    struct walk *walk = lookout->walk;
+    struct avoider *avoider = &walk->avoider;
+    /* A freeze is not time spent stuck. */
+    int64_t elapsed_us =
+        fixed_clamp(lookout->render->now_us - avoider->looked_us, 0, BODY_FRESH_US);
+    avoider->looked_us = lookout->render->now_us;
+    int64_t headway_us = fixed_clamp(walk_time_for_us(walk, lookout->body->radius_mm),
+                                     CROWD_STEP_US / 2, knot_us(2, lookout->stretch));
+    if (lookout->played_us >= avoider->mark_us + headway_us) {
+        avoider->mark_us = lookout->played_us;
+        avoider->stuck_us = avoider->opposed_us = 0;
+    } else if (!walk->halted_at) {
+        avoider->stuck_us += elapsed_us;
+    }
+    if (lookout->played_us >= avoider->squeeze_until_us)
+        avoider->squeeze = SQUEEZE_NONE;
+    if (walk->activity.head.rate >= FIXED_ONE && avoider->stuck_us <= BODY_FRESH_US)
+        return;
+    lookout_gather(lookout);
+    enum squeeze needed = squeeze_needed(lookout, elapsed_us);
+    if (needed && needed >= avoider->squeeze)
+        squeeze_for(lookout, needed);
+}
