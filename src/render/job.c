@@ -6,6 +6,7 @@
 #include "render/door.h"
 #include "render/drift.h"
 #include "render/shown_entity.h"
+#include "render/solid.h"
 #include "render/walk.h"
 
 #include <inttypes.h>
@@ -213,7 +214,8 @@ void job_start(struct render *render, struct job *job) {
 /* Returns whether the job started. It is not JOB_POISED while activities give way, so nothing that
  * they trigger can start it a second time. */
 static bool try_to_start(struct render *render, struct job *job) {
-    if (sighting_must_wait(render, job) || door_must_wait(render, job)) {
+    if (sighting_must_wait(render, job) || door_must_wait(render, job) ||
+        solid_must_wait(render, job)) {
         job->stage = JOB_POISED;
         return false;
     }

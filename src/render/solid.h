@@ -12,3 +12,7 @@ void shown_solids_follow(struct render *render);
 void shown_solids_lay_out(struct render *render);
 /* Call before freeing an entity. */
 void shown_solid_forget(struct render *render, struct shown_entity *entity);
+
+/* Returns whether a job puts a solid where a late walker has yet to pass. If so, the job is tried
+ * again at the next tick. */
+bool solid_must_wait(struct render *render, struct job *job);

@@ -88,6 +88,16 @@ bool solid_is_level_with(const struct solid *solid, int32_t feet_y, int32_t heig
            solid->y.least < feet_y + height_mm - SOLID_TOUCH_MM;
 }
 
+bool solid_blocks_leg(const struct solid *solid, struct point a, struct point b, int32_t radius_mm,
+                      int32_t height_mm) {
+    const struct point2 ends[] = {point2_of(a), point2_of(b)};
+    int32_t low = (int32_t)fixed_min(a.y, b.y);
+    return rectangle_meets(rectangle_grown(solid->bounds, radius_mm), rectangle_around(ends, 2)) &&
+           solid_is_level_with(solid, low, (int32_t)fixed_max(a.y, b.y) - low + height_mm) &&
+           solid_segment_distance_mm(solid, ends[0], ends[1]) <=
+               fixed_max(radius_mm - SOLID_TOUCH_MM, 0);
+}
+
 bool solid_holds(const struct solid *solid, struct point at) {
     return at.y >= solid->y.least && at.y < solid->y.greatest && covers(solid, point2_of(at)) &&
            solid_distance_mm(solid, point2_of(at)) < 0;

@@ -90,6 +90,12 @@ static const struct rule rules[] = {
      "  to: [4, 1.5]}]",
      {"SELECT actor, sim_ms FROM ops WHERE kind = 'route'", "ann 0; bob 0; ann 1000",
       "SELECT length_m BETWEEN 4.3 AND 4.5 FROM routes WHERE actor = 'ann'", "0; 1"}},
+    /* Ann is 2 s late and catches up at 1.5 m/s, so she is clear of x = 3.5 m at 3.867 s. */
+    {"it is not shown until a late walker has passed its place",
+     "script: [{route: ann, to: [6, 1.5]}, {at: 3, spawn: box, like: crate, to: [3, 1.5]},\n"
+     "  {at: 3, spawn: aside, like: crate, to: [3, 3]}]\nstalls: [{at: 0, for: 2}]",
+     {"SELECT actor, start_ms, blocked_on FROM ops WHERE kind = 'spawn'",
+      "box 3900 ann; aside 3000 null"}},
     {"a walker who is walled in stops",
      "script: [{door: gate, open: true}, {route: ann, to: [11, 1.5]},\n"
      "  {at: 1, spawn: box, like: crate, to: [8.5, 1.5]}]",

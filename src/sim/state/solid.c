@@ -60,21 +60,11 @@ void solids_resume(struct sim *sim) {
     forget_new(sim);
 }
 
-static bool blocks_leg(const struct solid *solid, struct point a, struct point b, int32_t radius_mm,
-                       int32_t height_mm) {
-    const struct point2 ends[] = {point2_of(a), point2_of(b)};
-    int32_t low = (int32_t)fixed_min(a.y, b.y);
-    return rectangle_meets(rectangle_grown(solid->bounds, radius_mm), rectangle_around(ends, 2)) &&
-           solid_is_level_with(solid, low, (int32_t)fixed_max(a.y, b.y) - low + height_mm) &&
-           solid_segment_distance_mm(solid, ends[0], ends[1]) <=
-               fixed_max(radius_mm - SOLID_TOUCH_MM, 0);
-}
-
 static bool meets_new_solid(const struct sim *sim, const struct entity *mover, struct point a,
                             struct point b) {
     int32_t height_mm = level_walker_height_mm(sim->content->level);
     LIST_EACH (body, &sim->new_solids, struct solid_body, in_new) {
-        if (blocks_leg(body->solid, a, b, mover->kind->radius_mm, height_mm))
+        if (solid_blocks_leg(body->solid, a, b, mover->kind->radius_mm, height_mm))
             return true;
     }
     return false;

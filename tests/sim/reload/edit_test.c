@@ -81,7 +81,7 @@ static const struct edit_case cases[] = {
      "objects: {desk: {at: [4, 1], solid: [1, 1, <1|3>]}, bin: {count: 0, solid: [<1|2>, 1, 1]}}\n"
      "script: [{route: ann, to: [8, 0]}, {spawn: can, like: bin, to: [4, 9]}]",
      "reshaped desk; reshaped can",
-     "1 spawn desk [4 1]; 1 spawn can [4 9]; 1 stop ann [1 0]; 1 route ann [8 0]"},
+     "1 spawn desk [4 1]; 1 spawn can [4 9]; 1 stop ann [1 0]; 1 route ann [8 0] bends"},
     {.says = "it may follow its `at` into a new wall",
      CORRIDOR("<.......|...#...>") "objects: {lamp: {at: [<0.5|3.5>, 1.5]}}",
      "placed lamp",
