@@ -254,7 +254,8 @@ static bool stays_shut(const struct render *render, const struct door_transit *t
     const struct door *shown = door_shown(render, door);
     struct last_write planned = write_of(&transit->walk->activity.job->op);
     return !shown->open && shown->locked && !transit->on_detour && !transit->patient_until_us.set &&
-           write_before(door->opening, planned) && write_before(door->locking, planned) && !backs_through(render, transit);
+           write_before(door->opening, planned) && write_before(door->locking, planned) &&
+           !backs_through(render, transit);
 }
 
 void transit_enter(struct render *render, struct door_transit *transit) {

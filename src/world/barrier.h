@@ -6,7 +6,7 @@
 #include "world/sweep.h"
 
 /* Distances here are in 1/FINE of a millimetre, and directions have a length of UNIT_LENGTH. */
-enum { FINE = 64 };
+#define FINE INT64_C(64)
 
 /* The vector must not be zero. */
 struct point2 direction_of(struct point2 vector);
@@ -26,8 +26,8 @@ void barriers_along(const struct world *world, const struct sweep *sweep, int32_
 
 /* Where a barrier is nearest to a point. */
 struct nearness {
-    int64_t distance;   /* negative inside */
-    struct point2 away; /* the exact outward normal, of any length */
+    int64_t distance;      /* negative inside */
+    struct point2 away;    /* the exact outward normal, of any length */
     struct point2 face[2]; /* the ends of the nearest side, or the nearest corner twice */
 };
 

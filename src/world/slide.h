@@ -15,7 +15,8 @@ struct slide {
 
 /* Returns the next move. velocity.y must be 0. Every move makes progress along the velocity, so a
  * walker never goes round in circles. */
-struct slide slide_from(const struct world *world, struct point from, struct point velocity, int32_t radius_mm);
+struct slide slide_from(const struct world *world, struct point from, struct point velocity,
+                        int32_t radius_mm);
 
 /* Returns the most points that slide_drape can write. */
 size_t slide_point_limit(struct point from, struct point to);

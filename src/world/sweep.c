@@ -61,9 +61,8 @@ static bool survey_barrier(void *context, const struct solid *barrier) {
         return false;
     struct nearness near = barrier_nearness(barrier, point2_of(at));
     struct point2 away = near.away;
-    struct nearness *kept =
-        &survey->found
-             .nearest[4 * (away.x < 0) + 2 * (away.z < 0) + (fixed_abs(away.x) < fixed_abs(away.z))];
+    struct nearness *kept = &survey->found.nearest[4 * (away.x < 0) + 2 * (away.z < 0) +
+                                                   (fixed_abs(away.x) < fixed_abs(away.z))];
     if (near.distance < survey->reach && !is_inside(near) &&
         (is_zero(kept->away) || is_nearer(&near, kept)))
         *kept = near;
@@ -73,7 +72,7 @@ static bool survey_barrier(void *context, const struct solid *barrier) {
 static struct surroundings surroundings_of(const struct world *world, struct sweep sweep,
                                            int32_t reach_mm) {
     struct survey survey = {.sweep = &sweep,
-                            .reach = (int64_t)reach_mm * FINE,
+                            .reach = reach_mm * FINE,
                             .height_mm = level_walker_height_mm(world->level)};
     sweep.to = sweep.from;
     barriers_along(world, &sweep, reach_mm, survey_barrier, &survey);
@@ -96,6 +95,11 @@ size_t world_touches(const struct world *world, const struct sweep *sweep, int32
                                               fixed_scale(near->distance, 1, FINE)};
     }
     return count;
+}
+
+bool world_on_floor_for(const struct world *world, struct point at, int32_t radius_mm) {
+    return world_on_floor(world, at) ||
+           (world->navmesh && navmesh_on_floor(world_navmesh_for(world, radius_mm), at));
 }
 
 /* A walk on the fringe, beside the polygons, goes as far as the same walk along their edge. */
@@ -180,7 +184,8 @@ static void begin(struct motion *motion) {
     motion->begun = true;
     motion->by = (struct point2){sweep->to.x - sweep->from.x, sweep->to.z - sweep->from.z};
     motion->direction = direction_of(motion->by);
-    motion->whole = direction_reach(motion->direction, point2_of(sweep->from), point2_of(sweep->to));
+    motion->whole =
+        direction_reach(motion->direction, point2_of(sweep->from), point2_of(sweep->to));
     motion->free = motion->whole;
     motion->height_mm = level_walker_height_mm(motion->world->level);
 }
@@ -190,7 +195,7 @@ static bool meet_barrier(void *context, const struct solid *barrier) {
     if (!motion->begun)
         begin(motion);
     struct point2 from = point2_of(motion->sweep.from);
-    int64_t least = motion->radius - (int64_t)SWEEP_SLACK_MM * FINE;
+    int64_t least = motion->radius - SWEEP_SLACK_MM * FINE;
     struct nearness near = barrier_nearness(barrier, from);
     if (is_inside(near))
         return false;
@@ -211,9 +216,9 @@ static bool meet_barrier(void *context, const struct solid *barrier) {
 
 static bool starts_in_wall(const struct world *world, const struct sweep *sweep) {
     struct point exit;
-    return sweep->in_air ? world_in_wall(world, (struct point){sweep->from.x, 0, sweep->from.z})
-                         : !world_on_floor(world, sweep->from) &&
-                               !world_way_out(world, sweep->from, &exit);
+    return sweep->in_air
+               ? world_in_wall(world, (struct point){sweep->from.x, 0, sweep->from.z})
+               : !world_on_floor(world, sweep->from) && !world_way_out(world, sweep->from, &exit);
 }
 
 /* Returns whether no barrier is in the way. Sets `end` either way. */
@@ -223,7 +228,7 @@ static bool go_straight(const struct world *world, const struct sweep *sweep, st
     *end = follows_mesh(world, sweep) ? walk_on_mesh(world, sweep, to) : to;
     if (end->x == sweep->from.x && end->z == sweep->from.z)
         return true;
-    struct motion motion = {world, *sweep, .radius = (int64_t)radius_of(sweep) * FINE};
+    struct motion motion = {world, *sweep, .radius = radius_of(sweep) * FINE};
     motion.sweep.to = *end;
     barriers_along(world, &motion.sweep, reach_mm, meet_barrier, &motion);
     if (!motion.begun)

@@ -32,6 +32,9 @@ struct sweep {
  * the nearer side. */
 struct point world_sweep(const struct world *world, const struct sweep *sweep);
 
+/* Like world_on_floor. But on a mesh a thin body can also stand where the level's walker cannot. */
+bool world_on_floor_for(const struct world *world, struct point at, int32_t radius_mm);
+
 /* Where a body touches a grid's wall, a solid or a closed door. */
 struct touch {
     struct point2 normal;  /* towards the body, with a length of UNIT_LENGTH */

@@ -23,7 +23,7 @@ static const char setting[] =
 #define IN_THE_WAY "{place: crate, to: [4, 1.5]}"
 #define LOCK(at) "{at: " at ", door: gate, open: false, locked: true}"
 #define SHOWN "SELECT at_ms, x / 1000.0 FROM cues WHERE cue = 'stop' AND actor = 'ann'"
-#define ROUTES "SELECT sim_ms, points FROM routes JOIN ops USING (session, op)"
+#define LATER_ROUTES ("SELECT sim_ms, points FROM routes JOIN ops USING (session, op) LIMIT 2, 9")
 
 static const struct rule rules[] = {
     {"a wall stops it by the radius",
@@ -69,7 +69,7 @@ static const struct rule rules[] = {
     {"with no other way it still steps back, and the door opens for that if it was held up",
      "script: [{door: door_1, open: false, locked: true}, {route: ann, to: [9, 1.5]},\n"
      "  " LOCK("5.8") ", {at: 5.9, play: {ann: doze}}]",
-     {"SELECT outcome FROM interactions WHERE name = 'route'", "unreachable", ROUTES " LIMIT 2, 9",
+     {"SELECT outcome FROM interactions WHERE name = 'route'", "unreachable", LATER_ROUTES,
       "7900 [[6.7,0,1.5],[5.996,0,1.5],[5.7,0,1.5]]",
       "SELECT at_ms FROM cues WHERE cue = 'door' AND at_ms > 5800", "5900; 7900; 8600"}},
     {"someone who only stands in a door leaves it by the nearer side",

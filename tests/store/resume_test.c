@@ -84,7 +84,7 @@ static const struct {
      "peak_ms DESC)",
      "SELECT 1 FROM drift_episodes JOIN drift d USING (session) WHERE session = 2 AND d.op < "
      "(SELECT min(op) FROM ops WHERE session = 2) AND start_ms < " LOAD_MS},
-    {"examples/household/household.yaml", "180",
+    {"examples/household/household.yaml", "220",
      "SELECT 1 FROM clips WHERE session = 2 AND NOT " NEW_OP " AND start_ms > " LOAD_MS},
 };
 

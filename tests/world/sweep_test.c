@@ -138,6 +138,24 @@ TEST(on_a_ramp_a_solid_stops_only_a_body_at_its_height) {
     drawn_release(&site);
 }
 
+TEST(on_a_mesh_each_body_keeps_its_own_radius) {
+    struct built built = {0};
+    built_room(&built, (struct point){0}, 9000, 4000);
+    /* A slot 0.4 m wide, from x = 5 m on. */
+    built_box(&built, (struct point){5000, 0, 0}, (struct point){9000, 3000, 1800});
+    built_box(&built, (struct point){5000, 0, 2200}, (struct point){9000, 3000, 4000});
+    struct drawn site = site_of(&built);
+    struct sweep sweep = {.from = {2000, 0, 2000}, .to = {8000, 0, 2000}, .radius_mm = 100};
+    struct point in_slot = world_sweep(site.world, &sweep);
+    require_at(in_slot, 8000, 2000);
+    ck_assert(world_on_floor_for(site.world, in_slot, 100) &&
+              !world_on_floor_for(site.world, in_slot, RADIUS_MM));
+    sweep.radius_mm = 1000;
+    int32_t x = world_sweep(site.world, &sweep).x;
+    REQUIRE(x > 3940 && x <= 4020, "%d", x); /* 5000 - sqrt(1000^2 - 200^2), less the margin */
+    drawn_release(&site);
+}
+
 static int64_t clearance_mm(const struct drawn *site, const struct solid *const *boxes,
                             struct point at) {
     int64_t least = INT64_MAX;

@@ -105,8 +105,8 @@ void lanes_wake(struct sim *sim, struct entity *entity) {
     LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
         wake(sim, lane);
     }
-    if (entity->row &&
-        (entity->fields->does.name || entity->fields->entered_at.set || entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
+    if (entity->row && (entity->fields->does.name || entity->fields->entered_at.set ||
+                        entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
         heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
 }
 

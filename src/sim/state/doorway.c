@@ -79,7 +79,7 @@ struct points doorway_way_back(struct sim *sim, const struct entity *actor) {
     struct maybe_point entry = doorway_entry(sim, actor);
     struct point at = pose_position(sim, actor);
     if (!entry.set || !doorway_is_shut(sim->world, at) ||
-        !world_on_floor(sim->world, entry.value) ||
+        !world_on_floor_for(sim->world, entry.value, actor->kind->radius_mm) ||
         world_door_at(sim->world, entry.value) == world_door_at(sim->world, at) ||
         !world_door_leads_straight(sim->world, at, entry.value))
         return (struct points){0};

@@ -97,10 +97,10 @@ static void turn_walkers_back(struct sim *sim, const struct entity *door, uint32
     struct rectangle box = world_door_bounds(sim->world, number);
     struct point middle = {extent_middle(box.x), world_door_place(sim->world, number).y,
                            extent_middle(box.z)};
-    struct entities near = nearby_actors(
-        sim, middle,
-        point_distance(middle, (struct point){box.x.least, middle.y, box.z.least}) +
-            level_walker_height_mm(sim->content->level));
+    struct entities near =
+        nearby_actors(sim, middle,
+                      point_distance(middle, (struct point){box.x.least, middle.y, box.z.least}) +
+                          level_walker_height_mm(sim->content->level));
     for (size_t i = 0; i < near.count; i++)
         if (entity_is_alive(near.items[i]))
             catch_in_door(sim, near.items[i], number);

@@ -41,9 +41,8 @@ static struct point moved(struct pose pose, const struct clip *clip,
 }
 
 /* Gives the track's controllers their root motion, and returns all of it as one course. */
-static struct course plan_root_motion(const struct attempt *attempt,
-                                      const struct track *track, struct entity *entity,
-                                      struct controller *controllers) {
+static struct course plan_root_motion(const struct attempt *attempt, const struct track *track,
+                                      struct entity *entity, struct controller *controllers) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     struct pose pose = pose_of(sim, entity);
@@ -56,7 +55,8 @@ static struct course plan_root_motion(const struct attempt *attempt,
             continue;
         times[legs++] = controllers[i].start_us;
         points[legs] = pose.at;
-        pose.at = root_motion_end(sim, attempt->interaction, entity, pose.at, moved(pose, step->clips[i], &controllers[i]));
+        pose.at = root_motion_end(sim, attempt->interaction, entity, pose.at,
+                                  moved(pose, step->clips[i], &controllers[i]));
         times[legs++] = controllers[i].start_us + controller_span_us(&controllers[i]);
         points[legs] = pose.at;
         controllers[i].moves = (struct points){&points[legs - 1], 2};

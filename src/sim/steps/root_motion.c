@@ -32,11 +32,15 @@ static int32_t radius_of(const struct entity *entity) {
                        : kind->radius_mm;
 }
 
+static bool is_on_ground(const struct world *world, const struct entity *entity, struct point at) {
+    return world_on_floor_for(world, at, radius_of(entity)) || doorway_is_shut(world, at);
+}
+
 /* Keeps the clip's own rise, on top of the floor's. */
 static struct point swept(struct mover mover, const struct entity *entity, struct point from,
                           struct point to) {
     const struct world *world = mover.sim->world;
-    bool on_ground = world_on_floor(world, from) || doorway_is_shut(world, from);
+    bool on_ground = is_on_ground(world, entity, from);
     struct sweep sweep = {from,  to, radius_of(entity), .in_air = !on_ground, .passes = is_in_use,
                           &mover};
     struct point end = world_sweep(world, &sweep);
@@ -78,7 +82,7 @@ static struct point end_again(struct sim *sim, const struct lane *lane, const st
     struct point end = root_motion_end(sim, lane->interaction, lane->entity, start, to);
     if (point_ground_distance(end, was[1]) <= SWEEP_SLACK_MM)
         return was[1];
-    if (!world_on_floor(sim->world, was[1]) && !doorway_is_shut(sim->world, was[1]))
+    if (!is_on_ground(sim->world, lane->entity, was[1]))
         end.y = was[1].y;
     return end;
 }

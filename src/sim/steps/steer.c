@@ -91,7 +91,8 @@ bool steer_continue(struct sim *sim, struct entity *entity) {
     if (step_back(sim, entity, gate))
         return true;
     struct point from = pose_position(sim, entity);
-    struct slide slide = slide_from(sim->world, from, entity->fields->velocity, entity->kind->radius_mm);
+    struct slide slide =
+        slide_from(sim->world, from, entity->fields->velocity, entity->kind->radius_mm);
     if (!slide.speed || point_equal(slide.to, from))
         return true;
     struct point *points = SCRATCH(sim, struct point, slide_point_limit(from, slide.to));
