@@ -26,6 +26,7 @@ actors:
       boredom: {value: 20, rate: 0.4, min: 0, max: 100}
       tiredness: {value: 0, rate: 0.12, min: 0, max: 100}
       at_table: false
+      has_dish: false
       reclining: false
     does: potter
     reacts: {clink: chat, doorbell: answer}

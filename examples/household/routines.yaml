@@ -10,6 +10,7 @@ interactions:
         events:
           sizzle: [{sound: sizzle, from: ring}]
       - {spawn: dinner, like: plate, to: ring, as: dish}
+      - {set: self, vars: {has_dish: true}}
       - play: {self: pick_up}
         events:
           grip: [{parent: dish, to: self, socket: right_hand}]
@@ -33,11 +34,12 @@ interactions:
       - {release: seat}
       - {route: self, to: sink}
       - play: {self: rinse}
+      - {set: self, vars: {has_dish: false}}
       - {remove: dish}
     on_cancel:
       - {play: {self: stand}, if: {var: self.at_table, is: true}}
-      - {set: self, vars: {at_table: false}}
-      - {remove: dish}
+      - {remove: dish, if: {var: self.has_dish, is: true}}
+      - {set: self, vars: {at_table: false, has_dish: false}}
 
   chat:
     roles: [self, other]

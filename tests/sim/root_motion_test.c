@@ -77,6 +77,18 @@ static const struct rule rules[] = {
      {"SELECT length_m FROM routes", "5.8; 2.2"}},
 };
 
+/* The door is four cells with a bend, and she has come round it. */
+TEST(with_no_straight_way_back_a_walker_is_put_where_it_went_in) {
+    take_check_rule(
+        "tick_rate: 10\nlevel: {text: \"..//#\\n###/#\\n###/#\\n###.#\\n\"}\n"
+        "actors: {ann: {at: [0.5, 0.5], speed: 1}}\n",
+        &(struct rule){"she is placed at the door's western edge",
+                       "script: [{route: ann, to: [3.5, 3.5]},\n"
+                       "  {at: 4.6, door: door_1, open: false, locked: true}]",
+                       {"SELECT x FROM cues WHERE cue = 'place'", "1996",
+                        "SELECT outcome FROM interactions WHERE name = 'route'", "unreachable"}});
+}
+
 TEST_EACH(root_motion_keeps_its_rules, COUNT_OF(rules)) {
     take_check_rule(setting, &rules[index]);
     take_check_restores(setting, &rules[index]);

@@ -48,11 +48,21 @@ static void name_part(struct page_work *work, struct page_entity *entity, size_t
     part->name = pool_copy_text(&work->pool, bytes_text(&work->text));
 }
 
+static struct points footprint_of(struct page_work *work, const struct kind *kind) {
+    struct solid box = kind_solid_at(kind, (struct point){0}, 0);
+    struct point *corners = arena_alloc(&work->kept, COUNT_OF(box.corners), sizeof *corners);
+    for (size_t i = 0; i < COUNT_OF(box.corners); i++)
+        corners[i] = point2_at(box.corners[i], 0);
+    return (struct points){corners, COUNT_OF(box.corners)};
+}
+
 static void take_kinds(struct page_work *work, const struct content *content) {
     for (size_t i = 0; i < work->entities.count; i++) {
         struct page_entity *entity = work->entities.items[i];
         const struct kind *kind = page_kind(content, entity);
         entity->actor |= kind && kind->actor;
+        if (kind && kind->solid)
+            entity->footprint = footprint_of(work, kind);
         for (size_t k = 0; kind && k < kind->parts.count; k++)
             name_part(work, entity, k, kind->parts.items[k].name);
     }

@@ -21,14 +21,19 @@ static bool is_listed(const struct page_entity *entity) {
 }
 
 static void put_entities(struct page_work *work) {
-    SHEET_BEGIN(work, "entities", "name", "actor", "parts", "shown", "decided", "shown_vars",
-                "decided_vars");
+    SHEET_BEGIN(work, "entities", "name", "actor", "footprint", "parts", "shown", "decided",
+                "shown_vars", "decided_vars");
     for (size_t i = 0; i < work->entities.count; i++) {
         const struct page_entity *entity = work->entities.items[i];
         if (!is_listed(entity))
             continue;
         sheet_text(work, entity->name);
         sheet_int(work, entity->actor);
+        struct writer *footprint = sheet_cell(work);
+        writer_begin_array(footprint, NULL);
+        for (size_t k = 0; k < entity->footprint.count; k++)
+            writer_point(footprint, NULL, entity->footprint.items[k]);
+        writer_end_array(footprint);
         struct writer *parts = sheet_cell(work);
         writer_begin_array(parts, NULL);
         for (size_t k = 0; k < entity->parts.count; k++)

@@ -49,6 +49,7 @@ struct page_entity {
     const char *name;
     const char *like; /* the template that it was spawned from, or NULL */
     bool actor;
+    struct points footprint; /* of its latest solid, in its own frame */
     VEC(struct page_part) parts;
     bool kept; /* it is on the page: `--entity` leaves others out */
     struct page_pose now[PAGE_SIDES];

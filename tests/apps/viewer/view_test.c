@@ -156,6 +156,15 @@ TEST(entities_may_be_repeated) {
     ck_assert_str_eq(column("entities", "name"), "[\"ann\",\"bob\"]");
 }
 
+TEST(a_solid_has_its_footprint) {
+    record_session("box",
+                   "troupe: 1\nactors: {ann: {}}\nscript: [{wait: ann, for: 1}]\n"
+                   "objects: {box: {at: [5, 5], solid: {size: [2, 1, 1], at: [1, 0, 0]}}}\n");
+    REQUIRE_EXIT(VIEW("last"), 0);
+    REQUIRE_CONTAINS(column("entities", "footprint"),
+                     "[[0,0,-0.5],[2,0,-0.5],[2,0,0.5],[0,0,0.5]]");
+}
+
 TEST(an_entity_brings_whoever_held_it_up) {
     record_session("wrong", DANCE("8", WRONG_CHANNEL));
     struct process view = VIEW("last", "--entity", "bob");

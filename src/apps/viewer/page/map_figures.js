@@ -5,6 +5,7 @@ import * as marks from "troupe/map_marks.js";
 import { isOn, pointsOf, stretchesOf } from "troupe/map_scene.js";
 import { lagAt } from "troupe/recording_lag.js";
 
+/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
 /** @typedef {import("troupe/map_labels.js").Target} Target */
 /** @typedef {import("troupe/map_marks.js").Pen} Pen */
 /** @typedef {import("troupe/map_scene.js").Figure} Figure */
@@ -60,6 +61,25 @@ export function drawRoutes(pen, scene) {
   marks.markRoutes(pen, chosen, pen.colours.accent, 2.25);
 }
 
+/** @param {Pen} pen @param {Figure[]} figures @param {number} scale pixels in a metre */
+function drawSolids(pen, figures, scale) {
+  const outlines = figures.flatMap(({ entity, shown, carried }) => {
+    if (!shown || carried || !entity.footprint.length) return [];
+    const angle = (shown.facing * Math.PI) / 180;
+    const [sine, cosine] = [Math.sin(angle) * scale, Math.cos(angle) * scale];
+    /** @type {Pixel[]} */
+    const corners = entity.footprint.map(([x, , z]) => [
+      shown.pixel[0] + x * cosine + z * sine,
+      shown.pixel[1] + z * cosine - x * sine,
+    ]);
+    return [corners];
+  });
+  marks.traceLines(pen, outlines);
+  pen.context.globalAlpha = 0.3;
+  marks.fill(pen, pen.colours.other);
+  pen.context.globalAlpha = 1;
+}
+
 /** @param {Pen} pen @param {Figure[]} figures @param {number} radius @param {string} [colour] */
 function drawBodies(pen, figures, radius, colour) {
   /** @param {(figure: Figure) => boolean} wanted */
@@ -83,9 +103,10 @@ function drawGhosts(pen, figures, radius) {
 }
 
 /** @param {Pen} pen @param {Scene} scene @returns {Target[]} */
-export function drawFigures(pen, { session, ms, figures, radius }) {
+export function drawFigures(pen, { session, camera, ms, figures, radius }) {
   const chosen = figures.filter((figure) => figure.chosen);
   const others = figures.filter((figure) => !figure.chosen);
+  drawSolids(pen, figures, camera.scale);
   drawGhosts(pen, figures, radius);
   drawBodies(pen, others, radius);
   drawBodies(pen, chosen, Math.max(radius, 5), pen.colours.accent);

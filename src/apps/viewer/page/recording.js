@@ -149,6 +149,7 @@ export async function load() {
     entities: entities.name.map((name, i) => ({
       name,
       actor: Boolean(entities.actor[i]),
+      footprint: entities.footprint[i],
       parts: entities.parts[i],
     })),
     storeys,

@@ -20,6 +20,8 @@ interface About {
 interface Entity {
   name: string;
   actor: boolean;
+  /** The corners of its solid, in its own frame; none if it has no solid. */
+  footprint: Point[];
   /** Bit n of a channel's mask is part n. */
   parts: string[];
 }
