@@ -229,3 +229,12 @@ double ways_length(const struct ways *ways, struct point to) {
 void ways_release(struct ways *ways) {
     free(ways->stops);
 }
+
+void plot_require_clear(const struct plot *plot, struct points points, size_t first, size_t end,
+                        int32_t radius_mm) {
+    for (size_t i = first + 1; i < end; i++) {
+        double clearance = plot_clearance(plot, points.items[i - 1], points.items[i]);
+        REQUIRE(clearance > radius_mm - 2, "leg %zu to %d %d has %f mm, not %d", i,
+                points.items[i].x, points.items[i].z, clearance, radius_mm);
+    }
+}

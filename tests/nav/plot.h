@@ -29,6 +29,9 @@ struct nav_path plot_plan(const struct plot *plot, int32_t radius_mm, struct poi
 
 /* Returns the distance from a segment to the nearest wall or solid, or 0 if it meets one. */
 double plot_clearance(const struct plot *plot, struct point a, struct point b);
+/* Requires the legs between the points from `first` to before `end` to keep a radius, to 2 mm. */
+void plot_require_clear(const struct plot *plot, struct points points, size_t first, size_t end,
+                        int32_t radius_mm);
 
 /* The length of the shortest way from one point to every corner, for one radius. */
 struct ways {

@@ -66,12 +66,26 @@ struct rectangle beam_slab_bounds(const struct beam *beam, int32_t margin_mm) {
     return along_z ? (struct rectangle){sides, depths} : (struct rectangle){depths, sides};
 }
 
+/* Sideways distances are at most 1.5 times those straight to the beam's edge. */
+static int side_of(const struct beam *beam, struct offset offset, int32_t margin_mm) {
+    int64_t beside_mm = margin_mm + margin_mm / 2 + 1;
+    if (offset.side < side_at(beam->slopes.least, offset.depth) - beside_mm)
+        return -1;
+    return offset.side > side_at(beam->slopes.greatest, offset.depth) + beside_mm;
+}
+
+bool beam_misses(const struct beam *beam, const struct block *block, int32_t margin_mm) {
+    int side = side_of(beam, offset_to(beam, block->corners[0]), margin_mm);
+    for (size_t i = 1; side && i < BLOCK_CORNERS; i++)
+        if (side_of(beam, offset_to(beam, block->corners[i]), margin_mm) != side)
+            return false;
+    return side;
+}
+
 bool beam_slab_holds(const struct beam *beam, struct point2 at, int32_t margin_mm) {
     struct offset offset = offset_to(beam, at);
-    int64_t beside_mm = INT64_C(2) * margin_mm;
     return offset.depth >= beam->near_mm - margin_mm && offset.depth <= far_mm(beam) + margin_mm &&
-           offset.side >= side_at(beam->slopes.least, offset.depth) - beside_mm &&
-           offset.side <= side_at(beam->slopes.greatest, offset.depth) + beside_mm;
+           !side_of(beam, offset, margin_mm);
 }
 
 /* ---- Shadows */

@@ -32,6 +32,8 @@ int64_t beam_width_mm(const struct beam *beam);
 struct rectangle beam_slab_bounds(const struct beam *beam, int32_t margin_mm);
 /* Returns whether a point is in the slab, or at most about `margin_mm` outside it. */
 bool beam_slab_holds(const struct beam *beam, struct point2 at, int32_t margin_mm);
+/* Returns whether a block is wholly to one side of the beam, by more than `margin_mm`. */
+bool beam_misses(const struct beam *beam, const struct block *block, int32_t margin_mm);
 /* Returns the slopes of some of the lines that come within `radius_mm` of a block before the slab
  * ends: nearly all of them, and no others. The root must be farther than that from the block. */
 struct extent beam_shadow(const struct beam *beam, const struct block *block, int32_t radius_mm);

@@ -42,5 +42,7 @@ enum {
 bool detours_mend(struct detours *detours, struct trail *path, unsigned options);
 /* Returns whether this query has already found that two points with room are not connected. */
 bool detours_are_parted(struct detours *detours, struct point2 start, struct point2 goal);
+/* Looks for a short while whether the start is in a pocket. The goal must be out of its reach. */
+void detours_explore(struct detours *detours, struct point2 start, struct point2 goal);
 /* Returns a rectangle round all that can be reached from a point, as far as this query knows. */
 struct rectangle detours_bounds(struct detours *detours, struct point2 start);

@@ -5,9 +5,6 @@
 #include "nav/flat/beam.h"
 
 enum {
-    /* The distance still to go counts this share extra. Among many small solids, countless ways
-     * are almost equally long, and this stops the search from trying them all. */
-    GREED_SHARE = 64,
     ROUNDING_MM = 2,
     /* Shadows are cast by a smaller body, so that rounding never hides what is in sight. */
     SHADOW_SLACK_MM = SCENE_SLACK_MM + ROUNDING_MM,
@@ -41,7 +38,7 @@ static void push_beam(struct flood *flood, struct visit *visit, struct beam beam
         return;
     int64_t length_mm = beam_least_length_mm(&beam, flood->goal);
     int64_t to_go_mm = length_mm - ((int64_t)beam.near_mm + beam.thickness_mm) * 3 / 2;
-    push(flood, visit->cost_mm + length_mm + fixed_max(to_go_mm, 0) / GREED_SHARE,
+    push(flood, visit->cost_mm + length_mm + fixed_max(to_go_mm, 0) / flood->greed,
          (struct flood_task){visit, beam});
 }
 
@@ -73,7 +70,7 @@ static void offer_waypoint(struct flood *flood, const struct visit *parent, stru
         visit->cost_mm = cost_mm;
         visit->parent = parent;
         int64_t to_go_mm = point2_distance(next->at, flood->goal);
-        push(flood, cost_mm + to_go_mm + to_go_mm / GREED_SHARE, (struct flood_task){.visit = visit});
+        push(flood, cost_mm + to_go_mm + to_go_mm / flood->greed, (struct flood_task){.visit = visit});
     }
 }
 
@@ -144,6 +141,8 @@ static void sweep(struct flood *flood, struct flood_task task) {
     flood->shadows.count = 0;
     for (size_t i = 0; i < flood->blocks.count; i++) {
         const struct block *block = &flood->blocks.items[i];
+        if (beam_misses(beam, block, fans_reach_mm(scene)))
+            continue;
         offer_block(flood, &task, block);
         struct extent shadow = beam_shadow(beam, block, scene->radius_mm - SHADOW_SLACK_MM);
         if (extent_meets(shadow, beam->slopes))
@@ -176,11 +175,12 @@ static void settle(struct flood *flood, struct visit *visit) {
     }
 }
 
-void flood_begin(struct flood *flood, struct point2 start, struct point2 goal) {
+void flood_begin(struct flood *flood, struct point2 start, struct point2 goal, int32_t greed) {
     /* Waypoints last for one query, which has far fewer searches than this can count. */
     flood->search += flood->search == UINT32_MAX ? 2 : 1;
     flood->start = (struct waypoint){.at = start};
     flood->goal = goal;
+    flood->greed = greed;
     flood->frontier.count = flood->tasks.count = flood->spare_tasks.count = 0;
     flood->settled.count = 0;
     flood->last = NULL;

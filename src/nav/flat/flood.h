@@ -18,6 +18,7 @@ struct flood {
     uint32_t search;
     struct waypoint start;
     struct point2 goal;
+    int32_t greed;
     struct frontier frontier; /* of indexes in `tasks` */
     VEC(struct flood_task) tasks;
     VEC(uint32_t) spare_tasks;
@@ -30,10 +31,12 @@ struct flood {
     struct rectangle bounds; /* of the ground seen */
 };
 
-/* The body must have room at both ends. */
-void flood_begin(struct flood *flood, struct point2 start, struct point2 goal);
-/* Does a little more work, or returns false if the flood is over. It has then found a path within
- * 1/64 of the shortest, or `last` is NULL and there is none. */
+/* The body must have room at both ends. The distance still to go counts 1 / `greed` extra, and the
+ * path may be that much too long. Among many small solids, countless ways are almost equally long,
+ * and this stops the search from trying them all. */
+void flood_begin(struct flood *flood, struct point2 start, struct point2 goal, int32_t greed);
+/* Does a little more work, or returns false if the flood is over. It has then found a path, or
+ * `last` is NULL and there is none. */
 bool flood_step(struct flood *flood);
 /* Appends the path that was found, from its goal back to its start. */
 void flood_trace_back(const struct flood *flood, struct trail *trail);

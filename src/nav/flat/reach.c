@@ -7,6 +7,9 @@
 enum {
     /* A random point is drawn this often, and then from a circle half as large. */
     DRAWS_A_CIRCLE = 24,
+    /* After a ring with this many spots out of reach, it pays to find out how far the walker can go
+       at all. */
+    MANY_SPOTS = 2000,
     ROUNDING_MM = 2,
 };
 
@@ -69,13 +72,15 @@ static int64_t farthest_in(struct rectangle area, struct point2 from) {
 /* ---- The nearest point */
 
 /* Takes a spot if it can be reached. For one that is a little too far from the centre, takes the
- * point in reach that is nearest to it: the walker then ends nearer to something than its radius. */
+ * point in reach that is nearest to it: the walker then ends nearer to something than its radius.
+ */
 static bool take_spot(struct choice *choice, struct point2 spot) {
     const struct point centre = {choice->to.x, 0, choice->to.z};
     choice->at = point2_at(spot, 0);
     int64_t distance_mm = point_distance(centre, choice->at);
     if (distance_mm > choice->within_mm)
-        choice->at = point_between(centre, choice->at, fixed_max(choice->within_mm - 1, 0), distance_mm);
+        choice->at =
+            point_between(centre, choice->at, fixed_max(choice->within_mm - 1, 0), distance_mm);
     return flat_reaches(choice->planner, choice->at);
 }
 
@@ -86,7 +91,8 @@ static bool take_nearest_spot(struct choice *choice, int64_t least_mm) {
     const struct extent all = {-POINT_LIMIT_MM, POINT_LIMIT_MM};
     struct ring ring = {point2_of(choice->to), least_mm - ROUNDING_MM, 0, {all, all}};
     for (int64_t step_mm = width_mm;; step_mm *= 2) {
-        int64_t most_mm = fixed_min(choice->within_mm + width_mm, farthest_in(ring.bounds, ring.centre));
+        int64_t most_mm =
+            fixed_min(choice->within_mm + width_mm, farthest_in(ring.bounds, ring.centre));
         if (ring.inner_mm >= most_mm)
             return false;
         ring.outer_mm = fixed_min(ring.inner_mm + step_mm, most_mm);
@@ -95,6 +101,9 @@ static bool take_nearest_spot(struct choice *choice, int64_t least_mm) {
             if (take_spot(choice, planner->spots.found.items[i].at))
                 return true;
         ring.inner_mm = ring.outer_mm;
+        if (planner->spots.found.count > MANY_SPOTS && planner->start.footholds.count)
+            detours_explore(&planner->detours, planner->start.footholds.items[0],
+                            planner->spots.found.items[0].at);
         if (planner->spots.found.count || !planner->start.footholds.count)
             ring.bounds = reachable_bounds(planner);
     }
@@ -130,7 +139,8 @@ static void choose_nearest(void *context) {
 
 bool flat_nearest_reachable(struct flat_planner *planner, struct point from, struct point to,
                             int64_t within_mm, struct point *at) {
-    struct choice choice = {planner, from, to, .within_mm = fixed_clamp(within_mm, 0, REACHABLE_ANY_MM)};
+    struct choice choice = {planner, from, to,
+                            .within_mm = fixed_clamp(within_mm, 0, REACHABLE_ANY_MM)};
     struct error error;
     if (pool_run(planner->pool, choose_nearest, &choice, &error))
         return false;
@@ -180,7 +190,8 @@ bool flat_random_reachable(struct flat_planner *planner, struct point from, int6
                            struct random *random, struct point *at) {
     int64_t any_mm = planner->grid ? REACHABLE_ANY_MM : LEVEL_OPEN_GROUND_REACH_MM;
     struct choice choice = {planner, from,
-                            .within_mm = fixed_clamp(within_mm ? within_mm : any_mm, 0, REACHABLE_ANY_MM),
+                            .within_mm =
+                                fixed_clamp(within_mm ? within_mm : any_mm, 0, REACHABLE_ANY_MM),
                             .random = random};
     struct error error;
     if (pool_run(planner->pool, choose_random, &choice, &error))

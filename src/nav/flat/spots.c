@@ -14,8 +14,9 @@ struct cover {
 };
 
 struct rim_piece {
-    struct point2 a, b;
+    struct point2 a;
     struct unit forwards, right;
+    int64_t length;
 };
 
 /* A point in the axes of a piece of rim. */
@@ -78,8 +79,10 @@ static struct rectangle common(struct rectangle a, struct rectangle b) {
 
 static struct rectangle area_of(const struct ring *ring) {
     const int64_t reach_mm = ring->outer_mm + 1;
-    const struct point2 low = point2_of(point_make(ring->centre.x - reach_mm, 0, ring->centre.z - reach_mm));
-    const struct point2 high = point2_of(point_make(ring->centre.x + reach_mm, 0, ring->centre.z + reach_mm));
+    const struct point2 low =
+        point2_of(point_make(ring->centre.x - reach_mm, 0, ring->centre.z - reach_mm));
+    const struct point2 high =
+        point2_of(point_make(ring->centre.x + reach_mm, 0, ring->centre.z + reach_mm));
     return common(ring->bounds, (struct rectangle){{low.x, high.x}, {low.z, high.z}});
 }
 
@@ -87,33 +90,55 @@ static bool is_empty(struct rectangle area) {
     return area.x.least > area.x.greatest || area.z.least > area.z.greatest;
 }
 
+static bool covers_all(struct cover cover, int64_t length) {
+    return cover.from < 0 && cover.to > length;
+}
+
+/* Lists the covers in order, or returns false if one covers the whole piece. That is the rule for
+ * a large body by a rough wall, and the block that did it last time is likely to do it again. */
+static bool list_covers(struct spots *spots, const struct rim_piece *piece, struct rectangle area) {
+    const int32_t radius_mm = spots->scene->radius_mm;
+    if (spots->has_coverer &&
+        covers_all(cover_of(piece, &spots->coverer, radius_mm), piece->length))
+        return false;
+    scene_gather(spots->scene, spots->pool, rectangle_grown(area, radius_mm), SIZE_MAX,
+                 &spots->near);
+    spots->covers.count = 0;
+    int64_t longest = 0;
+    for (size_t i = 0; i < spots->near.count; i++) {
+        struct cover cover = cover_of(piece, &spots->near.items[i], radius_mm);
+        if (covers_all(cover, piece->length) &&
+            fixed_min(-cover.from, cover.to - piece->length) > longest) {
+            longest = fixed_min(-cover.from, cover.to - piece->length);
+            spots->coverer = spots->near.items[i];
+            spots->has_coverer = true;
+        } else if (cover.from < cover.to && cover.to > 0 && cover.from < piece->length) {
+            VEC_PUSH(spots->pool, &spots->covers, cover);
+        }
+    }
+    if (!longest && spots->covers.count > 1)
+        sort_items(spots->covers.items, spots->covers.count, sizeof(struct cover), sort_by_number);
+    return !longest;
+}
+
 static void cut_piece(struct spots *spots, const struct ring *ring, struct point2 a,
                       struct point2 b) {
-    const int32_t radius_mm = spots->scene->radius_mm;
     struct rectangle area = common(area_of(ring), rectangle_around((struct point2[]){a, b}, 2));
     if (is_empty(area) || point2_equal(a, b) ||
         fixed_max(point2_distance(ring->centre, a), point2_distance(ring->centre, b)) <
             ring->inner_mm)
         return;
-    struct rim_piece piece = {a, b, unit_from_to(a, b), {0}};
+    struct rim_piece piece = {a, unit_from_to(a, b), {0}, 0};
     piece.right = unit_right(piece.forwards);
-    scene_gather(spots->scene, spots->pool, rectangle_grown(area, radius_mm), SIZE_MAX, &spots->near);
-    spots->covers.count = 0;
-    for (size_t i = 0; i < spots->near.count; i++) {
-        struct cover cover = cover_of(&piece, &spots->near.items[i], radius_mm);
-        if (cover.from < cover.to)
-            VEC_PUSH(spots->pool, &spots->covers, cover);
-    }
-    struct cover *covers = spots->covers.items;
-    if (spots->covers.count > 1)
-        sort_items(covers, spots->covers.count, sizeof *covers, sort_by_number);
-    const int64_t length = place_of(&piece, b).along;
+    piece.length = place_of(&piece, b).along;
+    if (!list_covers(spots, &piece, area))
+        return;
     int64_t from = 0;
     for (size_t i = 0; i < spots->covers.count; i++) {
-        offer_stretch(spots, ring, &piece, (struct cover){from, fixed_min(covers[i].from, length)});
-        from = fixed_max(from, covers[i].to);
+        offer_stretch(spots, ring, &piece, (struct cover){from, spots->covers.items[i].from});
+        from = fixed_max(from, spots->covers.items[i].to);
     }
-    offer_stretch(spots, ring, &piece, (struct cover){from, length});
+    offer_stretch(spots, ring, &piece, (struct cover){from, piece.length});
 }
 
 /* What is rounded is put a millimetre farther out, so that its own block does not cover it. */
@@ -153,6 +178,7 @@ static int compare_spots(const void *a, const void *b) {
 
 void spots_find(struct spots *spots, const struct ring *ring) {
     spots->found.count = 0;
+    spots->has_coverer = false;
     if (is_empty(area_of(ring)))
         return;
     scene_gather(spots->scene, spots->pool,

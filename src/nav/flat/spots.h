@@ -1,6 +1,6 @@
 /* Spots: the places nearest to some point at which a body has room. They lie on the "rims" of
- * blocks, one radius out. Each stretch of rim that no other block covers gives its nearest point, so
- * every separate piece of free ground has its nearest point among them. */
+ * blocks, one radius out. Each stretch of rim that no other block covers gives its nearest point,
+ * so every separate piece of free ground has its nearest point among them. */
 #pragma once
 
 #include "nav/flat/scene.h"
@@ -23,6 +23,8 @@ struct spots {
     const struct scene *scene;
     struct blocks blocks, near;
     VEC(struct cover) covers;
+    struct block coverer; /* the latest to cover a whole piece of rim */
+    bool has_coverer;
     VEC(struct spot) found;
 };
 

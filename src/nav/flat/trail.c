@@ -16,6 +16,18 @@ int64_t trail_length_mm(const struct trail *trail, size_t first, size_t last) {
     return length_mm;
 }
 
+void trail_subdivide(struct pool *pool, const struct trail *trail, int64_t most_mm, struct trail *cut) {
+    cut->count = 0;
+    trail_add(pool, cut, trail->items[0]);
+    for (size_t i = 1; i < trail->count; i++) {
+        struct point a = point2_at(trail->items[i - 1], 0);
+        struct point b = point2_at(trail->items[i], 0);
+        int64_t pieces = fixed_div_ceil(point_distance(a, b), most_mm);
+        for (int64_t k = 1; k <= pieces; k++)
+            trail_add(pool, cut, point2_of(point_between(a, b, k, pieces)));
+    }
+}
+
 static void drop_needless_bends(struct trail *trail, const struct scene *scene) {
     struct point2 *points = trail->items;
     size_t kept = 1;
