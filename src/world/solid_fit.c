@@ -147,3 +147,19 @@ bool world_find_obstacle(const struct world *world, const struct solid *solid,
         world_solids_in(world, solid->bounds, BLOCKS_ANY, fit_solid, &fitting);
     return obstacle->wall || obstacle->door || obstacle->solid;
 }
+
+bool world_has_room(const struct world *world, struct point feet, int32_t radius_mm) {
+    enum { PROBES = 16 };
+    int32_t reach_mm = (int32_t)fixed_max(radius_mm - SOLID_TOUCH_MM, 0);
+    int32_t chest_mm = level_walker_height_mm(world_level(world)) / 2;
+    struct point chest = point_make(feet.x, (int64_t)feet.y + chest_mm, feet.z);
+    for (int64_t i = 0; reach_mm && i < PROBES; i++) {
+        struct point edge =
+            point_offset(chest, i * FULL_TURN / PROBES, (struct point){.z = reach_mm});
+        if (!rays_clear(world, chest, edge, RAY_WALLS_AND_CLOSED_DOORS) ||
+            (world_grid(world) &&
+             !world_can_walk(world, feet, (struct point){edge.x, feet.y, edge.z})))
+            return false;
+    }
+    return !world_solid_around(world, feet, reach_mm);
+}

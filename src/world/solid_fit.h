@@ -1,4 +1,4 @@
-/* Tests whether a solid fits where it is to be put. Touching is not overlapping. */
+/* Tests whether a solid or a body fits where it is to be put. Touching is not overlapping. */
 #pragma once
 
 #include "world/solid.h"
@@ -13,3 +13,7 @@ struct solid_obstacle {
  * if it fits. Sets only one member: a wall comes before a door, and a door before a solid. */
 bool world_find_obstacle(const struct world *world, const struct solid *solid,
                          const struct solid *ignore, struct solid_obstacle *obstacle);
+
+/* Returns whether a body that stands on the floor at `feet` is clear of solids, walls and closed
+ * doors. Walls are probed in a few directions, so a corner may come a little nearer. */
+bool world_has_room(const struct world *world, struct point feet, int32_t radius_mm);

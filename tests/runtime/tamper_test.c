@@ -98,6 +98,18 @@ static const char *label_of(const struct table_about *table, const struct member
     return table->prefix ? scratch_printf("%s.%s", table->prefix, field->name) : field->name;
 }
 
+static bool is_of_bodies(const struct member *field) {
+    return field->key >= FIELD_ENTITY_SOLID && field->key <= FIELD_ENTITY_ENTERED_AT;
+}
+
+/* Ann is stopped in a door, and bob crosses a link. */
+static const char bodies[] =
+    "troupe: 1\nduration: 5\nlevel: {text: \"..+..#..\\n........\\n\"}\n"
+    "links: {vault: {from: [4.5, 0.5], to: [6.5, 0.5]}}\n"
+    "objects: {bin: {at: [0.5, 1.5], solid: {size: [0.3, 1, 0.3], at: [0, 0.1]}}}\n"
+    "actors: {ann: {at: [1.5, 0.5], speed: 1}, bob: {at: [3.5, 0.5]}}\n"
+    "script: [{route: ann, to: [3.5, 0.5]}, {route: bob, to: [7.5, 0.5]}, {at: 1, cancel: ann}]\n";
+
 /* Only a reload sets the fields that keep a clip as it was when it began. */
 static struct bytes record_setting(const struct member *field) {
     static const char playing[] = "troupe: 1\nduration: 3\n"
@@ -105,8 +117,8 @@ static struct bytes record_setting(const struct member *field) {
                                   "actors: {ann: {}}\n"
                                   "script: [{play: {ann: bow}, events: {low: [{ui: low}]}}]\n";
     bool reloads = field->key == FIELD_WAIT_CLIPS || field->key == FIELD_WAIT_EVENTS;
-    struct content *content =
-        sessions_compile(reloads ? scratch_printf(playing, 2) : busy_scenario);
+    const char *scenario = is_of_bodies(field) ? bodies : busy_scenario;
+    struct content *content = sessions_compile(reloads ? scratch_printf(playing, 2) : scenario);
     struct session_def def = {.mode = SESSION_SINGLE};
     struct error error;
     if (reloads) {
@@ -196,7 +208,8 @@ static const struct {
     {{.missing_field = FIELD_ENTITY_SOCKET}, false, 0, "the same decisions and drift"},
     {{0}, true, 1, "route.points"},
     {{.sequencer = -1, .paths = -1, .renderer = -1}, false, 0, "the same decisions and drift"},
-    {{.paths = -1}, true, 1, "route.points"},
+    {{.renderer = -1}, true, 1, "route.points"},
+    {{.paths = -1}, true, 6, "keep the walker's radius"},
     {{.sequencer = 1}, false, 4, ""},
     {{.late_op = 1}, false, 1, "timing[1].start_ms"},
 };

@@ -171,6 +171,16 @@ TEST(nobody_starts_at_random_inside_a_solid) {
     take_destroy(take);
 }
 
+TEST(a_wide_actor_starts_at_random_only_where_it_fits) {
+    struct take *take = take_run("level: {text: \"......\\n...###\\n...###\\n\"}\n"
+                                 "actors: {ogre: {at: random, radius: 0.9, count: 30}}");
+    for (size_t i = 0; i < 30; i++) {
+        struct point at = content_start(take->content, &take->content->cast.items[i], 0);
+        REQUIRE(at.x >= 897 && at.x <= 2200 && at.z >= 897 && at.z <= 2103, "%d, %d", at.x, at.z);
+    }
+    take_destroy(take);
+}
+
 struct gathering {
     const char *scenery, *route;
     int walkers;

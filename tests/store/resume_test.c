@@ -84,7 +84,9 @@ static const struct {
      "peak_ms DESC)",
      "SELECT 1 FROM drift_episodes JOIN drift d USING (session) WHERE session = 2 AND d.op < "
      "(SELECT min(op) FROM ops WHERE session = 2) AND start_ms < " LOAD_MS},
-    {"examples/household/household.yaml", "220",
+    {"examples/household/household.yaml",
+     "(SELECT tick FROM ops JOIN clips USING (op) WHERE clips.start_ms > ops.sim_ms + 100 AND "
+     "lag_ms = 0 ORDER BY op)",
      "SELECT 1 FROM clips WHERE session = 2 AND NOT " NEW_OP " AND start_ms > " LOAD_MS},
 };
 

@@ -100,9 +100,17 @@ enum status kind_put_solid(const struct kind *kind, struct point at, int64_t fac
     return is_solid ? world_add_solid(world, &box, added, error) : STATUS_OK;
 }
 
+/* The level's own random points suit a walker of its own size. */
+static bool is_wide(const struct content *content, const struct kind *kind) {
+    return kind->actor && kind->radius_mm > level_walker_radius_mm(content->level);
+}
+
 void body_place_fixtures(struct reader *in, struct content *content) {
     struct error error;
-    if (content->has_solids && world_create(content->level, &content->fixtures, &error))
+    bool is_needed = content->has_solids;
+    for (size_t i = 0; i < content->cast.count; i++)
+        is_needed |= is_wide(content, content->cast.items[i].kind);
+    if (is_needed && world_create(content->level, &content->fixtures, &error))
         pool_fail_with(in->pool, &error);
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct kind *kind = content->cast.items[i].kind;
@@ -116,6 +124,8 @@ void body_place_fixtures(struct reader *in, struct content *content) {
 bool body_has_room(const struct content *content, const struct kind *kind, struct point at) {
     if (!content->fixtures)
         return true;
+    if (is_wide(content, kind))
+        return world_has_room(content->fixtures, at, kind->radius_mm);
     if (!kind->solid)
         return !world_solid_around(content->fixtures, at, kind->radius_mm);
     struct solid box = kind_solid_at(kind, at, kind->facing);

@@ -358,7 +358,7 @@ void body_compile(struct reader *in, struct content *content, const struct node 
 /* Makes `fixtures`, once the cast is known. */
 void body_place_fixtures(struct reader *in, struct content *content);
 /* Returns whether an entity of the kind can start at a random point without being in a solid, or
- * if it is solid, in a wall. */
+ * if it is solid or wide, in a wall. */
 bool body_has_room(const struct content *content, const struct kind *kind, struct point at);
 /* Reads a map's `radius`, within the limits of the kind of level. */
 int32_t body_read_radius(struct reader *in, const struct level *level, const struct node *map,

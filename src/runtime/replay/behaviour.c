@@ -20,12 +20,8 @@ static bool edits_floor(const struct op *op) {
 }
 
 /* A door may be locked from the start, with no operation. */
-static bool locks_door_on_mesh(const struct log_preamble *preamble) {
-    bool locks = false;
-    for (size_t i = 0; i < preamble->sources.count; i++)
-        locks |=
-            preamble->sources.items[i].text && strstr(preamble->sources.items[i].text, "locked");
-    return locks && is_on_mesh(preamble);
+static bool may_lock(const char *text) {
+    return strstr(text, "locked") != NULL;
 }
 
 static bool leaves_from_part(const struct op *op) {
@@ -235,13 +231,12 @@ static bool bends(const struct op *op) {
     return op->kind == OP_ROUTE && op->points.count > 2;
 }
 
-static bool may_choose_goal_on_grid(const struct log_preamble *preamble) {
-    for (size_t i = 0; preamble->level.size > 1 && i < preamble->sources.count; i++) {
-        const char *text = preamble->sources.items[i].text;
-        if (text && (strstr(text, "random") || strstr(text, "near")))
-            return !is_on_mesh(preamble);
-    }
-    return false;
+static bool is_on_grid(const struct log_preamble *preamble) {
+    return preamble->level.size > 1 && !is_on_mesh(preamble);
+}
+
+static bool may_choose_goal(const char *text) {
+    return strstr(text, "random") || stops_near(text);
 }
 
 static const struct behaviour_change history[] = {
@@ -292,11 +287,11 @@ static const struct behaviour_change history[] = {
      .sentence = "A loop in on_cancel ends if its steps fail and it makes no progress."},
     {BEHAVIOUR_SEQUENCER, 3, DIFFERS_IN_ANY_TICK, .in_text = stops_near,
      .sentence = "Walkers who are sent near one target end apart."},
-    {BEHAVIOUR_PATHS, 3, DIFFERS_IN_DECISIONS, .in_preamble = may_choose_goal_on_grid,
+    {BEHAVIOUR_PATHS, 3, DIFFERS_IN_DECISIONS, .only_if = is_on_grid, .in_text = may_choose_goal,
      .in_op = bends,
      .sentence = "On grids, paths and chosen destinations keep the walker's radius from walls."},
-    {BEHAVIOUR_PATHS, 3, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = locks_door_on_mesh,
-     .in_op = edits_floor,
+    {BEHAVIOUR_PATHS, 3, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .only_if = is_on_mesh,
+     .in_text = may_lock, .in_op = edits_floor,
      .sentence =
          "On meshes, only the floor around a locked door or a demolition is found again, so "
          "paths there and random points differ."},
@@ -315,7 +310,7 @@ static const struct behaviour_change history[] = {
      .sentence = "Walkers with avoidance overtake, go round those who stand, and keep apart in "
                  "crowds."},
 };
-_Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
+_Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");
 
 const struct behaviour_changes behaviour_history = {history, COUNT_OF(history)};
@@ -362,12 +357,13 @@ struct behaviour_evidence behaviour_evidence_of(struct behaviour_changes changes
     for (size_t i = 0; i < changes.count; i++) {
         const struct behaviour_change *change = &changes.items[i];
         int64_t recorded = recorded_version(&recording->header, change->part);
-        if (recorded >= change->version || recorded >= behaviour_version(change->part))
+        if (recorded >= change->version || recorded >= behaviour_version(change->part) ||
+            (change->only_if && !change->only_if(recording)))
             continue;
         if (shows_in_preamble(change, recording))
-            evidence.applying |= UINT32_C(1) << i;
+            evidence.applying |= UINT64_C(1) << i;
         else if (tests_records(change))
-            evidence.undecided |= UINT32_C(1) << i;
+            evidence.undecided |= UINT64_C(1) << i;
     }
     return evidence;
 }
@@ -406,7 +402,7 @@ void behaviour_evidence_add(struct behaviour_evidence *evidence, struct span rec
         for (size_t i = 0; i < evidence->changes.count; i++)
             if (evidence->undecided >> i & 1 &&
                 shows_in_record(&evidence->changes.items[i], record.kind, &value))
-                evidence->applying |= UINT32_C(1) << i;
+                evidence->applying |= UINT64_C(1) << i;
         evidence->undecided &= ~evidence->applying;
         arena_reset(&arena);
     }

@@ -34,6 +34,8 @@ struct behaviour_change {
     bool (*in_op)(const struct op *op);    /* given each operation, recorded or replayed */
     bool (*in_reason)(const char *reason); /* given each failed step's reason, likewise */
     const char *sentence;
+    /* If set, the change affects no recording that fails this, whatever the tests above say. */
+    bool (*only_if)(const struct log_preamble *preamble);
 };
 
 struct behaviour_changes {
@@ -41,7 +43,7 @@ struct behaviour_changes {
     size_t count;
 };
 
-enum { BEHAVIOUR_MOST_CHANGES = 32 };
+enum { BEHAVIOUR_MOST_CHANGES = 64 };
 
 /* The last version of the sequencer that had the faults in content/misreadings.h. */
 enum { MISREADING_SEQUENCER = 1 };
@@ -68,7 +70,7 @@ struct behaviour_reasons behaviour_explain(struct behaviour_changes changes,
 /* Tracks which changes affect a recording, from the records that a replay has read so far. */
 struct behaviour_evidence {
     struct behaviour_changes changes;
-    uint32_t applying, undecided; /* a bit for each change */
+    uint64_t applying, undecided; /* a bit for each change */
     struct pool pool;
 };
 

@@ -5,6 +5,7 @@
 #include "sim/state/solid.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/standing_place.h"
+#include "world/sweep.h"
 
 static bool is_in_the_way(const struct sim *sim, const struct solid *solid, struct point floor) {
     return solid && (solid->blocks & BLOCKS_WALKERS) &&
@@ -76,5 +77,6 @@ int64_t route_goal_shortfall_mm(const struct route_goal *goal, struct points way
 
 bool route_goal_is_lost(const struct sim *sim, const struct entity *walker, struct point end) {
     int32_t room_mm = (int32_t)fixed_max(walker->kind->radius_mm - SOLID_TOUCH_MM, 0);
-    return !world_on_floor(sim->world, end) || world_solid_around(sim->world, end, room_mm);
+    return !world_on_floor_for(sim->world, end, walker->kind->radius_mm) ||
+           world_solid_around(sim->world, end, room_mm);
 }

@@ -4,6 +4,8 @@
 #include "base/sort.h"
 #include "sim/senses/senses.h"
 #include "sim/steps/journey.h"
+#include "world/solid_fit.h"
+#include "world/sweep.h"
 
 enum {
     ELBOW_ROOM_MM = 50, /* between two bodies */
@@ -14,7 +16,6 @@ enum {
     MORE_RINGS = 8,       /* outwards, and also inwards */
     MOST_FAILED_PATHS = 16,
     CROWD_REACH_MM = 8000, /* for a greater `near`, looking for company costs more than a path */
-    PROBES = 8,
     SIDES = 4,
 };
 
@@ -62,19 +63,11 @@ static struct point raised(struct point at, int64_t by_mm) {
 static bool has_room(const struct standing_search *search, struct point seen, struct point *at) {
     const struct world *world = search->sim->world;
     int32_t half_height_mm = level_walker_height_mm(world_level(world)) / 2;
-    int32_t radius_mm = (int32_t)fixed_max(radius_of(search) - SOLID_TOUCH_MM, 0);
     *at = world_floor_below(world, raised(*at, half_height_mm));
     if (fixed_abs((int64_t)at->y - seen.y) > half_height_mm + point_ground_distance(*at, seen) ||
-        !world_on_floor(world, *at) || world_solid_around(world, *at, radius_mm))
+        !world_on_floor_for(world, *at, (int32_t)radius_of(search)) ||
+        !world_has_room(world, *at, (int32_t)radius_of(search)))
         return false;
-    struct point chest = raised(*at, half_height_mm);
-    for (int64_t i = 0; radius_mm && i < PROBES; i++) {
-        struct point edge =
-            point_offset(*at, i * FULL_TURN / PROBES, (struct point){.z = radius_mm});
-        if (!rays_clear(world, chest, raised(edge, half_height_mm), RAY_WALLS_AND_CLOSED_DOORS) ||
-            (world_grid(world) && !world_on_floor(world, edge)))
-            return false;
-    }
     return rays_clear(world, raised(*at, half_height_mm * 3 / 2),
                       raised(seen, half_height_mm * 3 / 2), RAY_WALLS_AND_CLOSED_DOORS);
 }
