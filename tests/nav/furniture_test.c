@@ -23,7 +23,7 @@ static void add_furniture(struct plot *plot, struct random *random) {
     int32_t size_mm = plot->drawn.columns ? plot->drawn.cell_mm : 1500;
     struct point at = anywhere(plot, random);
     int32_t width_mm =
-        (int32_t)random_between(random, 10, size_mm * (random_below(random, 3) ? 1 : 6));
+        (int32_t)random_between(random, 10, random_below(random, 3) ? size_mm : size_mm * 6);
     int32_t depth_mm = (int32_t)random_between(random, 10, size_mm);
     int facing = (int)random_below(random, 360);
     plot_add(plot, at, width_mm, depth_mm, random_below(random, 3) ? facing : facing / 90 * 90);

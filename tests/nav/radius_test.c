@@ -32,6 +32,8 @@ TEST(a_short_walk_beside_a_wall_is_straight_but_a_long_one_moves_out) {
     struct points far = plot_plan(&plot, 300, from, (struct point){1100, 0, 6000}).points;
     ck_assert_uint_eq(far.count, 4);
     ck_assert(far.items[1].x == 1300 && far.items[2].x == 1300);
+    /* It moves out and back at a slant, over one and a half radii. */
+    ck_assert(far.items[1].z == 1950 && far.items[2].z == 5550);
     plot_release(&plot);
 }
 

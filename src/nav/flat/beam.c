@@ -34,8 +34,9 @@ void beam_keep_towards(struct beam *beam, struct unit direction, int sign) {
     }
     int32_t edge =
         (int32_t)fixed_clamp(-towards.depth * SLOPE_ONE / towards.side, -SLOPE_ONE, SLOPE_ONE);
-    beam->slopes = extent_common(beam->slopes, towards.side > 0 ? (struct extent){edge, SLOPE_ONE}
-                                                                : (struct extent){-SLOPE_ONE, edge});
+    beam->slopes =
+        extent_common(beam->slopes, towards.side > 0 ? (struct extent){edge, SLOPE_ONE}
+                                                     : (struct extent){-SLOPE_ONE, edge});
 }
 
 int32_t beam_greatest_depth_mm(const struct beam *beam) {
@@ -104,9 +105,9 @@ static void trace_rim(const struct beam *beam, const struct block *block, int64_
         struct offset corner = offset_to(beam, block->corners[i]);
         for (size_t k = 0; k < RIM_STEPS; k++) {
             int64_t sine = cosines[RIM_STEPS - 1 - k];
-            *rim++ = (struct offset){
-                corner.depth + (out.depth * cosines[k] + next.depth * sine) / 1024,
-                corner.side + (out.side * cosines[k] + next.side * sine) / 1024};
+            *rim++ =
+                (struct offset){corner.depth + (out.depth * cosines[k] + next.depth * sine) / 1024,
+                                corner.side + (out.side * cosines[k] + next.side * sine) / 1024};
         }
         struct offset opposite = {-out.depth, -out.side};
         out = next;
@@ -150,7 +151,9 @@ int64_t beam_least_length_mm(const struct beam *beam, struct point2 goal) {
     struct offset offset = offset_to(beam, goal);
     /* A goal on the root's side of the slab is as far away as its mirror image. */
     int64_t beyond = fixed_abs(offset.depth - near);
-    int64_t side = fixed_clamp(near ? offset.side * near / (near + beyond) : 0,
-                               side_at(beam->slopes.least, near), side_at(beam->slopes.greatest, near));
-    return length_of(near, side) + length_of(beyond, fixed_min(fixed_abs(offset.side - side), INT32_MAX));
+    int64_t side =
+        fixed_clamp(near ? offset.side * near / (near + beyond) : 0,
+                    side_at(beam->slopes.least, near), side_at(beam->slopes.greatest, near));
+    return length_of(near, side) +
+           length_of(beyond, fixed_min(fixed_abs(offset.side - side), INT32_MAX));
 }

@@ -106,15 +106,18 @@ static int64_t reach_mm(const struct trail_end *end, const struct scene *scene) 
     int64_t width_mm = INT64_C(2) * scene->radius_mm + ROUNDING_MM;
     if (!end->is_start)
         return width_mm;
-    return 2 * width_mm + ESCAPE_MM - fixed_min(scene_clearance_mm(scene, point2_of(end->floor.at)), 0);
+    return 2 * width_mm + ESCAPE_MM -
+           fixed_min(scene_clearance_mm(scene, point2_of(end->floor.at)), 0);
 }
 
 void end_begin(struct trail_end *end, struct spots *spots, struct grid_point floor, bool is_start) {
     const struct scene *scene = spots->scene;
     struct point2 at = point2_of(floor.at);
-    *end = (struct trail_end){floor, is_start, true, {end->footholds.items, 0, end->footholds.capacity}};
+    *end = (struct trail_end){
+        floor, is_start, true, {end->footholds.items, 0, end->footholds.capacity}};
     bool is_thin = scene_fits_one_cell(scene);
-    struct point2 moved = is_thin ? rounding_room_in_cell(scene->walls, floor, scene->radius_mm) : at;
+    struct point2 moved =
+        is_thin ? rounding_room_in_cell(scene->walls, floor, scene->radius_mm) : at;
     if (is_thin ? scene_misses_solids(scene, at, moved) : scene_has_room(scene, at)) {
         VEC_PUSH(spots->pool, &end->footholds, moved);
         return;
@@ -147,4 +150,11 @@ bool end_joins_directly(const struct scene *scene, struct point2 end, struct poi
            (is_short || (scene_has_room(scene, out) && scene_has_room(scene, next) &&
                          scene_is_clear(scene, out, next))) &&
            scene_is_clear(&narrow, end, out);
+}
+
+struct point2 end_junction(const struct scene *scene, struct point2 end, struct point2 foothold,
+                           struct point2 next) {
+    struct point2 along = towards(
+        foothold, next, fixed_min(scene->radius_mm * 3 / 2, point2_distance(foothold, next) / 2));
+    return scene_has_room(scene, along) && end_joins_directly(scene, end, along) ? along : foothold;
 }

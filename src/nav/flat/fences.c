@@ -92,9 +92,9 @@ static uint32_t member_of(struct joining *joining, const struct block *block) {
     const struct obstacles *walls = joining->scene->walls;
     if (!joining->walls.before)
         list_runs(fences->pool, &walls->rows, &joining->walls);
-    return wall_member(fences, &joining->walls,
-                       (struct cell){block->corners[0].x / walls->cell_mm,
-                                     block->corners[0].z / walls->cell_mm});
+    return wall_member(
+        fences, &joining->walls,
+        (struct cell){block->corners[0].x / walls->cell_mm, block->corners[0].z / walls->cell_mm});
 }
 
 static void join_solid(struct joining *joining, uint32_t index) {
@@ -160,9 +160,10 @@ static bool crosses_oddly(const struct fence_join *join, const struct point2 *li
         if (!rectangle_meets(bounds, rectangle_around(&line[i - 1], 2)))
             continue;
         for (const struct point2 *way = join->way; way + 1 < join->way + JOIN_POINTS; way++)
-            is_odd ^= is_left(way[0], way[1], line[i - 1], 1) != is_left(way[0], way[1], line[i], 1) &&
-                      is_left(line[i - 1], line[i], way[0], -1) !=
-                          is_left(line[i - 1], line[i], way[1], -1);
+            is_odd ^=
+                is_left(way[0], way[1], line[i - 1], 1) != is_left(way[0], way[1], line[i], 1) &&
+                is_left(line[i - 1], line[i], way[0], -1) !=
+                    is_left(line[i - 1], line[i], way[1], -1);
     }
     return is_odd;
 }

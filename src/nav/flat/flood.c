@@ -42,7 +42,8 @@ static void push_beam(struct flood *flood, struct visit *visit, struct beam beam
          (struct flood_task){visit, beam});
 }
 
-static struct visit *visit_of(const struct flood *flood, struct waypoint *waypoint, enum hand hand) {
+static struct visit *visit_of(const struct flood *flood, struct waypoint *waypoint,
+                              enum hand hand) {
     struct visit *visit = &waypoint->visits[flood->direction][hand];
     if (visit->search != flood->search)
         *visit = (struct visit){waypoint, NULL, INT64_MAX, flood->search, (uint8_t)hand, false};
@@ -70,7 +71,8 @@ static void offer_waypoint(struct flood *flood, const struct visit *parent, stru
         visit->cost_mm = cost_mm;
         visit->parent = parent;
         int64_t to_go_mm = point2_distance(next->at, flood->goal);
-        push(flood, cost_mm + to_go_mm + to_go_mm / flood->greed, (struct flood_task){.visit = visit});
+        push(flood, cost_mm + to_go_mm + to_go_mm / flood->greed,
+             (struct flood_task){.visit = visit});
     }
 }
 
@@ -90,7 +92,8 @@ static void offer_block(struct flood *flood, const struct flood_task *task,
 
 static int32_t least_thickness_mm(const struct scene *scene) {
     int64_t cells_mm = scene->walls ? INT64_C(3) * scene->walls->cell_mm : USUAL_THICKNESS_MM;
-    return (int32_t)fixed_max(fixed_min(cells_mm, USUAL_THICKNESS_MM), INT64_C(2) * scene->radius_mm);
+    return (int32_t)fixed_max(fixed_min(cells_mm, USUAL_THICKNESS_MM),
+                              INT64_C(2) * scene->radius_mm);
 }
 
 static int compare_extents(const void *a, const void *b) {

@@ -191,24 +191,35 @@ static bool keeps_own_way(struct flat_planner *planner) {
     return true;
 }
 
-/* Writes the trail between the ends, without any foothold that the path can do without. */
+/* Returns whether the path can do without a foothold. If not, this may move it along the path. */
+static bool skips_foothold(const struct scene *scene, struct point2 end, struct point2 *foothold,
+                           struct point2 next, bool next_has_room) {
+    if (point2_equal(*foothold, end) || end_joins_directly(scene, end, next))
+        return true;
+    if (next_has_room)
+        *foothold = end_junction(scene, end, *foothold, next);
+    return false;
+}
+
+/* Writes the trail between the ends. */
 static void write_points(struct flat_planner *planner) {
     const struct scene *scene = &planner->scene;
     const struct point2 from = point2_of(planner->start.floor.at);
     const struct point2 to = point2_of(planner->goal.floor.at);
-    const struct point2 *trail = planner->trail.items;
+    struct point2 *trail = planner->trail.items;
     size_t first = 0;
     size_t end = planner->trail.count;
     if (end && end <= 2 && !point2_equal(trail[0], from) && !point2_equal(trail[end - 1], to) &&
         point2_distance(from, to) <= INT64_C(2) * scene->radius_mm &&
         end_joins_directly(scene, from, to))
         end = 0;
-    if (end &&
-        (point2_equal(trail[0], from) || end_joins_directly(scene, from, end > 1 ? trail[1] : to)))
-        first++;
-    if (end > first && (point2_equal(trail[end - 1], to) ||
-                        end_joins_directly(scene, to, end > first + 1 ? trail[end - 2] : from)))
-        end--;
+    if (end)
+        first += skips_foothold(scene, from, trail, end > 1 ? trail[1] : to, end > 1);
+    if (end > first) {
+        bool is_alone = end == first + 1;
+        end -= skips_foothold(scene, to, &trail[end - 1], is_alone ? from : trail[end - 2],
+                              !is_alone || point2_equal(trail[0], from));
+    }
     VEC_PUSH(planner->pool, &planner->points, point2_at(from, 0));
     for (size_t i = first; i < end; i++)
         VEC_PUSH(planner->pool, &planner->points, point2_at(trail[i], 0));

@@ -145,8 +145,9 @@ int32_t scene_run_end(const struct bitmap *bits, int32_t row, int32_t first, int
     uint64_t free_cells = ~words[at] & UINT64_MAX << bit % 64;
     while (!free_cells && at < (uint32_t)(last + 1) / 64)
         free_cells = ~words[++at];
-    return free_cells ? (int32_t)fixed_min((int64_t)at * 64 + __builtin_ctzll(free_cells) - 1, last + 1)
-                      : last + 1;
+    return free_cells
+               ? (int32_t)fixed_min((int64_t)at * 64 + __builtin_ctzll(free_cells) - 1, last + 1)
+               : last + 1;
 }
 
 static bool gather_walls(const struct gathering *gathering, struct rectangle area) {

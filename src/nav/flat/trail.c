@@ -16,7 +16,8 @@ int64_t trail_length_mm(const struct trail *trail, size_t first, size_t last) {
     return length_mm;
 }
 
-void trail_subdivide(struct pool *pool, const struct trail *trail, int64_t most_mm, struct trail *cut) {
+void trail_subdivide(struct pool *pool, const struct trail *trail, int64_t most_mm,
+                     struct trail *cut) {
     cut->count = 0;
     trail_add(pool, cut, trail->items[0]);
     for (size_t i = 1; i < trail->count; i++) {
