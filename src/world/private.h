@@ -2,17 +2,14 @@
 #pragma once
 
 #include "base/map.h"
+#include "world/area_index.h"
 #include "world/edit.h"
 #include "world/grid.h"
 #include "world/mesh/navmesh_overlay.h"
 
-enum { SOLID_TIERS = 6 };
-
 /* See solid_index.c. */
 struct solid_index {
-    struct map bins;
-    struct list tiers[SOLID_TIERS];
-    size_t tier_counts[SOLID_TIERS];
+    struct area_index areas;
     size_t counts[BLOCKS_ANY + 1]; /* by what they block */
 };
 

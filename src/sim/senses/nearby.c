@@ -19,6 +19,7 @@ static uint64_t key_of(int64_t column, int64_t row) {
 }
 
 void nearby_moved(struct sim *sim, struct entity *entity) {
+    movers_note(sim, entity);
     if (!entity->kind->actor)
         return;
     heap_set(&sim->pool, &sim->stale, &entity->stale, 0, entity->order);

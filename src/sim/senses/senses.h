@@ -39,6 +39,15 @@ void destinations_moved(struct sim *sim, struct entity *entity);
 bool destinations_overlap(struct sim *sim, struct point at, int64_t radius_mm,
                           const struct entity *const ignored[2]);
 
+/* ---- movers.c: an index of the entities that have a route or a journey, or are steered, so that
+ * an edit of the world looks only at those near it. It is made when it is first queried. */
+
+/* Call when an entity is placed, removed or steered, or its route, journey or parent changes. */
+void movers_note(struct sim *sim, struct entity *entity);
+/* Returns those whose body may meet a rectangle before its motion ends, and perhaps others. They
+ * are in no fixed order, and the list lasts until the next query. */
+struct entities movers_meeting(struct sim *sim, struct rectangle area);
+
 /* ---- footstep.c: the noise of a walker's steps. */
 
 /* Call the first after the entity gets a route, and the second before it loses one. */

@@ -121,7 +121,6 @@ void entity_adopt(struct sim *sim, struct row *row) {
         list_append(&entity->parent->children, &entity->in_parent);
     nearby_moved(sim, entity);
     solid_adopt(sim, entity);
-    steer_adopt(sim, entity);
 }
 
 void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields) {
@@ -141,6 +140,7 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     autonomy_forget(sim, entity);
     nearby_forget(sim, entity);
     destinations_moved(sim, entity);
+    movers_note(sim, entity);
     solid_moved(sim, entity);
     hook_forget_entity(sim, entity);
     heap_remove(&sim->idle, &entity->idle);

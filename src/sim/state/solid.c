@@ -19,13 +19,18 @@ void solid_renew(struct sim *sim, struct entity *entity) {
         list_append(&sim->new_solids, &entity->body->in_new);
 }
 
+struct solid solid_at_rest(const struct entity *entity) {
+    const struct route_fields *route = pose_route(entity);
+    int64_t facing = route->facing.set
+                         ? route->facing.value
+                         : course_facing(&route->course, NEVER_US, entity->fields->facing);
+    return kind_solid_at(entity->kind, course_position(&route->course, NEVER_US), facing);
+}
+
 static void follow(struct sim *sim, struct solid_body *body) {
     struct entity *entity = body->entity;
     bool is_solid = entity_is_alive(entity) && entity->kind->solid;
     bool stands = is_solid && !entity->parent && !entity->route && !journey_lane(entity);
-    list_remove(&sim->moving_solids, &body->in_moving);
-    if (is_solid && entity->route)
-        list_append(&sim->moving_solids, &body->in_moving);
     struct solid box = {0};
     if (stands)
         box = kind_solid_at(entity->kind, entity->fields->at, entity->fields->facing);
@@ -83,10 +88,15 @@ static bool is_blocked(const struct sim *sim, const struct entity *mover) {
 
 static void plan_blocked_again(struct sim *sim) {
     VEC(struct entity *) blocked = {0};
-    journeys_review(sim, meets_new_solid);
-    LIST_EACH (row, &sim->journal.rows[TABLE_ROUTES], struct row, in_table) {
-        struct entity *mover = entity_named(sim, row->key.entity);
-        if (is_blocked(sim, mover))
+    struct rectangle area = {EXTENT_EMPTY, EXTENT_EMPTY};
+    LIST_EACH (body, &sim->new_solids, struct solid_body, in_new) {
+        area = rectangle_union(area, body->solid->bounds);
+    }
+    journeys_review(sim, area, meets_new_solid);
+    struct entities near = movers_meeting(sim, area);
+    for (size_t i = 0; i < near.count; i++) {
+        struct entity *mover = near.items[i];
+        if (mover->route && is_blocked(sim, mover))
             VEC_PUSH(&sim->pool, &blocked, mover);
     }
     forget_new(sim);

@@ -20,6 +20,9 @@ static inline const struct solid *solid_of(const struct entity *entity) {
     return entity && entity->body ? entity->body->solid : NULL;
 }
 
+/* Returns the box where a solid that has a route will come to rest. */
+struct solid solid_at_rest(const struct entity *entity);
+
 /* Brings the world up to date. */
 void solids_follow(struct sim *sim);
 /* Does that for a restored simulation, whose walks already go round its solids. */

@@ -54,7 +54,7 @@ struct solid_body {
     struct entity *entity;
     const struct solid *solid; /* its box in the world, or NULL */
     struct heap_node moved;
-    struct link in_new, in_moving;
+    struct link in_new;
 };
 
 /* There is one for every name that has been used, so that steps can queue on an entity that is not
@@ -94,10 +94,9 @@ struct entity {
     struct alarm look; /* its next look at the offers */
     struct link in_offerers;
     struct list taken_offers; /* the interactions that were chosen from its offers */
-    struct link in_steered;
-    bool steer_stale;       /* it needs a new steered route before this instant ends */
-    struct gate steer_gate; /* the gate for that route */
-    bool steered_by_client; /* a snapshot carries this, but no decision reads it */
+    bool steer_stale;         /* it needs a new steered route before this instant ends */
+    struct gate steer_gate;   /* the gate for that route */
+    bool steered_by_client;   /* a snapshot carries this, but no decision reads it */
     struct tick_counter hook_streams;
 
     VEC(struct sighting) sightings; /* what it sees, oldest first */
@@ -106,6 +105,7 @@ struct entity {
     struct heap_node stale; /* due when `cell` may no longer be near it */
     struct nearby_cell *cell;
     struct link in_cell;
+    struct mover *mover;      /* its entry in the index of movers.c, or NULL */
     int64_t free_copy;        /* the first n for which NAME_n has not been tried */
     struct entity *base_name; /* if this is NAME_n and has been tried as a free name: NAME, */
     int64_t number;           /* and n */
@@ -199,19 +199,18 @@ struct sim {
     struct map copies;     /* from a kind's name to the list of its entities */
     struct heap alarms, watches;
     struct list offerers;
-    struct list steered; /* the steered entities, and some that no longer are */
-    struct heap ready;   /* interactions that may be able to start a step, by id */
-    struct heap idle;    /* entities that may be idle, by `order` */
+    struct heap ready; /* interactions that may be able to start a step, by id */
+    struct heap idle;  /* entities that may be idle, by `order` */
     struct heap stale;
     struct map cells;
     struct list cell_list;
     struct sight_survey *survey; /* the cache of sight.c */
     int64_t removals;
     struct destinations *destinations; /* the cache of destinations.c, or NULL */
+    struct movers *movers;             /* that of movers.c, or NULL */
 
-    struct heap moved_solids;  /* those that the world has yet to follow, by `order` */
-    struct list new_solids;    /* those that may block a walk that was planned without them */
-    struct list moving_solids; /* those that are on a route */
+    struct heap moved_solids; /* those that the world has yet to follow, by `order` */
+    struct list new_solids;   /* those that may block a walk that was planned without them */
 };
 
 #define SCRATCH(sim, type, count) ((type *)arena_alloc(&(sim)->scratch, count, sizeof(type)))

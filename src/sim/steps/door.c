@@ -106,7 +106,7 @@ static void turn_walkers_back(struct sim *sim, const struct entity *door, uint32
             catch_in_door(sim, near.items[i], number);
     for (struct entity *walker = NULL; (walker = next_walker(sim, door, newest));)
         route_plan_again(sim, walker);
-    journeys_review(sim, meets_locked_door);
+    journeys_review(sim, box, meets_locked_door);
 }
 
 void door_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {

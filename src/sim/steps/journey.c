@@ -59,6 +59,7 @@ void journey_set(struct sim *sim, struct lane *lane, const struct journey *journ
     if (!lane->entity->row)
         return;
     destinations_moved(sim, lane->entity);
+    movers_note(sim, lane->entity);
     solid_moved(sim, lane->entity);
 }
 
@@ -99,14 +100,16 @@ static bool is_blocked(const struct sim *sim, const struct entity *walker,
     return false;
 }
 
-void journeys_review(struct sim *sim, journey_obstacle_fn *blocks) {
+void journeys_review(struct sim *sim, struct rectangle area, journey_obstacle_fn *blocks) {
     if (!sim->content->links.count)
         return;
     VEC(struct entity *) blocked = {0};
-    LIST_EACH (row, &sim->journal.rows[TABLE_WAITS], struct row, in_table) {
-        const struct wait_fields *lane = row->fields;
-        struct entity *walker = lane->journey.legs.count ? entity_named(sim, lane->entity) : NULL;
-        if (entity_is_alive(walker) && is_blocked(sim, walker, &lane->journey, blocks))
+    struct entities near = movers_meeting(sim, area);
+    for (size_t i = 0; i < near.count; i++) {
+        struct entity *walker = near.items[i];
+        const struct lane *lane = journey_lane(walker);
+        if (lane && entity_is_alive(walker) &&
+            is_blocked(sim, walker, &lane->fields->journey, blocks))
             VEC_PUSH(&sim->pool, &blocked, walker);
     }
     entities_sort((struct entities){blocked.items, blocked.count});

@@ -26,8 +26,8 @@ bool journey_spoil(struct sim *sim, const struct entity *entity);
 /* Returns whether something is in the way of a walker who goes straight from a to b. */
 typedef bool journey_obstacle_fn(const struct sim *sim, const struct entity *walker, struct point a,
                                  struct point b);
-/* Plans again each journey that has such an obstacle on one of its walks. */
-void journeys_review(struct sim *sim, journey_obstacle_fn *blocks);
+/* Plans again each journey that has such an obstacle on one of its walks. All are within `area`. */
+void journeys_review(struct sim *sim, struct rectangle area, journey_obstacle_fn *blocks);
 
 /* Returns where the entity's motion ends, after any links ahead; or else where it stands. */
 struct point route_destination(const struct sim *sim, const struct entity *entity);

@@ -9,23 +9,16 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Returns where a solid that is flying or moving will come to rest. */
-static struct solid resting_box(const struct entity *entity) {
-    const struct route_fields *route = pose_route(entity);
-    int64_t facing = route->facing.set
-                         ? route->facing.value
-                         : course_facing(&route->course, NEVER_US, entity->fields->facing);
-    return kind_solid_at(entity->kind, course_position(&route->course, NEVER_US), facing);
-}
-
-static const struct entity *solid_on_its_way(const struct sim *sim, const struct solid *box,
+static const struct entity *solid_on_its_way(struct sim *sim, const struct solid *box,
                                              const struct entity *own) {
     const struct entity *first = NULL;
-    LIST_EACH (body, &sim->moving_solids, struct solid_body, in_moving) {
-        const struct entity *other = body->entity;
-        if (other == own || !other->route || (first && first->order < other->order))
+    struct entities near = movers_meeting(sim, box->bounds);
+    for (size_t i = 0; i < near.count; i++) {
+        const struct entity *other = near.items[i];
+        if (other == own || !other->route || !other->kind->solid || !entity_is_alive(other) ||
+            (first && first->order < other->order))
             continue;
-        struct solid resting = resting_box(other);
+        struct solid resting = solid_at_rest(other);
         if (solids_overlap(box, &resting))
             first = other;
     }
@@ -50,11 +43,11 @@ static const struct entity *actor_landing_in(struct sim *sim, const struct solid
     const struct entity *first = NULL;
     if (!sim->content->links.count)
         return NULL;
-    LIST_EACH (row, &sim->journal.rows[TABLE_ROUTES], struct row, in_table) {
-        if (!((const struct route_fields *)row->fields)->link)
-            continue;
-        const struct entity *actor = entity_named(sim, row->key.entity);
-        if (actor->kind->actor && (!first || actor->order < first->order) &&
+    struct entities near = movers_meeting(sim, box->bounds);
+    for (size_t i = 0; i < near.count; i++) {
+        const struct entity *actor = near.items[i];
+        if (route_is_on_link(actor) && actor->kind->actor &&
+            (!first || actor->order < first->order) &&
             would_overlap(sim, box, actor, route_foothold(sim, actor)))
             first = actor;
     }

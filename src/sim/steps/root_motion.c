@@ -147,19 +147,11 @@ static bool comes_near(const struct entity *entity, struct rectangle area) {
 }
 
 void plays_meet_edit(struct sim *sim, struct rectangle area) {
-    const struct list *rows = &sim->journal.rows[TABLE_ROUTES];
-    size_t most = 0;
-    LIST_EACH (row, rows, struct row, in_table) {
-        most += !((const struct route_fields *)row->fields)->speed;
-    }
-    if (!most)
-        return;
-    struct entities near = {SCRATCH(sim, struct entity *, most), 0};
-    LIST_EACH (row, rows, struct row, in_table) {
-        if (((const struct route_fields *)row->fields)->speed)
-            continue;
-        struct entity *entity = entity_named(sim, row->key.entity);
-        if (comes_near(entity, area))
+    struct entities all = movers_meeting(sim, rectangle_grown(area, SWEEP_LEAST_RADIUS_MM));
+    struct entities near = {SCRATCH(sim, struct entity *, all.count), 0};
+    for (size_t i = 0; i < all.count; i++) {
+        struct entity *entity = all.items[i];
+        if (entity->route && !pose_route(entity)->speed && comes_near(entity, area))
             near.items[near.count++] = entity;
     }
     entities_sort(near);

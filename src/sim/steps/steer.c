@@ -1,5 +1,6 @@
 /* Steering by velocity, and stepping back out of a locked door: the walks that no step leads. */
 #include "sim/schedule/timer.h"
+#include "sim/senses/senses.h"
 #include "sim/state/doorway.h"
 #include "sim/steps/step.h"
 #include "world/slide.h"
@@ -14,11 +15,6 @@ static bool is_taken(const struct entity *entity) {
 static void look_again(struct sim *sim, struct entity *entity) {
     entity->steer_stale = true;
     heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
-}
-
-void steer_adopt(struct sim *sim, struct entity *entity) {
-    if (steer_is_on(entity) && !list_has(&sim->steered, &entity->in_steered))
-        list_append(&sim->steered, &entity->in_steered);
 }
 
 void steer_yield(struct sim *sim, struct entity *entity) {
@@ -39,7 +35,7 @@ void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
     journal_set(&sim->journal, actor->row, FIELD_ENTITY_VELOCITY, &velocity);
     actor->steer_gate = gate ? *gate : (struct gate){0};
     hook_note_busy(sim, actor);
-    steer_adopt(sim, actor);
+    movers_note(sim, actor);
     look_again(sim, actor);
 }
 
@@ -53,14 +49,10 @@ static bool is_near(const struct sim *sim, const struct entity *actor, struct re
 }
 
 void steer_meet_edit(struct sim *sim, struct rectangle area) {
-    for (struct link *link = sim->steered.first, *next = NULL; link; link = next) {
-        struct entity *entity = OWNER_OF(link, struct entity, in_steered);
-        next = link->next;
-        if (!steer_is_on(entity))
-            list_remove(&sim->steered, link);
-        else if (is_near(sim, entity, area))
-            look_again(sim, entity);
-    }
+    struct entities near = movers_meeting(sim, rectangle_grown(area, INFLUENCE_MM));
+    for (size_t i = 0; i < near.count; i++)
+        if (steer_is_on(near.items[i]) && is_near(sim, near.items[i], area))
+            look_again(sim, near.items[i]);
 }
 
 void steer_plan_again(struct sim *sim) {

@@ -166,5 +166,3 @@ void steer_meet_edit(struct sim *sim, struct rectangle area);
 /* Starts an idle entity's next route, if it needs one. That may also lead back out of a locked
  * door. Returns false if the entity is left to itself. */
 bool steer_continue(struct sim *sim, struct entity *entity);
-/* Adds the entity to the list of steered entities, if it has a velocity. */
-void steer_adopt(struct sim *sim, struct entity *entity);
