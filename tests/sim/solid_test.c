@@ -100,6 +100,13 @@ static const struct rule rules[] = {
      "script: [{door: gate, open: true}, {route: ann, to: [11, 1.5]},\n"
      "  {at: 1, spawn: box, like: crate, to: [8.5, 1.5]}]",
      {"SELECT outcome, end_ms FROM interactions WHERE name = 'route'", "unreachable 1000"}},
+    /* The sofa, the screens and the grid's edges close off the room's corner at [0, 7]. */
+    {"a walker whose side of a solid is cut off goes to another",
+     "script: [{place: ann, to: [0.5, 3.5]}, {place: sofa, to: [4.5, 6], face: 90},\n"
+     "  {route: ann, to: sofa}, {at: 0.1, spawn: a, like: screen, to: [1, 4.9], face: 90},\n"
+     "  {at: 0.1, spawn: b, like: screen, to: [3, 4.9], face: 90}]",
+     {"SELECT outcome FROM interactions WHERE name = 'route'", "done",
+      "SELECT detail ->> 'facing' FROM ops WHERE kind = 'route'", "90; 0"}},
     {"a point that a solid covers is unreachable, but not from near",
      "script: [{route: ann, to: [4, 5.3]}, {route: ann, to: [4, 5.3], near: 1}]",
      {"SELECT outcome FROM interactions", "unreachable; done"}},

@@ -76,14 +76,20 @@ static void step_back_first(struct sim *sim, const struct entity *walker, struct
     plan->whole = false;
 }
 
-/* Plans a route. Records the answer if there is none; otherwise the caller must record it. */
-static bool find_way(struct attempt *attempt, const struct entity *walker,
-                     const struct route_goal *goal, struct itinerary *plan) {
-    struct sim *sim = attempt->sim;
+/* The way lasts until the next query. */
+static struct way ask_way(struct sim *sim, const struct route_goal *goal) {
     struct error error;
     struct way way = {0};
     if (sim->paths.path(sim->paths.context, &goal->question, &way, &error))
         pool_fail_with(&sim->pool, &error);
+    return way;
+}
+
+/* Plans a route on a way. Records the answer if it is empty; otherwise the caller must record it.
+ */
+static bool take_way(struct attempt *attempt, const struct entity *walker,
+                     const struct route_goal *goal, struct way way, struct itinerary *plan) {
+    struct sim *sim = attempt->sim;
     plan->answer = (struct path_answer){.actor = walker->name, .points = way.points};
     if (way.points.count < 2) {
         emit_answer(sim, RECORD_PATH, &plan->answer);
@@ -143,7 +149,7 @@ bool route_start(struct attempt *attempt) {
     struct journey *journey = &plan.journey;
     if (!attempt_subject(attempt, &step->subject, &role) ||
         !route_goal_choose(attempt, role.entity, planning_start(sim, role.entity), &goal) ||
-        !find_way(attempt, role.entity, &goal, &plan))
+        !take_way(attempt, role.entity, &goal, ask_way(sim, &goal), &plan))
         return false;
     journey->speed = step->speed ? step->speed : role.entity->kind->speed;
     journey->facing = goal.facing;
@@ -283,7 +289,8 @@ static void walk_on(struct sim *sim, struct lane *lane, struct points walk,
 }
 
 /* Stops the lane's walk, and continues its step on a new way to the same end. If that is no longer
- * a place to stand, the step chooses again. Returns false if the step fails. */
+ * a place to stand, or was one of several and is cut off, the step chooses again. Returns false if
+ * the step fails. */
 static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point from) {
     struct entity *walker = lane->entity;
     const struct journey *old = &lane->fields->journey;
@@ -298,10 +305,14 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
     route_stop(sim, lane);
     route_put(sim, walker, from);
     goal.question.from = planning_start(sim, walker);
-    if (aims_again)
+    struct way way = aims_again ? (struct way){0} : ask_way(sim, &goal);
+    bool has_goal = true;
+    if (aims_again || (way.points.count < 2 && route_goal_has_choice(sim, attempt.step))) {
         lane->interaction->starting = lane->fields->step;
-    if ((aims_again && !route_goal_choose(&attempt, walker, goal.question.from, &goal)) ||
-        !find_way(&attempt, walker, &goal, &plan)) {
+        has_goal = route_goal_choose(&attempt, walker, goal.question.from, &goal);
+        way = has_goal ? ask_way(sim, &goal) : way;
+    }
+    if (!has_goal || !take_way(&attempt, walker, &goal, way, &plan)) {
         interaction_fail(&attempt);
         return false;
     }

@@ -80,3 +80,8 @@ bool route_goal_is_lost(const struct sim *sim, const struct entity *walker, stru
     return !world_on_floor_for(sim->world, end, walker->kind->radius_mm) ||
            world_solid_around(sim->world, end, room_mm);
 }
+
+bool route_goal_has_choice(const struct sim *sim, const struct step *step) {
+    return sim->content->has_solids && step->to.kind != REF_RANDOM &&
+           (step->near_mm || step->to.kind != REF_POINT);
+}

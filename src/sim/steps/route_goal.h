@@ -18,3 +18,5 @@ bool route_goal_choose(struct attempt *attempt, struct entity *walker, struct po
 int64_t route_goal_shortfall_mm(const struct route_goal *goal, struct points way);
 /* Returns whether a walk's end is no longer a place to stand, so that it needs a new goal. */
 bool route_goal_is_lost(const struct sim *sim, const struct entity *walker, struct point end);
+/* Returns whether the step may have other ends than the one it chose, such as a solid's sides. */
+bool route_goal_has_choice(const struct sim *sim, const struct step *step);
