@@ -113,7 +113,8 @@ static int path(lua_State *lua) {
     struct points way;
     struct error error;
     machine_spend(lua, PATH_COST);
-    if (host_path(sim, from, to, !lua_istable(lua, 2), &way, &error))
+    const char *walker = lua_istable(lua, 1) ? NULL : name_at(lua, 1);
+    if (host_path(sim, walker, from, to, !lua_istable(lua, 2), &way, &error))
         machine_fail(lua, "%s", error.message);
     if (!way.count) {
         lua_pushnil(lua);

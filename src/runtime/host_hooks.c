@@ -12,7 +12,8 @@ static enum status perform(struct host_hooks *hooks, const struct hook_action *a
     if (action->kind == HOOK_ACTION_TIMER && action->name)
         return host_timer(sim, action->entity, action->name, action->delay_us, error);
     if (action->kind == HOOK_ACTION_PATH)
-        return host_path(sim, action->from, action->to, action->to_entity, &hooks->way, error);
+        return host_path(sim, NULL, action->from, action->to, action->to_entity, &hooks->way,
+                         error);
     if (action->kind != HOOK_ACTION_DRAW)
         return error_set(error, STATUS_BAD_INPUT, "a name or a command is missing");
     hooks->stream = host_stream(sim);

@@ -15,6 +15,7 @@ static const char setting[] =
     "  ann: {at: [0, 0], speed: 1, vars: {n: 0}}\n"
     "  bob: {at: [0, 2], hearing: 0}\n"
     "  kit: {count: 0, speed: 1.5, character: thief, hearing: 0}\n"
+    "  ogre: {count: 0, radius: 0.6}\n"
     "  dull: {count: 0, ignores: [footstep]}\n"
     "  ally: {count: 0, ignores: [kit]}\n"
     "interactions:\n"
@@ -82,6 +83,12 @@ static const struct {
          "  say(found[1].name, #found, #near('ann', 5), distance('ann', 'pot'),\n"
          "      (path('ann', {x = 6, z = 8})), distance('ann', 'pot.lid')) end",
      TEXTS, "1,bob/2/1/5/10/13"},
+    /* The doorway is 1 m wide. */
+    {"level: {text: \".....#..\\n........\\n.....#..\\n\"}",
+     SAY "function on_start() command{spawn = 'ogre', like = 'ogre', to = {2, 1.5}} timer(nil, "
+         "'t', 1) end\n"
+         "function on_timer() say(path('ogre', {7, 1.5}) or 'no', (path({2, 1.5}, {7, 1.5}))) end",
+     TEXTS, "11,no/5"},
     /* A command may name what an earlier one spawns, and a bare step outlasts a restore. */
     {"",
      "function on_start() command{spawn = 'cy', like = 'ann', to = {x = 1, z = 1}}\n"

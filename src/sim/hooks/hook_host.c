@@ -195,17 +195,20 @@ static void find_path(void *context) {
     *query->way = (struct points){points, count >= 2 ? count : 0};
 }
 
-enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
-                      struct points *way, struct error *error) {
-    struct path_query query = {sim,
-                               {.from = from,
-                                .to = to,
-                                .radius_mm = sim->content->walker_radius_mm,
-                                .reach_mm = to_entity ? ARMS_REACH_MM : 0},
-                               way};
-    /* The path to a solid ends beside it, however large it is. */
+enum status host_path(struct sim *sim, const char *walker, struct point from, struct point to,
+                      bool to_entity, struct points *way, struct error *error) {
+    const struct entity *entity = walker ? map_get_text(&sim->entities, walker) : NULL;
+    int32_t radius_mm =
+        entity && entity->row ? entity->kind->radius_mm : sim->content->walker_radius_mm;
+    struct path_query query = {
+        sim,
+        {.from = from, .to = to, .radius_mm = radius_mm, .reach_mm = to_entity ? ARMS_REACH_MM : 0},
+        way};
+    /* The path to a solid ends beside it, however large it is and however wide the walker. */
     const struct solid *solid = to_entity ? world_solid_around(sim->world, to, 0) : NULL;
-    query.question.reach_mm -= solid ? solid_distance_mm(solid, point2_of(to)) : 0;
+    if (solid)
+        query.question.reach_mm += fixed_max(radius_mm - sim->content->walker_radius_mm, 0) -
+                                   solid_distance_mm(solid, point2_of(to));
     enum status status = pool_run(&sim->pool, find_path, &query, error);
     if (status)
         host_forbid_skip(sim);

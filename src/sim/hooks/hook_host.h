@@ -46,9 +46,10 @@ enum status host_near(struct sim *sim, struct point centre, int64_t radius_mm,
                       struct host_names *actors, struct error *error);
 /* Returns whether the watcher can see the other at this instant. False if either does not exist. */
 bool host_sees(const struct sim *sim, const char *watcher, const char *other);
-/* Gives the path that a route would take. It has no points if there is none. */
-enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
-                      struct points *way, struct error *error);
+/* Gives the path that a route would take. It has no points if there is none. If `walker` names
+ * an entity, the path keeps its radius; it may be NULL. */
+enum status host_path(struct sim *sim, const char *walker, struct point from, struct point to,
+                      bool to_entity, struct points *way, struct error *error);
 
 /* These return how many variables or named timers an entity has at most, which is the cost of
  * finding one. */
