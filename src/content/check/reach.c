@@ -2,7 +2,8 @@
  *
  * To avoid false alarms it assumes the best case: every door that some step unlocks is unlocked,
  * every wall that some step demolishes is gone, no solid is in the way, and an actor may start from
- * wherever it begins or some step puts it. */
+ * wherever it begins or some step puts it. A second pass adds the solids that no step touches, and
+ * only warns, as a client may move them. */
 #include "content/check/checker.h"
 
 #include "base/decimal.h"
@@ -15,7 +16,8 @@ enum { MOST_ORIGINS = 256, SAMPLES = 64, TOLERANCE_MM = 2 };
 struct origins {
     VEC(struct point) points;
     bool anywhere;
-    bool moved; /* some step moves the entity, so it is not a fixed target */
+    bool moved;   /* some step moves the entity, so it is not a fixed target */
+    bool shifted; /* some step carries, turns or removes it, so its box may not stay */
 };
 
 struct reach_check {
@@ -25,6 +27,8 @@ struct reach_check {
     struct origins unnamed; /* from steps whose subject is known only at run time */
     struct origins anyone;
     int32_t thinnest_mm; /* the least radius of any kind of entity */
+    struct map reported; /* the set of steps and parts */
+    bool heeds_solids;
 };
 
 static const struct kind *kind_of(const struct reach_check *reach, struct ref ref) {
@@ -89,6 +93,8 @@ static void note_origins(struct reach_check *reach) {
         struct ref to = outline_resolve(outlined, outlined->step->to);
         bool carries = step == STEP_PLACE || step == STEP_MOVE || step == STEP_PARENT;
         origins_of(reach, kind)->moved |= carries || step == STEP_ROUTE;
+        origins_of(reach, kind)->shifted |=
+            carries || step == STEP_REMOVE || (kind && step == STEP_TURN);
         struct maybe_point at = {to.kind == REF_POINT, to.at};
         if (step == STEP_SPAWN)
             add_origin(reach->inspector->pool, &reach->anyone, at);
@@ -131,6 +137,20 @@ static bool make_open_world(struct reach_check *reach) {
     return true;
 }
 
+/* Returns whether it added any. */
+static bool add_fixed_solids(struct reach_check *reach) {
+    const struct content *content = reach->content;
+    for (size_t i = 0; !reach->unnamed.shifted && i < content->cast.count; i++) {
+        const struct kind *kind = content->cast.items[i].kind;
+        const struct solid *added = NULL;
+        struct error error;
+        if (kind->solid && stays_put(reach, kind) && !origins_of(reach, kind)->shifted &&
+            kind_put_solid(kind, kind->at, kind->facing, reach->inspector->world, &added, &error))
+            pool_fail_with(reach->inspector->pool, &error);
+    }
+    return world_has_solids(reach->inspector->world, BLOCKS_WALKERS);
+}
+
 struct reach_goal {
     struct point at; /* on the floor, if there is one beneath */
     bool on_floor;
@@ -166,49 +186,82 @@ static bool is_reached(const struct inspector *inspector, const struct origins *
     return origins->anywhere && is_by_the_floor(inspector, goal);
 }
 
-/* Reports the point if it is unreachable, and then returns true. A NULL `walker` means any actor.
- */
-static bool check_mark(struct reach_check *reach, const struct kind *walker, const char *what,
-                       struct point at, int64_t reach_mm, struct position written) {
+/* A place that somebody is sent to. */
+struct destination {
+    const struct kind *walker; /* NULL for any actor */
+    const char *what;
+    struct point at;
+    int64_t reach_mm;
+    bool ends_beside; /* if the place is inside a solid, any side of that will do */
+    struct position written;
+};
+
+static const char *cause_of(const struct reach_check *reach, const struct kind *walker) {
+    if (reach->heeds_solids)
+        return "solids that no step moves cover it, or close every way";
+    return walker && walker->radius_mm > reach->content->walker_radius_mm
+               ? "walls, locked doors or gaps too narrow for its radius close every way"
+               : "walls or locked doors close every way";
+}
+
+/* Reports the place if it is unreachable, and then returns true. */
+static bool check_destination(struct reach_check *reach, const struct destination *to) {
     struct inspector *inspector = reach->inspector;
-    struct reach_goal goal = {.at = world_floor_below(inspector->world, at), .reach_mm = reach_mm};
-    goal.on_floor = world_on_floor(inspector->world, goal.at);
-    link_planner_set_radius(inspector->links, walker ? walker->radius_mm : reach->thinnest_mm);
+    const struct kind *walker = to->walker;
+    int32_t radius_mm = walker ? walker->radius_mm : reach->thinnest_mm;
+    struct reach_goal goal = {.at = world_floor_below(inspector->world, to->at),
+                              .reach_mm = to->reach_mm};
+    const struct solid *solid = world_solid_around(inspector->world, goal.at, radius_mm);
+    bool is_covered = solid && solid_distance_mm(solid, point2_of(goal.at)) < 0;
+    goal.on_floor = !solid && world_on_floor(inspector->world, goal.at);
+    if (solid && !is_covered)
+        goal.reach_mm = fixed_max(goal.reach_mm, ARMS_REACH_MM) + radius_mm;
+    else if (solid && to->ends_beside)
+        goal.reach_mm += point_ground_distance((struct point){0}, solid->size) + radius_mm;
+    link_planner_set_radius(inspector->links, radius_mm);
     if (is_reached(inspector, walker ? origins_of(reach, walker) : &reach->anyone, goal) ||
         is_reached(inspector, &reach->unnamed, goal))
         return false;
     char x[DECIMAL_TEXT_SIZE];
     char z[DECIMAL_TEXT_SIZE];
-    decimal_format(at.x, 3, x);
-    decimal_format(at.z, 3, z);
-    if (is_by_the_floor(inspector, goal))
-        inspector_report(inspector, !inspector->rules_rearrange, "reach", written,
-                         "%s at [%s, %s] is unreachable for %s: walls or locked doors close every "
-                         "way; move it, or open a way",
-                         what, x, z, walker ? walker->name : "every actor");
+    decimal_format(to->at.x, 3, x);
+    decimal_format(to->at.z, 3, z);
+    bool is_error = !inspector->rules_rearrange && !reach->heeds_solids;
+    if (reach->heeds_solids || is_by_the_floor(inspector, goal))
+        inspector_report(inspector, is_error, "reach", to->written,
+                         "%s at [%s, %s] is unreachable for %s: %s; move it, or open a way",
+                         to->what, x, z, walker ? walker->name : "every actor",
+                         cause_of(reach, walker));
     else
-        inspector_report(inspector, !inspector->rules_rearrange, "reach", written,
+        inspector_report(inspector, is_error, "reach", to->written,
                          "%s at [%s, %s] is unreachable: it is in a wall or off the floor; move it "
                          "onto the floor",
-                         what, x, z);
+                         to->what, x, z);
     return true;
 }
 
+/* `source` is the step or the part that names the place. */
+static void check_once(struct reach_check *reach, const void *source, struct destination to) {
+    if (!map_get(&reach->reported, (uintptr_t)source) && check_destination(reach, &to))
+        map_put(reach->inspector->pool, &reach->reported, (uintptr_t)source, source);
+}
+
 static void check_routes(struct reach_check *reach) {
-    struct map reported = {0};
     for (size_t i = 0; i < reach->inspector->outline.steps.count; i++) {
         const struct outlined_step *outlined = &reach->inspector->outline.steps.items[i];
         const struct step *step = outlined->step;
-        if (step->kind != STEP_ROUTE || map_get(&reported, (uintptr_t)step))
+        if (step->kind != STEP_ROUTE)
             continue;
         struct ref to = outline_resolve(outlined, step->to);
         struct maybe_point at = fixed_target(reach, to);
         bool to_entity = to.kind == REF_ENTITY;
-        if (at.set &&
-            check_mark(reach, kind_of(reach, outline_resolve(outlined, step->subject)),
-                       to_entity ? to.entity : "the target", at.value,
-                       fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0), step->written))
-            map_put(reach->inspector->pool, &reported, (uintptr_t)step, step);
+        if (at.set)
+            check_once(
+                reach, step,
+                (struct destination){kind_of(reach, outline_resolve(outlined, step->subject)),
+                                     to_entity ? to.entity : "the target", at.value,
+                                     fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0),
+                                     to_entity, step->written});
     }
 }
 
@@ -224,7 +277,11 @@ static void check_approaches(struct reach_check *reach) {
             struct error what;
             error_set(&what, STATUS_OK, "the approach of %s.%s", kind->name, part->name);
             if (part->approach.set)
-                check_mark(reach, NULL, what.message, approach_of(kind, part), 0, part->written);
+                check_once(reach, part,
+                           (struct destination){.what = what.message,
+                                                .at = approach_of(kind, part),
+                                                .ends_beside = true,
+                                                .written = part->written});
         }
     }
 }
@@ -263,4 +320,9 @@ void inspect_reach(struct inspector *inspector) {
     check_routes(&reach);
     check_approaches(&reach);
     check_hums(&reach);
+    reach.heeds_solids = add_fixed_solids(&reach);
+    if (reach.heeds_solids) {
+        check_routes(&reach);
+        check_approaches(&reach);
+    }
 }

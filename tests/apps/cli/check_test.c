@@ -14,6 +14,7 @@ static const char *const house = "troupe: 1\n"
                                  "actors: {ann: {at: [1.5, 1.5]}}\n";
 
 #define WALK(x) "{at: 0, route: ann, to: [" x ", 1.5]}"
+#define CRATE "objects: {crate: {at: [2.5, 1.5], solid: [1, 1, 1]}}\n"
 #define GO "interactions: {go: {roles: [a, b], steps: [{route: a, to: b}]}}\n"
 
 static const struct {
@@ -47,6 +48,11 @@ static const struct {
     {"objects: {bed: {at: [1.5, 1.5], parts: {top: {approach: [0, 1]}}}}", 1,
      "9:41: error: the approach of bed.top at [1.5, 2.5]"},
     {"objects: {bed: {at: [1.5, 1.5], facing: 90, parts: {top: {approach: [0, 1]}}}}", 0, NULL},
+    {CRATE "script: [" WALK("2.5") "]", 1,
+     "10:10: warning: the target at [2.5, 1.5] is unreachable for ann: solids"},
+    {CRATE "script: [" WALK("2.5") ", {at: 0, remove: crate}]", 0, NULL},
+    {CRATE "script: [" WALK("1.9") ", {at: 0, route: ann, to: crate}]", 0, NULL},
+    {CRATE "script: [" WALK("4.5") ", {at: 0, door: gate, locked: false}]", 1, "ann: solids"},
 
     {"sounds: {bang: {}}", 1, "9:10: warning: nothing uses the sound \"bang\""},
     {"materials: {tin: {}}", 1, "nothing uses the material \"tin\""},
