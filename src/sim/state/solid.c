@@ -27,6 +27,22 @@ struct solid solid_at_rest(const struct entity *entity) {
     return kind_solid_at(entity->kind, course_position(&route->course, NEVER_US), facing);
 }
 
+static void take_out(struct sim *sim, struct solid_body *body) {
+    if (!body->solid)
+        return;
+    if (body->solid->blocks & BLOCKS_WALKERS)
+        steer_meet_edit(sim, body->solid->bounds);
+    world_remove_solid(sim->world, body->solid);
+    body->solid = NULL;
+    list_remove(&sim->new_solids, &body->in_new);
+}
+
+void solid_lift(struct sim *sim, struct entity *entity) {
+    if (entity->body)
+        take_out(sim, entity->body);
+    solid_moved(sim, entity);
+}
+
 static void follow(struct sim *sim, struct solid_body *body) {
     struct entity *entity = body->entity;
     bool is_solid = entity_is_alive(entity) && entity->kind->solid;
@@ -36,13 +52,7 @@ static void follow(struct sim *sim, struct solid_body *body) {
         box = kind_solid_at(entity->kind, entity->fields->at, entity->fields->facing);
     if (solid_is_same(body->solid, stands ? &box : NULL))
         return;
-    if (body->solid) {
-        if (body->solid->blocks & BLOCKS_WALKERS)
-            steer_meet_edit(sim, body->solid->bounds);
-        world_remove_solid(sim->world, body->solid);
-        body->solid = NULL;
-        list_remove(&sim->new_solids, &body->in_new);
-    }
+    take_out(sim, body);
     box.name = entity->name;
     struct error error;
     if (stands && world_add_solid(sim->world, &box, &body->solid, &error))

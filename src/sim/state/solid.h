@@ -23,6 +23,9 @@ static inline const struct solid *solid_of(const struct entity *entity) {
 /* Returns the box where a solid that has a route will come to rest. */
 struct solid solid_at_rest(const struct entity *entity);
 
+/* Takes the entity's box out of the world until the world next follows, so that the entity can plan
+ * a walk without going round itself. */
+void solid_lift(struct sim *sim, struct entity *entity);
 /* Brings the world up to date. */
 void solids_follow(struct sim *sim);
 /* Does that for a restored simulation, whose walks already go round its solids. */

@@ -4,6 +4,7 @@
 #include "sim/schedule/interaction.h"
 #include "sim/state/door.h"
 #include "sim/state/doorway.h"
+#include "sim/state/solid.h"
 #include "sim/steps/effect.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/placement.h"
@@ -147,8 +148,10 @@ bool route_start(struct attempt *attempt) {
     struct route_goal goal;
     struct itinerary plan = {0};
     struct journey *journey = &plan.journey;
-    if (!attempt_subject(attempt, &step->subject, &role) ||
-        !route_goal_choose(attempt, role.entity, planning_start(sim, role.entity), &goal) ||
+    if (!attempt_subject(attempt, &step->subject, &role))
+        return false;
+    solid_lift(sim, role.entity);
+    if (!route_goal_choose(attempt, role.entity, planning_start(sim, role.entity), &goal) ||
         !take_way(attempt, role.entity, &goal, ask_way(sim, &goal), &plan))
         return false;
     journey->speed = step->speed ? step->speed : role.entity->kind->speed;
