@@ -199,6 +199,8 @@ struct gathering {
 };
 
 #define WALLED "level: {text: \"" ROW ROW ROW ROW ROW ROW "\"}\n"
+#define HALL "level: {text: \"...........\\n...........\\n###########\"}\n"
+#define PASSAGE "level: {text: \"..#########\\n...........\\n##########.\"}\n"
 #define ROW "...........#.....\\n"
 
 static const struct gathering gatherings[] = {
@@ -208,6 +210,10 @@ static const struct gathering gatherings[] = {
     {"objects: {well: {at: [10, 2.5], solid: [1, 1, 1]}}", "near: 1.5", 12, 1.5},
     {"objects: {well: {at: [10, 2.5], solid: [1, 1, 1]}}", "speed: 2", 20, 2.4},
     {WALLED "objects: {well: {at: [10, 2.5]}}", "near: 1.5", 14, 2.2},
+    /* A well in a wall, and two round the bend of a passage. */
+    {HALL "objects: {well: {at: [10, 2.5]}}", "near: 1", 5, 2.4},
+    {PASSAGE "objects: {well: {at: [10, 2.5]}}", "near: 0.5", 9, 6},
+    {PASSAGE "objects: {well: {at: [10, 2.5], solid: [0.2, 1, 0.2]}}", "speed: 2", 9, 6},
 };
 
 TEST_EACH(those_who_are_sent_to_one_target_end_apart, COUNT_OF(gatherings)) {

@@ -26,10 +26,12 @@ static void end_beside_solid(const struct standing_search *search, bool is_whole
         return;
     if (!standing_place_beside(search, solid, is_whole && solid == own))
         return;
-    if (goal->near_mm > point_ground_distance(goal->question.to, goal->target))
+    if (goal->near_mm > point_ground_distance(goal->question.to, goal->target)) {
         goal->facing = before.facing;
-    else
-        goal->near_mm = 0;
+        return;
+    }
+    goal->near_mm = 0;
+    standing_place_queue(search);
 }
 
 bool route_goal_choose(struct attempt *attempt, struct entity *walker, struct point from,

@@ -14,6 +14,7 @@ enum {
     LEAST_STRIDE_MM = 100,
     PLACES_EACH_WAY = 32, /* along a ring or a side, from the best place */
     MORE_RINGS = 8,       /* outwards, and also inwards */
+    QUEUE_PLACES = 256,
     MOST_FAILED_PATHS = 16,
     CROWD_REACH_MM = 8000, /* for a greater `near`, looking for company costs more than a path */
     SIDES = 4,
@@ -78,6 +79,36 @@ static void end_at(const struct standing_search *search, struct point at, struct
     goal->question.reach_mm = 0;
     int64_t heading = point_heading(at, faced, -1);
     goal->facing = heading < 0 ? (struct maybe_int){0} : SOME_INT(heading);
+}
+
+static struct point end_of(struct sim *sim, const struct way *way, int64_t short_mm) {
+    struct journey later = {0};
+    return journey_end(journey_split(sim, way, short_mm, &later.legs), &later);
+}
+
+/* ---- In a queue */
+
+static void join_queue(const struct standing_search *search) {
+    struct route_goal *goal = search->goal;
+    struct way way = way_for(search->sim, &goal->question);
+    if (!way.points.count)
+        return;
+    int64_t shortfall_mm = route_goal_shortfall_mm(goal, way.points);
+    int64_t length_mm = points_length(way.points);
+    int64_t short_mm = fixed_max(shortfall_mm, 0);
+    for (int i = 0; i < QUEUE_PLACES && short_mm < length_mm; i++) {
+        short_mm += stride_mm(search);
+        if (!is_taken(search, end_of(search->sim, &way, short_mm), ELBOW_ROOM_MM)) {
+            goal->near_mm += short_mm - shortfall_mm;
+            goal->facing = (struct maybe_int){0};
+            return;
+        }
+    }
+}
+
+void standing_place_queue(const struct standing_search *search) {
+    if (is_taken(search, search->goal->question.to, 0))
+        join_queue(search);
 }
 
 /* ---- Beside a solid */
@@ -184,6 +215,7 @@ bool standing_place_beside(const struct standing_search *search, const struct so
 
 struct ring_search {
     const struct standing_search *search;
+    struct point seen;  /* the target, or the floor nearest to one that is in a wall */
     int64_t heading;    /* from the target to where the walk would have ended */
     int64_t longest_mm; /* of a walk that is not a long way round */
     int failures;
@@ -203,7 +235,7 @@ static bool try_ring(struct ring_search *ring, int64_t distance_mm) {
         struct point at =
             point_offset(target, fixed_wrap_angle(ring->heading + (i % 2 ? turn : -turn)),
                          point_make(0, 0, distance_mm));
-        if (is_taken(search, at, ELBOW_ROOM_MM) || !has_room(search, target, &at) ||
+        if (is_taken(search, at, ELBOW_ROOM_MM) || !has_room(search, ring->seen, &at) ||
             is_taken(search, at, ELBOW_ROOM_MM))
             continue;
         if (walk_length_mm(search, at) <= ring->longest_mm + 4 * distance_mm) {
@@ -224,13 +256,13 @@ void standing_place_apart(const struct standing_search *search) {
     struct way way = way_for(search->sim, &goal->question);
     if (!way.points.count)
         return;
-    struct journey later = {0};
-    struct points walk =
-        journey_split(search->sim, &way, route_goal_shortfall_mm(goal, way.points), &later.legs);
-    struct point end = journey_end(walk, &later);
+    struct point end = end_of(search->sim, &way, route_goal_shortfall_mm(goal, way.points));
     if (!is_taken(search, end, 0))
         return;
-    struct ring_search ring = {search, point_heading(goal->target, end, 0),
+    struct point seen = world_on_floor(search->sim->world, goal->target)
+                            ? goal->target
+                            : way.points.items[way.points.count - 1];
+    struct ring_search ring = {search, seen, point_heading(goal->target, end, 0),
                                points_length(way.points), 0};
     int64_t first_mm = fixed_min(near_mm - 1, point_ground_distance(goal->target, end));
     int64_t spacing = spacing_mm(search) + SOLID_TOUCH_MM;
@@ -242,4 +274,5 @@ void standing_place_apart(const struct standing_search *search) {
     for (int64_t i = 1; i <= MORE_RINGS; i++)
         if (try_ring(&ring, first_mm + i * spacing))
             return;
+    join_queue(search);
 }

@@ -19,3 +19,5 @@ bool standing_place_beside(const struct standing_search *search, const struct so
 /* If the walk would end on top of someone, makes the goal a free place at `near_mm` from the
  * target, or else nearer, or else as little farther as there is room. */
 void standing_place_apart(const struct standing_search *search);
+/* If the goal's end is taken, makes the walk stop at the last free place on its way there. */
+void standing_place_queue(const struct standing_search *search);
