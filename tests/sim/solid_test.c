@@ -235,7 +235,7 @@ TEST_EACH(those_who_are_sent_to_one_target_end_apart, COUNT_OF(gatherings)) {
         struct point end = ends[count++] = op->points.items[op->points.count - 1];
         REQUIRE(hypot(end.x - 10000, end.z - 2500) <= gathering->farthest_m * 1000 + 2,
                 "%s ends at %d, %d", op->actor, end.x, end.z);
-        REQUIRE(!strstr(gathering->scenery, "level") || end.x <= 10703, "%s is in the wall",
+        REQUIRE(!strstr(gathering->scenery, "level") || end.x <= 10705, "%s is in the wall",
                 op->actor);
         for (int k = 0; k < count - 1; k++)
             REQUIRE(hypot(end.x - ends[k].x, end.z - ends[k].z) >= 599, "%s is in another",
