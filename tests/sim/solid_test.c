@@ -140,6 +140,30 @@ TEST_EACH(solids_follow_the_rule, COUNT_OF(rules)) {
     take_check_restores(setting, &rules[index]);
 }
 
+static int64_t way_round_a_wall_mm(int pieces) {
+    struct bytes text = {0};
+    int width = 600 / pieces;
+    bytes_printf(&text, "actors: {ann: {at: [290, -5], speed: 1000}}\n"
+                        "script: [{route: ann, to: [290, 5]}]\nobjects:\n");
+    for (int i = 0; i < pieces; i++)
+        bytes_printf(&text, "  w%d: {at: [%d, 0], solid: [%d, 2, 0.2]}\n", i, i * width + width / 2,
+                     width);
+    struct take *take = take_run(bytes_text(&text));
+    int64_t length_mm = 0;
+    for (size_t i = 0; i < take->records.count; i++)
+        if (take->records.items[i]->kind == RECORD_OP)
+            length_mm += points_length(take->records.items[i]->is.op.points);
+    take_destroy(take);
+    bytes_release(&text);
+    return length_mm;
+}
+
+TEST(a_wall_of_many_pieces_is_passed_like_a_wall_of_one) {
+    int64_t whole_mm = way_round_a_wall_mm(1);
+    REQUIRE(whole_mm > 581000 && whole_mm < 581500, "the way is %d mm", (int)whole_mm);
+    ck_assert_int_eq(way_round_a_wall_mm(300), whole_mm);
+}
+
 TEST(the_game_is_told_a_solids_size) {
     struct take *take = take_run("objects: {shelf: {solid: {size: [1, 2, 3], at: [0, 4, 5]}}}");
     int told = 0;

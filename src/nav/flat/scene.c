@@ -181,6 +181,39 @@ bool scene_gather(const struct scene *scene, struct pool *pool, struct rectangle
     return !scene->walls || gather_walls(&gathering, area);
 }
 
+struct seam {
+    const struct scene *scene;
+    const struct block *block;
+    size_t corner;
+};
+
+/* Returns whether a solid, outline included, has both `at` and the start of the line that leads on
+ * from there, straight away from `from`. */
+static bool continues(const struct solid *solid, struct point2 from, struct point2 at) {
+    for (size_t i = 0; i < BLOCK_CORNERS; i++) {
+        struct point2 a = solid->corners[i];
+        struct point2 b = solid->corners[(i + 1) % BLOCK_CORNERS];
+        int64_t side = point2_side(a, b, at);
+        if (side < 0 || (!side && point2_side(a, b, from) > 0))
+            return false;
+    }
+    return true;
+}
+
+static bool hides_corner(void *context, const struct solid *solid) {
+    const struct seam *seam = context;
+    const struct block *block = seam->block;
+    struct point2 at = block->corners[seam->corner];
+    return is_in_the_way(seam->scene, solid) &&
+           (continues(solid, block_corner_after(block, seam->corner), at) ||
+            continues(solid, block_corner_after(block, seam->corner + BLOCK_CORNERS - 2), at));
+}
+
+bool scene_is_seam(const struct scene *scene, const struct block *block, size_t corner) {
+    return world_solids_in(scene->world, rectangle_around(&block->corners[corner], 1),
+                           BLOCKS_WALKERS, hides_corner, &(struct seam){scene, block, corner});
+}
+
 bool scene_is_corner(const struct scene *scene, const struct block *block, size_t corner) {
     if (block->solid)
         return true;

@@ -43,5 +43,7 @@ bool scene_gather(const struct scene *scene, struct pool *pool, struct rectangle
                   struct blocks *blocks);
 /* Returns whether a block's corner sticks out. That of a piece of wall may be part of a face. */
 bool scene_is_corner(const struct scene *scene, const struct block *block, size_t corner);
+/* Returns whether a solid carries on one of the corner's faces, so that no path need bend there. */
+bool scene_is_seam(const struct scene *scene, const struct block *block, size_t corner);
 /* Returns the first free column of a row from `first` on, or `last` + 1 if that is less. */
 int32_t scene_run_end(const struct bitmap *bits, int32_t row, int32_t first, int32_t last);

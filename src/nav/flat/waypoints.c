@@ -72,7 +72,9 @@ static uint64_t key_of(const struct block *block, size_t corner) {
 struct fan *fans_at(struct fans *fans, const struct block *block, size_t corner) {
     struct fan *fan = map_get(&fans->by_corner, key_of(block, corner));
     if (!fan) {
-        fan = make_fan(fans, block, corner);
+        /* Otherwise a wall of n pieces has n fans, each of which looks along all of it. */
+        fan = scene_is_seam(fans->scene, block, corner) ? arena_alloc(&fans->arena, 1, sizeof *fan)
+                                                        : make_fan(fans, block, corner);
         map_put(fans->arena.pool, &fans->by_corner, key_of(block, corner), fan);
     }
     return fan;
