@@ -333,6 +333,7 @@ static void finish(struct render *render, void *context) {
     render->now_us = end_us;
     drift_close(render);
     render->playing_out = true;
+    render->ended_us = end_us;
     LIST_EACH (activity, &render->activities, struct activity, in_render) {
         if (arb_is_idling(activity))
             activity_wake_at(render, activity, render->now_us);

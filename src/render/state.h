@@ -242,6 +242,7 @@ struct render {
     int64_t stepped_us;
     bool begun, frozen, playing_out;
     int64_t thaw_us;
+    int64_t ended_us; /* while playing out: when the last tick ended */
     VEC(struct freeze) freezes;
     size_t next_freeze;
 
@@ -268,6 +269,7 @@ struct render {
 
     struct list drifts;
     struct list avoiders;  /* the walks that avoid others, in the order in which they set off */
+    struct list steered;   /* those of them that are steered */
     struct list newcomers; /* those of them that set off at this instant, and have yet to look */
     struct bodies *bodies; /* NULL until someone avoids */
     int64_t crowd_stepped_us;

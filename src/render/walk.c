@@ -353,7 +353,7 @@ void walk_change_plan(struct render *render, struct walk *walk, struct points wa
     pace(render, &walk->activity);
 }
 
-bool walk_hand_over(struct render *render, struct walk *walk, struct walk *next) {
+void walk_hand_over(struct render *render, struct walk *walk, struct walk *next) {
     struct activity *activity = &walk->activity;
     struct shown_entity *entity = activity->entity;
     const struct op *op = &activity->job->op;
@@ -369,7 +369,7 @@ bool walk_hand_over(struct render *render, struct walk *walk, struct walk *next)
         crowd_straighten(render, walk, (struct points){onward.points, onward.count});
     if (next->end_us - walk_time_for_us(next, points_length(way)) >
         render->now_us - next->activity.job->op.stamp_us)
-        return false; /* it would be ahead of the simulation */
+        return; /* it would be ahead of the simulation */
     walk_set_detour(render, next, way);
     next->rejoin_us = next->end_us;
     finish(render, walk);
@@ -381,7 +381,6 @@ bool walk_hand_over(struct render *render, struct walk *walk, struct walk *next)
         drop_detour(render, next);
         shown_entity_halt(render, entity, op, entity->at);
     }
-    return true;
 }
 
 void walk_stop(struct render *render, struct job *job, const struct op *stop) {

@@ -20,7 +20,7 @@ enum squeeze {
 
 /* A walk's part in avoidance (crowd/crowd.h). All zero unless it has joined the crowd. */
 struct avoider {
-    struct link in_crowd;
+    struct link in_crowd, in_steered;
     int64_t look_us, looked_us; /* when it next looks about, and when it last did */
     bool joined;
     int64_t rate_limit; /* or 0 for none */
@@ -37,6 +37,7 @@ struct avoider {
 
     /* Used only within one instant: */
     struct link in_newcomers;
+    struct heap_node in_again;
     int64_t decided_us;
     int decisions;
 };
@@ -132,8 +133,8 @@ struct points walk_detour_after(const struct walk *walk, int64_t played_us);
 void walk_change_plan(struct render *render, struct walk *walk, struct points way,
                       int64_t rejoin_us, int64_t rate_limit);
 /* Ends a walk where the walker is, and starts the `next`, which must be waiting only for it, from
- * there. Neither may have events. Returns false, and does nothing, if that would be a short cut. */
-bool walk_hand_over(struct render *render, struct walk *walk, struct walk *next);
+ * there. Neither may have events. Does nothing if that would be a short cut. */
+void walk_hand_over(struct render *render, struct walk *walk, struct walk *next);
 
 /* ---- Walkers passing through doors. No walker is shown passing through a closed door.
  *

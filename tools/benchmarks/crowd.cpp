@@ -22,18 +22,50 @@ static float between(detour_crowd *peer, float low, float high) {
     return std::uniform_real_distribution<float>(low, high)(peer->random);
 }
 
+static bool set_goal(detour_crowd *peer, dtCrowdAgent *agent, const float *spot) {
+    float goal[3];
+    dtPolyRef last = 0;
+    dtPolyRef corridor[CORRIDOR];
+    int count = 0;
+    peer->query.findNearestPoly(spot, reach, &peer->filter, &last, goal);
+    if (last)
+        peer->query.findPath(agent->corridor.getFirstPoly(), last, agent->npos, goal, &peer->filter,
+                             corridor, &count, CORRIDOR);
+    if (!count || corridor[count - 1] != last)
+        return false;
+    agent->corridor.setCorridor(goal, corridor, count);
+    agent->boundary.reset();
+    agent->targetState = DT_CROWDAGENT_TARGET_VALID;
+    agent->targetRef = last;
+    dtVcopy(agent->targetPos, goal);
+    return true;
+}
+
+static void add_travellers(detour_crowd *peer, const detour_crowd_def *def,
+                           dtCrowdAgentParams agent) {
+    agent.updateFlags |= DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO;
+    agent.pathOptimizationRange = radius * 30;
+    for (int i = 0; i < def->agents; i++) {
+        const float from[] = {def->trips[i].from_x, 0, def->trips[i].from_z};
+        const float to[] = {def->trips[i].to_x, 0, def->trips[i].to_z};
+        require(peer->crowd.addAgent(from, &agent) == i &&
+                    set_goal(peer, peer->crowd.getEditableAgent(i), to),
+                "send an agent");
+    }
+}
+
 detour_crowd *detour_crowd_create(const detour_crowd_def *def) {
     detour_crowd *peer = new detour_crowd;
     build_mesh(peer->mesh, def->columns, def->rows, def->is_floor, def->context);
     require(dtStatusSucceed(peer->query.init(&peer->mesh, MOST_NODES)) &&
                 peer->crowd.init(def->agents, radius, &peer->mesh),
             "start a crowd");
-    // The cheapest of the four qualities of avoidance that Recast's own demo offers.
+    // The cheapest or the best of the four qualities of avoidance that Recast's own demo offers.
     dtObstacleAvoidanceParams quality = *peer->crowd.getObstacleAvoidanceParams(0);
     quality.velBias = 0.5F;
-    quality.adaptiveDivs = 5;
-    quality.adaptiveRings = 2;
-    quality.adaptiveDepth = 1;
+    quality.adaptiveDivs = def->trips ? 7 : 5;
+    quality.adaptiveRings = def->trips ? 3 : 2;
+    quality.adaptiveDepth = def->trips ? 3 : 1;
     peer->crowd.setObstacleAvoidanceParams(0, &quality);
     dtCrowdAgentParams agent = {};
     agent.radius = radius;
@@ -42,7 +74,9 @@ detour_crowd *detour_crowd_create(const detour_crowd_def *def) {
     agent.maxSpeed = def->speed;
     agent.collisionQueryRange = radius * 12;
     agent.updateFlags = def->avoidance ? DT_CROWD_OBSTACLE_AVOIDANCE : 0;
-    for (int added = 0; added < def->agents;) {
+    if (def->trips)
+        add_travellers(peer, def, agent);
+    for (int added = 0; !def->trips && added < def->agents;) {
         const float at[] = {between(peer, 0, def->columns), 0, between(peer, 0, def->rows)};
         if (def->is_floor(def->context, at[0], at[2]))
             require(peer->crowd.addAgent(at, &agent) == added++, "add an agent");
@@ -57,23 +91,7 @@ void detour_crowd_destroy(detour_crowd *peer) {
 static bool try_goal(detour_crowd *peer, dtCrowdAgent *agent) {
     const float spot[] = {agent->npos[0] + between(peer, -wander, wander), agent->npos[1],
                           agent->npos[2] + between(peer, -wander, wander)};
-    float goal[3];
-    dtPolyRef last = 0;
-    dtPolyRef corridor[CORRIDOR];
-    int count = 0;
-    if (dtVdist2D(spot, agent->npos) <= wander)
-        peer->query.findNearestPoly(spot, reach, &peer->filter, &last, goal);
-    if (last)
-        peer->query.findPath(agent->corridor.getFirstPoly(), last, agent->npos, goal, &peer->filter,
-                             corridor, &count, CORRIDOR);
-    if (!count || corridor[count - 1] != last)
-        return false;
-    agent->corridor.setCorridor(goal, corridor, count);
-    agent->boundary.reset();
-    agent->targetState = DT_CROWDAGENT_TARGET_VALID;
-    agent->targetRef = last;
-    dtVcopy(agent->targetPos, goal);
-    return true;
+    return dtVdist2D(spot, agent->npos) <= wander && set_goal(peer, agent, spot);
 }
 
 void detour_crowd_plan(detour_crowd *peer) {
@@ -90,6 +108,11 @@ void detour_crowd_plan(detour_crowd *peer) {
 
 void detour_crowd_update(detour_crowd *peer, float seconds) {
     peer->crowd.update(seconds, nullptr);
+}
+
+void detour_crowd_locate(detour_crowd *peer, int agent, double *x, double *z) {
+    *x = peer->crowd.getAgent(agent)->npos[0];
+    *z = peer->crowd.getAgent(agent)->npos[2];
 }
 
 double detour_crowd_speed(detour_crowd *peer) {

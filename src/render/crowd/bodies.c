@@ -15,6 +15,7 @@ enum {
     /* No line is longer, so that no product overflows. A faster body is a circle. */
     LINE_LIMIT_MM = 30000,
     LEAST_SIDE = 4,
+    BATCH = 64,
     ROOMY_BUCKET = 16,
 };
 
@@ -24,7 +25,7 @@ struct body_entry {
     int32_t radius_mm, slack_mm;
     int16_t x, z;      /* the line, from start to end */
     uint32_t start_us; /* the low bits of the time */
-    bool held;
+    int32_t margin;
     struct body *body;
 };
 
@@ -122,16 +123,6 @@ static struct body_tier *tier_for(struct bodies *bodies, const struct body *body
     return &bodies->tiers[tier];
 }
 
-/* Returns the activity that is moving the entity, and sets `at`, or returns NULL. */
-static const struct activity *mover_of(const struct shown_entity *entity, int64_t time_us,
-                                       struct point *at) {
-    LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
-        if (activity->kind->locate(activity, time_us, at))
-            return activity;
-    }
-    return NULL;
-}
-
 /* Reads the body from its entity. Returns false if the entity has none. */
 static bool describe(const struct render *render, struct body *body) {
     const struct shown_entity *entity = body->entity;
@@ -142,7 +133,7 @@ static bool describe(const struct render *render, struct body *body) {
     if (!entity->exists || !entity->kind || entity->parent || !(entity->kind->actor || walks))
         return false;
     body->moves = mover != NULL;
-    body->heeds = entity->kind->avoidance && (walks || !mover);
+    body->heeds = walks ? mover->job->walk->avoider.joined : !mover && entity->kind->avoidance;
     body->radius_mm = entity->kind->radius_mm;
     body->located_us = render->now_us;
     body->stretch = 0;
@@ -169,7 +160,6 @@ static void locate(const struct render *render, struct body *body) {
 static void trace_walk(const struct render *render, const struct body *body,
                        struct body_entry *entry) {
     int64_t length_mm = travel_mm(body->speed);
-    entry->held = body->head.rate < FIXED_ONE;
     if (length_mm > LINE_LIMIT_MM) {
         entry->slack_mm = (int32_t)length_mm;
         entry->reach_mm += entry->slack_mm;
@@ -208,12 +198,13 @@ static void renew_entry(struct render *render, struct body_tier *tier, struct bo
                                .radius_mm = body->radius_mm,
                                .slack_mm = ROUNDING_MM,
                                .start_us = (uint32_t)render->now_us,
+                               .margin = body_margin(body),
                                .body = body};
     if (body->walk)
         trace_walk(render, body, &entry);
     else if (body->moves)
         trace_other(render, body, &entry);
-    entry.reach_mm += body->radius_mm * (entry.held ? BODY_WIDE_MARGIN : BODY_MARGIN) / FIXED_ONE;
+    entry.reach_mm += body->radius_mm * entry.margin / FIXED_ONE;
     enter(&render->pool, tier, entry);
     body->entered_us = render->now_us;
     list_remove(&render->bodies->moving, &body->in_moving);
@@ -259,7 +250,7 @@ void crowd_forget(struct render *render, struct shown_entity *entity) {
 static void create(struct render *render) {
     render->bodies = POOL_NEW(&render->pool, struct bodies);
     for (int i = 0; i < TIERS; i++)
-        render->bodies->tiers[i].cell_bits = 8 + 2 * i; /* about the tier's reach */
+        render->bodies->tiers[i].cell_bits = 9 + 2 * i; /* about twice the tier's reach */
     LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
         crowd_note_change(render, entity);
     }
@@ -298,6 +289,7 @@ struct body_search {
     const struct body_entry *own; /* if set, only those that it may meet are visited */
     body_visitor *visit;
     void *context;
+    struct point2 own_now, own_then; /* on its line, now and at SIGHT_KNOT */
 };
 
 /* Returns where the entry's line has got to, `after_us` from now. */
@@ -311,30 +303,48 @@ static struct point2 along_line(const struct body_search *search, const struct b
 
 static bool may_meet(const struct body_search *search, const struct body_entry *entry) {
     const struct body_entry *own = search->own;
-    int64_t margin_mm = ((int64_t)own->radius_mm + entry->radius_mm) *
-                            (entry->held ? BODY_WIDE_MARGIN : BODY_MARGIN) / FIXED_ONE +
+    int64_t margin_mm = ((int64_t)own->radius_mm + entry->radius_mm) * entry->margin / FIXED_ONE +
                         own->slack_mm + entry->slack_mm + 2 * ROUNDING_MM;
     if (margin_mm > LINE_LIMIT_MM)
         return true;
     int64_t sight_us = knot_us(SIGHT_KNOT, 1);
-    struct point2 now = difference(along_line(search, entry, 0), along_line(search, own, 0));
-    struct point2 then =
-        difference(along_line(search, entry, sight_us), along_line(search, own, sight_us));
+    struct point2 now = difference(along_line(search, entry, 0), search->own_now);
+    struct point2 then = difference(along_line(search, entry, sight_us), search->own_then);
     margin_mm += (fixed_abs(then.x - now.x) + fixed_abs(then.z - now.z)) / 2048; /* for rounding */
     return fixed_min(squared_length(now), nearest_squared(now, then)) <= margin_mm * margin_mm;
 }
 
-static void search_bucket(const struct body_search *search, const struct body_bucket *bucket) {
-    for (size_t i = 0; i < bucket->entries.count; i++) {
-        const struct body_entry *entry = &bucket->entries.items[i];
-        int64_t x = (int64_t)entry->middle.x - search->at.x;
-        int64_t z = (int64_t)entry->middle.z - search->at.z;
-        int64_t reach_mm = entry->reach_mm + search->range_mm;
-        if (x * x + z * z > reach_mm * reach_mm || entry == search->own ||
-            (search->own && !may_meet(search, entry)))
+/* Which entries are in range is unpredictable, so that test has no branch. The bodies are fetched
+ * before any is read. */
+static void search_entries(const struct body_search *search, const struct body_entry *entries,
+                           size_t count) {
+    const struct body_entry *found[BATCH];
+    size_t in_range = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t x = (int64_t)entries[i].middle.x - search->at.x;
+        int64_t z = (int64_t)entries[i].middle.z - search->at.z;
+        int64_t reach_mm = entries[i].reach_mm + search->range_mm;
+        found[in_range] = &entries[i];
+        in_range +=
+            (size_t)(x * x + z * z <= reach_mm * reach_mm) & (size_t)(&entries[i] != search->own);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < in_range; i++) {
+        if (search->own && !may_meet(search, found[i]))
             continue;
-        locate(search->render, entry->body);
-        search->visit(search->context, entry->body);
+        body_prefetch(found[i]->body);
+        found[kept++] = found[i];
+    }
+    for (size_t i = 0; i < kept; i++) {
+        locate(search->render, found[i]->body);
+        search->visit(search->context, found[i]->body);
+    }
+}
+
+static void search_bucket(const struct body_search *search, const struct body_bucket *bucket) {
+    for (size_t i = 0; i < bucket->entries.count; i += BATCH) {
+        size_t left = bucket->entries.count - i;
+        search_entries(search, bucket->entries.items + i, left < BATCH ? left : BATCH);
     }
 }
 
@@ -344,6 +354,9 @@ static void search_tier(const struct body_search *search, const struct body_tier
     uint32_t row = cell_of(tier, search->at.z - range_mm);
     int64_t columns = fixed_min(cell_of(tier, search->at.x + range_mm) - column + 1, tier->side);
     int64_t rows = fixed_min(cell_of(tier, search->at.z + range_mm) - row + 1, tier->side);
+    for (uint32_t i = 0; i < rows; i++)
+        for (uint32_t k = 0; k < columns; k++)
+            __builtin_prefetch(tier->buckets[bucket_at(tier, column + k, row + i)].entries.items);
     for (uint32_t i = 0; i < rows; i++)
         for (uint32_t k = 0; k < columns; k++)
             search_bucket(search, &tier->buckets[bucket_at(tier, column + k, row + i)]);
@@ -358,29 +371,24 @@ static void search_tiers(const struct body_search *search) {
 
 void bodies_near(struct render *render, struct point at, int64_t range_mm, body_visitor *visit,
                  void *context) {
-    search_tiers(&(struct body_search){render, point2_of(at), fixed_min(range_mm, POINT_LIMIT_MM),
-                                       NULL, visit, context});
+    search_tiers(&(struct body_search){.render = render,
+                                       .at = point2_of(at),
+                                       .range_mm = fixed_min(range_mm, POINT_LIMIT_MM),
+                                       .visit = visit,
+                                       .context = context});
 }
 
 void bodies_met_by(struct render *render, const struct body *body, body_visitor *visit,
                    void *context) {
     const struct body_entry *own = &body->tier->buckets[body->bucket].entries.items[body->place];
-    int64_t margin_mm = (int64_t)body->radius_mm * (BODY_WIDE_MARGIN - BODY_MARGIN) / FIXED_ONE + 1;
-    search_tiers(
-        &(struct body_search){render, own->middle, own->reach_mm + margin_mm, own, visit, context});
-}
-
-void body_forecast(const struct render *render, struct body *body, int32_t stretch) {
-    if (body->stretch == stretch)
-        return;
-    body->stretch = stretch;
-    struct walk_leg leg = body->leg;
-    for (size_t i = 1; i < KNOTS; i++) {
-        int64_t then_us = render->now_us + knot_us(i, stretch);
-        body->at[i] = body->at[0];
-        if (body->walk)
-            body->at[i] = walk_follow(body->walk, &leg, playhead_at(&body->head, then_us));
-        else if (body->moves)
-            mover_of(body->entity, then_us, &body->at[i]);
-    }
+    int64_t margin_mm = (int64_t)body->radius_mm * (BODY_WIDE_MARGIN - own->margin) / FIXED_ONE + 1;
+    struct body_search search = {.render = render,
+                                 .at = own->middle,
+                                 .range_mm = own->reach_mm + margin_mm,
+                                 .own = own,
+                                 .visit = visit,
+                                 .context = context};
+    search.own_now = along_line(&search, own, 0);
+    search.own_then = along_line(&search, own, knot_us(SIGHT_KNOT, 1));
+    search_tiers(&search);
 }

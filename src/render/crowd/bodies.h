@@ -19,8 +19,10 @@ static inline int64_t knot_us(size_t knot, int64_t stretch) {
     return INT64_C(1000) * knot_ms[knot] * (knot > 1 ? stretch : 1);
 }
 
-/* Distances between centres, in thousandths of the two radii. */
-enum { BODY_MARGIN = 1250, BODY_WIDE_MARGIN = 2750 };
+/* How near others must come to a body before they take notice, in thousandths of the two radii. It
+ * is more for one that may set off unannounced, and most for one that is waiting for a way. */
+enum { BODY_TOUCH_MARGIN = 1010, BODY_MARGIN = 1250, BODY_WIDE_MARGIN = 2400 };
+enum { BODY_HELD_RATE = FIXED_ONE / 2 }; /* one who is slower than this is waiting for a way */
 /* A walker that looks about at least this often keeps its own entry in the index fresh. */
 enum { BODY_FRESH_US = 5 * CROWD_STEP_US };
 
@@ -31,6 +33,7 @@ struct body {
     bool moves;        /* along a route, in flight or by root motion */
     int32_t radius_mm;
     int64_t speed;          /* the most that it has on its present plan */
+    int32_t bend_mm;        /* see forecast_walk */
     struct point at[KNOTS]; /* the first is where it is; the rest are set by body_forecast */
 
     struct playhead head; /* its walk's */
@@ -57,11 +60,31 @@ typedef void body_visitor(void *context, struct body *body);
 /* Visits each body whose edge comes within `range_mm` of a point, by SIGHT_KNOT. */
 void bodies_near(struct render *render, struct point at, int64_t range_mm, body_visitor *visit,
                  void *context);
-/* Visits each body that will be within BODY_MARGIN of this one at some time up to SIGHT_KNOT, or
- * within BODY_WIDE_MARGIN if it is held up. */
+/* Visits each body that this one will be within the margin of, at some time up to SIGHT_KNOT. */
 void bodies_met_by(struct render *render, const struct body *body, body_visitor *visit,
                    void *context);
+
+/* ---- forecast.c */
+
+/* Returns the activity that is moving the entity, and sets `at`; or returns NULL. */
+const struct activity *mover_of(const struct shown_entity *entity, int64_t time_us,
+                                struct point *at);
+/* Sets the positions after the first, for a walk that is played by `head`. `leg` is a cache, as for
+ * walk_follow. Returns how far the first step may be from straight. */
+int32_t forecast_walk(const struct walk *walk, struct playhead head, struct walk_leg leg,
+                      int64_t now_us, int32_t stretch, struct point at[KNOTS]);
 void body_forecast(const struct render *render, struct body *body, int32_t stretch);
+
+static inline void body_prefetch(const struct body *body) {
+    for (size_t offset = 0; offset < offsetof(struct body, in_changed); offset += 64)
+        __builtin_prefetch((const char *)body + offset);
+}
+
+static inline int32_t body_margin(const struct body *body) {
+    if (body->walk && body->head.rate < BODY_HELD_RATE)
+        return BODY_WIDE_MARGIN;
+    return body->heeds ? BODY_TOUCH_MARGIN : BODY_MARGIN;
+}
 
 /* Returns whether the body's walker looks out for others too. */
 static inline bool body_avoids(const struct body *body) {

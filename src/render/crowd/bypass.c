@@ -11,6 +11,7 @@
 enum {
     SIDE = 96, /* of the lattice, whose spacing is half a radius */
     LEAST_SPACING_MM = 10,
+    COARSENESS = 3, /* of a second lattice, for when the first has no way with room */
     AHEAD_STEPS = 44,
     STEPS = 9, /* from a site to the three by three about it */
     STRAIGHT = 10,
@@ -30,7 +31,8 @@ struct lattice {
     const struct lookout *lookout;
     struct site *sites;
     int64_t x, z, spacing_mm; /* of site 0 */
-    struct point end;         /* of the walk */
+    int64_t margin_mm; /* added to bodies, so that no step of a coarse lattice cuts into one */
+    struct point end;  /* of the walk */
 };
 
 static struct point point_of(const struct lattice *lattice, int site) {
@@ -53,8 +55,9 @@ static void mark(void *context, struct body *body) {
     struct point at = body->at[0];
     int64_t touch_mm = (int64_t)body->radius_mm + lookout->body->radius_mm;
     /* Someone beside the walk's end cannot be given more room than that leaves. */
-    int64_t most_mm = fixed_min(touch_mm * AMPLE / FIXED_ONE, point_distance(at, lattice->end));
-    if (body->moves || !most_mm ||
+    int64_t most_mm = fixed_min(touch_mm * AMPLE / FIXED_ONE + lattice->margin_mm,
+                                point_distance(at, lattice->end));
+    if (body->moves || !touch_mm ||
         fixed_abs((int64_t)at.y - lookout->body->at[0].y) >=
             level_walker_height_mm(world_level(lookout->render->world)))
         return;
@@ -63,7 +66,7 @@ static void mark(void *context, struct body *body) {
     for (int row = first / SIDE; row <= last / SIDE; row++) {
         for (int site = row * SIDE + first % SIDE; site <= row * SIDE + last % SIDE; site++) {
             int64_t apart_mm = point_ground_distance(point_of(lattice, site), at);
-            int64_t lack = (most_mm - apart_mm) * FIXED_ONE / touch_mm;
+            int64_t lack = fixed_min((most_mm - apart_mm) * FIXED_ONE / touch_mm, AMPLE);
             if (lack > lattice->sites[site].lack)
                 lattice->sites[site].lack = (int16_t)lack;
         }
@@ -75,11 +78,11 @@ static enum squeeze squeeze_for(int lack) {
     int room = AMPLE - lack;
     if (room >= 660)
         return room >= FIXED_ONE ? SQUEEZE_NONE : SQUEEZE_BRUSH;
-    return room >= 450 ? SQUEEZE_PRESS : SQUEEZE_THROUGH;
+    return room >= spacings[SQUEEZE_PRESS].least ? SQUEEZE_PRESS : SQUEEZE_THROUGH;
 }
 
 static int64_t price_of(int lack) {
-    static const int prices[SQUEEZE_COUNT] = {1, 1, 12, 30};
+    static const int prices[SQUEEZE_COUNT] = {1, 1, 20, 40};
     return prices[squeeze_for(lack)] + lack / 100;
 }
 
@@ -224,38 +227,63 @@ static bool is_called_for(const struct lookout *lookout) {
             return true;
         if (lookout->played_us >= avoider->bypass_until_us &&
             lookout_danger(lookout, neighbour) >= DANGER_AHEAD &&
-            has_company(lookout, neighbour->body))
+            (neighbour->body->radius_mm > 3 * lookout->body->radius_mm ||
+             has_company(lookout, neighbour->body)))
             return true;
     }
     return false;
 }
 
+struct bypass {
+    struct sidestep sidestep; /* no points if there is no way */
+    int64_t until_us;
+    int lack;
+};
+
+static struct bypass plan(const struct lookout *lookout, int64_t coarseness) {
+    struct point here = lookout->body->at[0];
+    int64_t spacing_mm = fixed_max(lookout->body->radius_mm / 2, LEAST_SPACING_MM) * coarseness;
+    struct lattice lattice = {.lookout = lookout,
+                              .sites = SCRATCH(lookout->render, struct site, (size_t)SIDE * SIDE),
+                              .x = here.x - SIDE / 2 * spacing_mm,
+                              .z = here.z - SIDE / 2 * spacing_mm,
+                              .spacing_mm = spacing_mm,
+                              .margin_mm = coarseness > 1 ? spacing_mm / 2 : 0,
+                              .end = walk_position(lookout->walk, lookout->walk->end_us)};
+    bodies_near(lookout->render, here, SIDE * spacing_mm * 3 / 4, mark, &lattice);
+    struct waypoint join = choose_join(&lattice, sidestep_limit_us(lookout));
+    struct bypass found = {.until_us = join.played_us};
+    int start = site_near(&lattice, here);
+    int last = search(&lattice, start, join);
+    if (last >= 0)
+        sidestep_lay(lookout, pull_taut(&lattice, start, last, &found.lack), join, &found.sidestep);
+    return found;
+}
+
+static bool has_room(const struct bypass *way) {
+    return way->sidestep.way.count && squeeze_for(way->lack) <= SQUEEZE_BRUSH;
+}
+
 bool bypass(const struct lookout *lookout) {
     struct render *render = lookout->render;
     struct walk *walk = lookout->walk;
-    int64_t limit_us = sidestep_limit_us(lookout);
-    if (!is_called_for(lookout) || limit_us <= lookout->played_us)
+    if (!is_called_for(lookout) || sidestep_limit_us(lookout) <= lookout->played_us)
         return false;
     walk->avoider.search_us = render->now_us + (int64_t)RETRY_US * lookout->stretch;
-    struct point here = lookout->body->at[0];
-    int64_t spacing_mm = fixed_max(lookout->body->radius_mm / 2, LEAST_SPACING_MM);
-    struct lattice lattice = {lookout,
-                              SCRATCH(render, struct site, (size_t)SIDE * SIDE),
-                              here.x - SIDE / 2 * spacing_mm,
-                              here.z - SIDE / 2 * spacing_mm,
-                              spacing_mm,
-                              walk_position(walk, walk->end_us)};
-    bodies_near(render, here, SIDE * spacing_mm * 3 / 4, mark, &lattice);
-    struct waypoint join = choose_join(&lattice, limit_us);
-    int start = site_near(&lattice, here);
-    int last = search(&lattice, start, join);
-    int lack = 0;
-    struct sidestep sidestep;
-    if (last < 0 ||
-        !sidestep_lay(lookout, pull_taut(&lattice, start, last, &lack), join, &sidestep))
+    int64_t widest_mm = lookout->body->radius_mm;
+    for (size_t i = 0; i < lookout->count; i++)
+        widest_mm = fixed_max(widest_mm, lookout->neighbours[i].body->radius_mm);
+    struct bypass best = plan(lookout, 1);
+    if (!has_room(&best)) {
+        int64_t coarseness = widest_mm / fixed_max(lookout->body->radius_mm, LEAST_SPACING_MM) / 4;
+        struct bypass further = plan(lookout, fixed_max(coarseness, COARSENESS));
+        best = has_room(&further) ? further : best;
+    }
+    if (!best.sidestep.way.count)
         return false;
-    walk->avoider.bypass_until_us = join.played_us;
-    walk->avoider.bypass_squeeze = squeeze_for(lack);
-    walk_change_plan(render, walk, sidestep.way, sidestep.rejoin_us, dodge_free_rate(lookout));
+    walk->avoider.bypass_until_us = best.until_us;
+    walk->avoider.bypass_squeeze = squeeze_for(best.lack);
+    walk_change_plan(render, walk, best.sidestep.way, best.sidestep.rejoin_us,
+                     dodge_free_rate(lookout));
     return true;
 }

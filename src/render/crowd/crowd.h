@@ -5,7 +5,8 @@
  * game is told, so a plan is kept for as long as it is safe, and only a new one costs a cue.
  *
  *   crowd.c     says who looks about, and when
- *   bodies.c    finds the bodies near a point, and forecasts their motion
+ *   bodies.c    finds the bodies near a point
+ *   forecast.c  says where they will be
  *   lookout.c   says how near a plan would take a walker to its neighbours
  *   dodge.c     chooses a velocity
  *   sidestep.c  turns that into a detour that the level has room for

@@ -21,7 +21,9 @@ enum {
     COST_OF_CHANGE = 200,
     COST_OF_TURNING = 220,
     COST_OF_CUE = 100,
-    PATIENCE = 300, /* so that a queue does not shuffle */
+    PATIENCE = 300,   /* so that a queue does not shuffle */
+    IMPATIENCE = 600, /* so that those with room do not all wait for one another */
+    IMPATIENT_MS = 3000,
 };
 
 /* In order of the progress that they lose. A positive sine is to the walker's right. */
@@ -33,12 +35,13 @@ static const int16_t shares[] = {UNIT, 2 * UNIT / 3, UNIT / 3};
 
 struct choice {
     int64_t cost, rate;
-    struct sidestep sidestep; /* with no points, the walker keeps its way */
+    enum { KEEP_PLAN, KEEP_WAY, GO_STRAIGHT, TURN } kind;
+    struct point via; /* of a turn */
 };
 
 struct dodging {
     const struct lookout *lookout;
-    struct joins joins;
+    struct waypoint join;
     int64_t free_rate;
     struct point2 aim; /* from the walker */
     int64_t aim_mm;
@@ -50,21 +53,44 @@ struct dodging {
     struct choice best;
 };
 
+static int64_t length_of(struct point2 vector) {
+    return fixed_sqrt((uint64_t)squared_length(vector));
+}
+
+/* Returns the next rate up at which the speed is a whole number, as it must be in a cue. */
+static int64_t round_rate(const struct walk *walk, int64_t rate) {
+    int64_t speed = walk->activity.job->op.speed;
+    return speed < FIXED_ONE
+               ? fixed_scale(fixed_div_ceil(speed * rate, FIXED_ONE), FIXED_ONE, speed)
+               : rate;
+}
+
+/* Returns how far a steered walker is behind the simulation, along its leg. Its playhead also
+ * counts the way back to the leg's end, which it will not take. */
+static int64_t steered_lag_us(const struct lookout *lookout) {
+    const struct walk *walk = lookout->walk;
+    struct points leg = walk->route.points;
+    struct point2 start = lookout_offset(lookout, leg.items[0]);
+    struct point2 along = difference(lookout_offset(lookout, leg.items[leg.count - 1]), start);
+    int64_t gone_mm = -dot_product(start, along) / fixed_max(length_of(along), 1);
+    return lookout->render->now_us - walk->activity.head.origin_us -
+           walk_time_for_us(walk, gone_mm);
+}
+
 int64_t dodge_free_rate(const struct lookout *lookout) {
     const struct activity *activity = &lookout->walk->activity;
     int64_t lag_us = playhead_lag_us(&activity->head, lookout->render->now_us);
+    if (lookout->goes_on)
+        lag_us = fixed_clamp(steered_lag_us(lookout), 0, lag_us);
     /* It aims to make up its lag in a second, so a small one does not make it lurch. */
     int64_t rate = FIXED_ONE + RATE_STEP * (1 + lag_us / (SECOND_US * RATE_STEP / FIXED_ONE));
-    return fixed_min(rate, shown_entity_catch_up(activity->entity).route_rate);
+    return fixed_min(round_rate(lookout->walk, rate),
+                     shown_entity_catch_up(activity->entity).route_rate);
 }
 
 static struct point2 scaled(struct point2 vector, int64_t numerator, int64_t denominator) {
     return (struct point2){(int32_t)(vector.x * numerator / denominator),
                            (int32_t)(vector.z * numerator / denominator)};
-}
-
-static int64_t length_of(struct point2 vector) {
-    return fixed_sqrt((uint64_t)squared_length(vector));
 }
 
 static struct point2 direction_of(struct point2 vector) {
@@ -74,7 +100,8 @@ static struct point2 direction_of(struct point2 vector) {
 static int64_t rate_for(const struct dodging *dodging, int64_t share) {
     if (share == UNIT)
         return dodging->free_rate;
-    return dodging->free_rate * share / UNIT / RATE_STEP * RATE_STEP;
+    int64_t rate = dodging->free_rate * share / UNIT / RATE_STEP * RATE_STEP;
+    return fixed_min(round_rate(dodging->lookout->walk, rate), dodging->free_rate);
 }
 
 /* Returns what a velocity costs in itself. Everyone prefers the right, so that two who meet do not
@@ -110,14 +137,15 @@ static void try_way_at(struct dodging *dodging, int64_t share) {
     if (choice.cost >= dodging->best.cost)
         return;
     struct playhead head = lookout->walk->activity.head;
-    struct walk_leg leg = {.until_us = INT64_MIN};
-    struct trail trail = {0};
+    struct point at[KNOTS] = {lookout->body->at[0]};
     playhead_set(&head, now_us, lookout->played_us, choice.rate);
-    for (size_t i = 1; i < KNOTS; i++) {
-        int64_t played_us = playhead_at(&head, now_us + knot_us(i, lookout->stretch));
-        trail.at[i] = lookout_offset(lookout, walk_follow(lookout->walk, &leg, played_us));
-    }
+    struct trail trail = {.bend_mm = forecast_walk(lookout->walk, head,
+                                                   (struct walk_leg){.until_us = INT64_MIN}, now_us,
+                                                   lookout->stretch, at)};
+    for (size_t i = 1; i < KNOTS; i++)
+        trail.at[i] = lookout_offset(lookout, at[i]);
     choice.cost += lookout_cost(lookout, &trail, dodging->best.cost - choice.cost);
+    choice.kind = KEEP_WAY;
     if (choice.cost < dodging->best.cost)
         dodging->best = choice;
 }
@@ -127,8 +155,8 @@ static struct trail trail_through(const struct dodging *dodging, struct point2 v
                                   int64_t via_mm) {
     struct point2 onward = difference(dodging->aim, via);
     int64_t onward_mm = fixed_max(length_of(onward), 1);
-    bool ends = dodging->joins.items[0].played_us >= dodging->lookout->walk->end_us &&
-                !dodging->lookout->goes_on;
+    bool ends =
+        dodging->join.played_us >= dodging->lookout->walk->end_us && !dodging->lookout->goes_on;
     struct trail trail = {0};
     for (size_t i = 1; i < KNOTS; i++) {
         int64_t beyond_mm = dodging->travel_mm[i] - via_mm;
@@ -151,9 +179,8 @@ static bool is_better(const struct dodging *dodging, struct choice *choice, stru
 static void try_straight(struct dodging *dodging, int64_t share) {
     struct choice choice = {.cost = cost_of_velocity(dodging, dodging->forward, share),
                             .rate = rate_for(dodging, share)};
-    if (choice.cost < dodging->best.cost && is_better(dodging, &choice, (struct point2){0}, 0) &&
-        sidestep_lay(dodging->lookout, (struct points){0}, dodging->joins.items[0],
-                     &choice.sidestep))
+    choice.kind = GO_STRAIGHT;
+    if (choice.cost < dodging->best.cost && is_better(dodging, &choice, (struct point2){0}, 0))
         dodging->best = choice;
 }
 
@@ -165,6 +192,9 @@ static void try_turn(struct dodging *dodging, struct point2 direction, int64_t s
         return;
     int64_t most_mm = fixed_max(dodging->aim_mm * 3 / 5, 2 * (int64_t)lookout->body->radius_mm);
     int64_t via_mm = fixed_min(dodging->travel_mm[SIGHT_KNOT], most_mm);
+    /* A turn between two steps would not show in the forecast. */
+    if (via_mm == most_mm && via_mm > dodging->travel_mm[1] && dodging->travel_mm[1])
+        via_mm -= via_mm % dodging->travel_mm[1];
     struct point2 via = scaled(direction, via_mm, UNIT);
     struct choice choice = sample;
     if (!via_mm || !is_better(dodging, &choice, via, via_mm))
@@ -179,8 +209,7 @@ static void try_turn(struct dodging *dodging, struct point2 direction, int64_t s
         if (via_mm <= dodging->travel_mm[2] || !is_better(dodging, &choice, via, via_mm))
             return;
     }
-    if (sidestep_through(lookout, turn, &dodging->joins, &choice.sidestep))
-        dodging->best = choice;
+    dodging->best = (struct choice){choice.cost, choice.rate, TURN, turn};
 }
 
 static void try_turns(struct dodging *dodging, int64_t share) {
@@ -192,7 +221,9 @@ static void try_turns(struct dodging *dodging, int64_t share) {
     if (!dodging->lookout->goes_on &&
         squared_length(difference(forward, dodging->heading)) > 16 * 16)
         try_straight(dodging, share);
-    for (size_t i = 1; i < COUNT_OF(turns); i++) {
+    /* A slow walker does not get far enough for a slight turn to matter. */
+    size_t every = share == UNIT ? 1 : 2;
+    for (size_t i = share == UNIT ? 1 : 3; i < COUNT_OF(turns); i += every) {
         if (COST_OF_WAITING * (UNIT - share * turns[i].cosine / UNIT) / UNIT >= dodging->best.cost)
             return;
         for (int side = 1; side >= -1; side -= 2) {
@@ -221,34 +252,46 @@ static bool is_queueing(const struct lookout *lookout, struct point2 forward) {
     return false;
 }
 
-static struct dodging begin(const struct lookout *lookout) {
+static void take_aim(struct dodging *dodging) {
+    const struct lookout *lookout = dodging->lookout;
     const struct walk *walk = lookout->walk;
-    struct dodging dodging = {.lookout = lookout,
-                              .joins = sidestep_joins(lookout),
-                              .free_rate = dodge_free_rate(lookout)};
     int64_t soon_us = lookout->played_us + knot_us(2, lookout->stretch) / 2;
-    dodging.heading = direction_of(lookout_offset(lookout, walk_position(walk, soon_us)));
-    if (dodging.joins.count)
-        dodging.aim = lookout_offset(lookout, dodging.joins.items[0].at);
-    if (dodging.joins.count && lookout->goes_on) {
+    dodging->heading = direction_of(lookout_offset(lookout, walk_position(walk, soon_us)));
+    dodging->forward = dodging->heading;
+    if (!sidestep_aim(lookout, &dodging->join))
+        return;
+    dodging->aim = lookout_offset(lookout, dodging->join.at);
+    if (lookout->goes_on) {
         struct points leg = walk->route.points;
-        dodging.aim =
-            point2_moved(dodging.aim, difference(lookout_offset(lookout, leg.items[leg.count - 1]),
-                                                 lookout_offset(lookout, leg.items[0])));
+        dodging->aim =
+            point2_moved(dodging->aim, difference(lookout_offset(lookout, leg.items[leg.count - 1]),
+                                                  lookout_offset(lookout, leg.items[0])));
     }
-    dodging.aim_mm = length_of(dodging.aim);
-    dodging.forward = dodging.aim_mm ? direction_of(dodging.aim) : dodging.heading;
-    int64_t share = fixed_min(walk->activity.head.rate * UNIT / dodging.free_rate, UNIT);
+    dodging->aim_mm = length_of(dodging->aim);
+    if (dodging->aim_mm)
+        dodging->forward = scaled(dodging->aim, UNIT, dodging->aim_mm);
+}
+
+static struct dodging begin(struct lookout *lookout) {
+    struct dodging dodging = {.lookout = lookout, .free_rate = dodge_free_rate(lookout)};
+    int64_t rate = lookout->walk->activity.head.rate;
+    int64_t share = fixed_min(rate * UNIT / dodging.free_rate, UNIT);
+    for (size_t i = 1; i < KNOTS; i++)
+        dodging.travel_mm[i] = travel_mm(&dodging, fixed_max(rate, dodging.free_rate), i);
+    lookout_prune(lookout, dodging.travel_mm);
+    take_aim(&dodging);
     dodging.velocity = scaled(dodging.heading, share, UNIT);
-    dodging.patience = is_queueing(lookout, dodging.forward) ? PATIENCE : 0;
+    int64_t stuck_ms = lookout->walk->avoider.stuck_us / 1000 / lookout->stretch;
+    dodging.patience = is_queueing(lookout, dodging.forward)
+                           ? PATIENCE
+                           : -IMPATIENCE * fixed_min(stuck_ms, IMPATIENT_MS) / IMPATIENT_MS;
     /* A new plan must be worth its cue. */
     dodging.best.cost = cost_of_velocity(&dodging, dodging.heading, share) - COST_OF_CUE +
                         lookout_cost(lookout, &lookout->plan, INT64_MAX);
-    dodging.best.rate = -1;
     return dodging;
 }
 
-bool dodge(const struct lookout *lookout) {
+bool dodge(struct lookout *lookout) {
     struct dodging dodging = begin(lookout);
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         try_way_at(&dodging, shares[i]);
@@ -257,10 +300,14 @@ bool dodge(const struct lookout *lookout) {
     }
     try_way_at(&dodging, 0);
     struct choice best = dodging.best;
-    if (best.rate < 0 ||
-        (!best.sidestep.way.count && best.rate == lookout->walk->activity.head.rate))
+    struct sidestep sidestep = {0};
+    if (best.kind == GO_STRAIGHT)
+        sidestep_lay(lookout, (struct points){0}, dodging.join, &sidestep);
+    else if (best.kind == TURN)
+        sidestep_through(lookout, best.via, dodging.join, &sidestep);
+    if (best.kind == KEEP_PLAN ||
+        (!sidestep.way.count && best.rate == lookout->walk->activity.head.rate))
         return false;
-    walk_change_plan(lookout->render, lookout->walk, best.sidestep.way, best.sidestep.rejoin_us,
-                     best.rate);
+    walk_change_plan(lookout->render, lookout->walk, sidestep.way, sidestep.rejoin_us, best.rate);
     return true;
 }

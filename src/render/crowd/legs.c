@@ -4,11 +4,16 @@
 
 #include "render/shown_entity.h"
 
-bool legs_has_strayed(const struct render *render, const struct walk *walk) {
+static bool has_strayed(const struct render *render, const struct walk *walk) {
     const struct playhead *head = &walk->activity.head;
-    return walk_is_steered(walk) &&
-           (head->rate < FIXED_ONE ||
-            walk_detour_after(walk, playhead_at(head, render->now_us)).count);
+    struct points leg = walk->route.points;
+    struct point2 at = point2_of(walk_position(walk, playhead_at(head, render->now_us)));
+    struct point2 start = point2_of(leg.items[0]);
+    struct point2 end = point2_of(leg.items[leg.count - 1]);
+    int64_t slack_mm = walk->activity.entity->kind->radius_mm / 8 + 2;
+    return head->rate < FIXED_ONE ||
+           fixed_abs(point2_side(start, end, at)) > slack_mm * point2_distance(start, end) ||
+           walk_detour_after(walk, playhead_at(head, render->now_us)).count > 1;
 }
 
 static bool is_plain_leg(const struct job *job) {
@@ -32,26 +37,40 @@ static struct walk *next_leg(const struct render *render, const struct walk *wal
                                                                                     : NULL;
 }
 
+/* The walker's troubles go with it, so that a new leg does not renew its patience. `shift_us` is
+ * from the one playhead to the other. */
+static void inherit(struct avoider *next, const struct avoider *last, int64_t shift_us) {
+    next->mark_us = last->mark_us + shift_us;
+    next->stuck_us = last->stuck_us;
+    next->opposed_us = last->opposed_us;
+    next->squeeze = last->squeeze;
+    next->squeeze_until_us = last->squeeze_until_us + shift_us;
+    next->looked_us = last->looked_us;
+}
+
+/* Returns whether the walker is now on the next leg. */
+static bool skip(struct render *render, struct walk *walk, struct walk *next) {
+    const struct avoider last = walk->avoider;
+    int64_t played_us = playhead_at(&walk->activity.head, render->now_us);
+    const char **names = SCRATCH(render, const char *, last.overlapping.count);
+    for (size_t i = 0; i < last.overlapping.count; i++)
+        names[i] = last.overlapping.items[i];
+    /* A leg that starts on time has a lag that is only sideways. Catching up would overshoot. */
+    bool is_late = render->now_us - next->activity.job->op.stamp_us > CROWD_STEP_US;
+    next->avoider.rate_limit = is_late ? 0 : FIXED_ONE;
+    walk_hand_over(render, walk, next);
+    if (!next->avoider.joined) {
+        next->avoider.rate_limit = 0;
+        return false;
+    }
+    inherit(&next->avoider, &last, next->activity.head.played_us - played_us);
+    for (size_t i = 0; i < last.overlapping.count; i++)
+        VEC_PUSH(&render->pool, &next->avoider.overlapping, names[i]);
+    return true;
+}
+
 void legs_skip(struct render *render, struct walk *walk) {
     for (struct walk *next = NULL;
-         legs_has_strayed(render, walk) && (next = next_leg(render, walk)); walk = next) {
-        struct avoider was = walk->avoider;
-        int64_t played_us = playhead_at(&walk->activity.head, render->now_us);
-        walk->avoider.overlapping = next->avoider.overlapping; /* none */
-        if (!walk_hand_over(render, walk, next)) {
-            walk->avoider.overlapping = was.overlapping;
-            break;
-        }
-        if (!next->avoider.joined) {
-            VEC_RELEASE(&render->pool, &was.overlapping);
-            break;
-        }
-        int64_t shift_us = next->activity.head.played_us - played_us;
-        next->avoider.overlapping = was.overlapping;
-        next->avoider.mark_us = was.mark_us + shift_us;
-        next->avoider.stuck_us = was.stuck_us;
-        next->avoider.opposed_us = was.opposed_us;
-        next->avoider.squeeze = was.squeeze;
-        next->avoider.squeeze_until_us = was.squeeze_until_us + shift_us;
-    }
+         has_strayed(render, walk) && (next = next_leg(render, walk)) && skip(render, walk, next);)
+        walk = next;
 }

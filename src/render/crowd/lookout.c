@@ -12,7 +12,7 @@ enum {
     ALL_SPANS = (1 << (KNOTS - 1)) - 1,
     FRESH_US = 500000, /* one who has not had to decide for this long is free to help */
     NEXT_LEG_US = 2 * CROWD_STEP_US, /* how long a steered walker expects another leg */
-    HELD_RATE = FIXED_ONE / 2,       /* one who is slower than this is waiting for a way */
+    LONG_STUCK_US = 2000000,
     COST_OF_BLOCKING = 4 * COST_OF_WAITING,
     COST_OF_CONTACT = 100 * COST_OF_WAITING,
 };
@@ -50,6 +50,7 @@ struct trail lookout_trail(const struct lookout *lookout, struct body *body) {
     body_forecast(lookout->render, body, lookout->stretch);
     for (size_t i = 0; i < KNOTS; i++)
         trail.at[i] = lookout_offset(lookout, body->at[i]);
+    trail.bend_mm = body->bend_mm;
     return trail;
 }
 
@@ -64,7 +65,7 @@ static unsigned level_spans(const struct lookout *lookout, struct body *other) {
     return (knots | knots >> 1) & ALL_SPANS;
 }
 
-static bool is_nearer(int64_t gap, const struct body *body, const struct neighbour *than) {
+bool neighbour_is_nearer(int64_t gap, const struct body *body, const struct neighbour *than) {
     return gap != than->gap ? gap < than->gap
                             : strcmp(body->entity->name, than->body->entity->name) < 0;
 }
@@ -84,14 +85,14 @@ static void consider(void *context, struct body *body) {
     struct neighbour *list = lookout->neighbours;
     size_t place = lookout->count;
     if (body == lookout->body || !touch_mm ||
-        (place == MOST_NEIGHBOURS && !is_nearer(gap, body, &list[place - 1])))
+        (place == MOST_NEIGHBOURS && !neighbour_is_nearer(gap, body, &list[place - 1])))
         return;
     unsigned spans = level_spans(lookout, body);
     if (!spans || !is_in_range(lookout, body))
         return;
     place -= place == MOST_NEIGHBOURS;
     lookout->count = place + 1;
-    for (; place && is_nearer(gap, body, &list[place - 1]); place--) {
+    for (; place && neighbour_is_nearer(gap, body, &list[place - 1]); place--) {
         list[place].body = list[place - 1].body;
         list[place].gap = list[place - 1].gap;
         list[place].spans = list[place - 1].spans;
@@ -175,7 +176,7 @@ static void set_duties(const struct lookout *lookout, struct neighbour *neighbou
     neighbour->shares =
         dot_product(heading, there) < 0 &&
         (!other->steady_until_us || other->steady_until_us + FRESH_US <= render->now_us);
-    if (neighbour->body->head.rate >= HELD_RATE || !goes_first(render, other, lookout->walk))
+    if (neighbour->body->head.rate >= BODY_HELD_RATE || !goes_first(render, other, lookout->walk))
         return;
     int64_t ahead_us = walk_time_for_us(other, (int64_t)neighbour->wanted_mm * 3 / 2);
     neighbour->gives_way = true;
@@ -229,8 +230,12 @@ static inline int64_t nearest_in_span(const struct trail *a, const struct trail 
 
 bool trail_walks_into(const struct trail *own, const struct trail *other, int64_t least_mm) {
     struct point2 offset = difference(other->at[0], own->at[0]);
+    int64_t nearest = nearest_in_span(own, other, 0);
+    /* A corner within the step may take it nearer than the line says. */
+    if (own->bend_mm)
+        return nearest < square(least_mm + fixed_min(own->bend_mm, least_mm / 4));
     return dot_product(difference(own->at[1], own->at[0]), offset) > 0 &&
-           nearest_in_span(own, other, 0) < fixed_min(square(least_mm), squared_length(offset));
+           nearest < fixed_min(square(least_mm), squared_length(offset));
 }
 
 /* Returns the squared distance from the way that a neighbour is waiting to take. */
@@ -245,31 +250,33 @@ enum danger lookout_danger(const struct lookout *lookout, const struct neighbour
     for (size_t i = 0; i < SIGHT_KNOT; i++)
         if (neighbour->spans >> i & 1)
             nearest = fixed_min(nearest, nearest_in_span(plan, &neighbour->trail, i));
+    if ((neighbour->spans & 1) && trail_walks_into(plan, &neighbour->trail, neighbour->least_mm))
+        return DANGER_IMMINENT;
     if (nearest >= square(neighbour->alarm_mm)) {
         int64_t touch_mm = (int64_t)neighbour->body->radius_mm + lookout->body->radius_mm;
         return !neighbour->body->heeds && nearest < square(touch_mm * BODY_MARGIN / FIXED_ONE)
                    ? DANGER_CLOSE
                    : DANGER_NONE;
     }
-    return (neighbour->spans & 1) && trail_walks_into(plan, &neighbour->trail, neighbour->least_mm)
-               ? DANGER_IMMINENT
-               : DANGER_AHEAD;
+    return DANGER_AHEAD;
 }
 
-bool lookout_may_overlap(const struct lookout *lookout, const struct neighbour *neighbour,
-                         size_t knot) {
+bool lookout_is_tight(const struct lookout *lookout, const struct neighbour *neighbour,
+                      size_t knot) {
     int64_t touch_mm = (int64_t)neighbour->body->radius_mm + lookout->body->radius_mm;
     int64_t nearest = squared_length(neighbour->trail.at[0]);
     for (size_t i = 0; i < knot; i++)
         nearest = fixed_min(nearest, nearest_in_span(&lookout->plan, &neighbour->trail, i));
-    return nearest < square(touch_mm * 4 / 5);
+    int64_t least_mm = fixed_max(neighbour->least_mm, touch_mm * OVERLAP_BEGINS / FIXED_ONE + 1);
+    /* Beyond the first step, the forecast cuts corners. */
+    return nearest < square(least_mm + (knot > 1 ? touch_mm / 8 : 0));
 }
 
 struct scan {
     struct lookout *lookout;
     bool planned;
-    struct warning warning;
-    struct neighbour worst;
+    neighbour_visitor *visit;
+    void *context;
 };
 
 static void scan_body(void *context, struct body *body) {
@@ -280,38 +287,40 @@ static void scan_body(void *context, struct body *body) {
     if (!scan->planned)
         lookout->plan = lookout_trail(lookout, lookout->body);
     scan->planned = true;
-    struct neighbour neighbour = {
-        .body = body, .spans = level_spans(lookout, body), .trail = lookout_trail(lookout, body)};
+    struct neighbour neighbour;
+    neighbour.body = body;
+    neighbour.trail = lookout_trail(lookout, body);
     int64_t touch_mm = (int64_t)body->radius_mm + lookout->body->radius_mm;
     int64_t nearest = neighbour.gap = squared_length(neighbour.trail.at[0]);
     for (size_t i = 0; i < SIGHT_KNOT; i++)
         nearest = fixed_min(nearest, nearest_in_span(&lookout->plan, &neighbour.trail, i));
-    bool held = body->walk && body->head.rate < FIXED_ONE;
-    int64_t margin = body->heeds ? spacings[SQUEEZE_NONE].alarm : BODY_MARGIN;
-    if (!neighbour.spans ||
-        nearest >= square(touch_mm * (held ? BODY_WIDE_MARGIN : margin) / FIXED_ONE))
+    if (nearest >= square(touch_mm * body_margin(body) / FIXED_ONE))
+        return;
+    neighbour.spans = level_spans(lookout, body);
+    if (!neighbour.spans)
         return;
     set_spacing(lookout, &neighbour);
     set_duties(lookout, &neighbour);
-    scan->warning.may_overlap |= lookout_may_overlap(lookout, &neighbour, 3);
-    enum danger danger = lookout_danger(lookout, &neighbour);
-    if (danger > scan->warning.danger || (danger && danger == scan->warning.danger &&
-                                          is_nearer(neighbour.gap, body, &scan->worst))) {
-        scan->warning.danger = danger;
-        scan->worst = neighbour;
-    }
+    scan->visit(scan->context, &neighbour);
 }
 
-struct warning lookout_scan(struct lookout *lookout) {
-    struct scan scan = {.lookout = lookout};
+bool lookout_turns_sharply(const struct lookout *lookout) {
+    struct body *body = lookout->body;
+    if (!walk_detour_after(lookout->walk, lookout->played_us).count)
+        return false;
+    struct trail plan = lookout_trail(lookout, body);
+    struct point2 now = plan.at[1];
+    struct point2 soon = difference(plan.at[3], plan.at[2]);
+    return 2 * fixed_abs(point2_side((struct point2){0}, now, soon)) > dot_product(now, soon);
+}
+
+void lookout_scan(struct lookout *lookout, neighbour_visitor *visit, void *context) {
+    struct scan scan = {lookout, false, visit, context};
     if (lookout->stretch == 1)
         bodies_met_by(lookout->render, lookout->body, scan_body, &scan);
     else
         bodies_near(lookout->render, lookout->body->at[0],
                     lookout->range_mm + lookout->range_mm / 256, scan_body, &scan);
-    if (scan.warning.danger >= DANGER_AHEAD)
-        scan.warning.threat = scan.worst.body;
-    return scan.warning;
 }
 
 static int64_t cost_of_nearness(const struct neighbour *neighbour, int64_t squared,
@@ -340,26 +349,47 @@ static bool keeps_clear(const struct trail *own, const struct neighbour *neighbo
     return fixed_max(across, along) >= neighbour->wanted_mm;
 }
 
-static int64_t cost_of_neighbour(const struct lookout *lookout, const struct neighbour *neighbour,
-                                 const struct trail *trail) {
+static int64_t cost_of_neighbour(const struct neighbour *neighbour, const struct trail *trail,
+                                 const struct trail *own) {
     static const int weights[KNOTS - 1] = {1500, 1500, 1200, 800, 400};
-    struct trail own = neighbour->shares ? doubled(trail, &lookout->plan) : *trail;
     int64_t cost = 0;
-    for (size_t i = 0; i < KNOTS - 1; i++)
-        if ((neighbour->spans >> i & 1) && !keeps_clear(&own, neighbour, i))
-            cost += cost_of_nearness(neighbour, nearest_in_span(&own, &neighbour->trail, i),
-                                     weights[i]);
-    if (cost && (neighbour->spans & 1) &&
+    for (size_t i = 0; neighbour->spans >> i; i++)
+        if ((neighbour->spans >> i & 1) && !keeps_clear(own, neighbour, i))
+            cost +=
+                cost_of_nearness(neighbour, nearest_in_span(own, &neighbour->trail, i), weights[i]);
+    if ((cost || trail->bend_mm) && (neighbour->spans & 1) &&
         trail_walks_into(trail, &neighbour->trail, neighbour->least_mm))
         cost += COST_OF_CONTACT;
-    if (neighbour->gives_way)
-        cost += cost_of_nearness(neighbour, distance_from_wish(neighbour, trail), COST_OF_BLOCKING);
+    if (!neighbour->gives_way)
+        return cost;
+    int64_t from_wish = distance_from_wish(neighbour, trail);
+    cost += cost_of_nearness(neighbour, from_wish, COST_OF_BLOCKING);
+    if (from_wish < square(neighbour->alarm_mm) &&
+        neighbour->body->walk->avoider.stuck_us >= LONG_STUCK_US)
+        cost += COST_OF_BLOCKING / 2;
     return cost;
+}
+
+void lookout_prune(struct lookout *lookout, const int64_t travel_mm[KNOTS]) {
+    static const struct trail standing;
+    for (size_t i = 0; i < lookout->count; i++) {
+        struct neighbour *neighbour = &lookout->neighbours[i];
+        for (size_t k = 0; k < (neighbour->shares ? 2U : KNOTS - 1); k++) {
+            int64_t nearest = fixed_min(squared_length(neighbour->trail.at[k]),
+                                        nearest_in_span(&standing, &neighbour->trail, k));
+            if (nearest > square(travel_mm[k + 1] + neighbour->wanted_mm))
+                neighbour->spans &= ~(1U << k);
+        }
+    }
 }
 
 int64_t lookout_cost(const struct lookout *lookout, const struct trail *trail, int64_t limit) {
     int64_t cost = 0;
-    for (size_t i = 0; i < lookout->count && cost < limit; i++)
-        cost += cost_of_neighbour(lookout, &lookout->neighbours[i], trail);
+    struct trail shared = doubled(trail, &lookout->plan);
+    for (size_t i = 0; i < lookout->count && cost < limit; i++) {
+        const struct neighbour *neighbour = &lookout->neighbours[i];
+        if (neighbour->spans || neighbour->gives_way)
+            cost += cost_of_neighbour(neighbour, trail, neighbour->shares ? &shared : trail);
+    }
     return cost;
 }

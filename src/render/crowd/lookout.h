@@ -8,6 +8,7 @@ enum { MOST_NEIGHBOURS = 10 };
 /* Positions at the knots, from where the walker is now. */
 struct trail {
     struct point2 at[KNOTS];
+    int32_t bend_mm; /* see forecast_walk */
 };
 
 /* Distances between centres, in thousandths of the two radii: what a walker plans for, what makes
@@ -66,18 +67,20 @@ enum danger {
     DANGER_IMMINENT, /* one that cannot wait */
 };
 
-/* The worst that the present plan has in store. */
-struct warning {
-    enum danger danger;
-    const struct body *threat; /* the nearest of that danger, or NULL below DANGER_AHEAD */
-    bool may_overlap;
-};
+/* Returns whether a detour soon turns by so much that the forecast, which cuts corners, misleads.
+ */
+bool lookout_turns_sharply(const struct lookout *lookout);
 
-/* Judges the present plan against everyone. This is much cheaper than lookout_gather. */
-struct warning lookout_scan(struct lookout *lookout);
-/* Returns whether two trails come near enough, by `knot`, for an overlap to be recorded. */
-bool lookout_may_overlap(const struct lookout *lookout, const struct neighbour *neighbour,
-                         size_t knot);
+typedef void neighbour_visitor(void *context, const struct neighbour *neighbour);
+
+/* Visits, in no fixed order, all whom the present plan comes near. `gap` is the squared distance.
+ * This is much cheaper than lookout_gather, and sets the plan only if it visits someone. */
+void lookout_scan(struct lookout *lookout, neighbour_visitor *visit, void *context);
+/* Returns whether a neighbour comes before another. The order is total. */
+bool neighbour_is_nearer(int64_t gap, const struct body *body, const struct neighbour *than);
+/* Returns whether two trails come nearer, by `knot`, than is allowed or than an overlap. */
+bool lookout_is_tight(const struct lookout *lookout, const struct neighbour *neighbour,
+                      size_t knot);
 /* Judges the present plan against one neighbour. */
 enum danger lookout_danger(const struct lookout *lookout, const struct neighbour *neighbour);
 /* Returns whether, on `own`, a body would walk to within `least_mm` of `other` in the next step. */
@@ -86,13 +89,15 @@ bool trail_walks_into(const struct trail *own, const struct trail *other, int64_
 /* A plan that makes no progress at all costs this much. */
 enum { COST_OF_WAITING = 1000 };
 
+/* Clears the spans in which no plan that goes only so far can meet the neighbour. */
+void lookout_prune(struct lookout *lookout, const int64_t travel_mm[KNOTS]);
 /* Returns the cost of the collisions on a trail, or some cost that is at least `limit`. */
 int64_t lookout_cost(const struct lookout *lookout, const struct trail *trail, int64_t limit);
 
 /* ---- dodge.c */
 
 /* Gives the walker the best plan that it can find. Returns whether that is a new one. */
-bool dodge(const struct lookout *lookout);
+bool dodge(struct lookout *lookout);
 /* Returns the rate at which the walker would go if nobody were in its way. */
 int64_t dodge_free_rate(const struct lookout *lookout);
 
@@ -108,12 +113,15 @@ void squeeze_update(struct lookout *lookout);
 
 /* ---- legs.c */
 
-/* Returns whether the walker is steered, and is off its route or held back. */
-bool legs_has_strayed(const struct render *render, const struct walk *walk);
-/* If it has strayed, ends its leg where it is, for as long as the next is waiting. */
+/* If a steered walker is off its route or held back, ends its leg where it is, for as long as the
+ * next is waiting. */
 void legs_skip(struct render *render, struct walk *walk);
 
 /* ---- overlap.c */
+
+/* In thousandths of the two radii. An overlap ends further out than it begins, so that two who
+ * shuffle past each other get one record. */
+enum { OVERLAP_BEGINS = 750, OVERLAP_ENDS = 1000 };
 
 /* Records the overlaps that begin in the next step. Call when all plans for it are final. */
 void overlaps_note(const struct lookout *lookout);

@@ -1,10 +1,6 @@
 /* Records each meeting in which a walker is shown passing through someone. */
 #include "render/crowd/lookout.h"
 
-/* In thousandths of the two radii. An overlap ends further out than it begins, so that two who
- * shuffle past each other get one record. */
-enum { OVERLAP_BEGINS = 750, OVERLAP_ENDS = 1000 };
-
 static bool is_overlapping(const struct walk *walk, const struct shown_entity *entity) {
     for (size_t i = 0; i < walk->avoider.overlapping.count; i++)
         if (walk->avoider.overlapping.items[i] == entity->name)

@@ -57,49 +57,47 @@ static bool is_early(const struct lookout *lookout, int64_t length_mm, int64_t j
            lookout->render->now_us - walk->activity.head.origin_us;
 }
 
-static void add_join(const struct lookout *lookout, struct joins *joins, int64_t played_us) {
-    if (played_us > lookout->played_us &&
-        (!joins->count || played_us < joins->items[joins->count - 1].played_us))
-        joins->items[joins->count++] =
-            (struct waypoint){walk_position(lookout->walk, played_us), played_us};
+/* Returns the next playhead time to try after `failed_us`: half way there if that is far, or
+ * else a corner before it. Returns the present if none is left. */
+static int64_t earlier_join_us(const struct lookout *lookout, int64_t failed_us) {
+    int64_t ahead_us = failed_us - lookout->played_us;
+    int64_t join_us = lookout->played_us;
+    if (ahead_us > knot_us(SIGHT_KNOT, lookout->stretch))
+        return join_us + ahead_us / 2;
+    for (int i = 0; i < JOINED_CORNERS; i++) {
+        int64_t corner_us = walk_leg(lookout->walk, join_us).until_us;
+        if (corner_us <= join_us || corner_us >= failed_us)
+            break;
+        join_us = corner_us;
+    }
+    return join_us;
 }
 
-static void add_corners(const struct lookout *lookout, struct joins *joins, int64_t limit_us) {
-    int64_t corners_us[JOINED_CORNERS];
-    size_t count = 0;
-    for (int64_t at_us = lookout->played_us;
-         count < JOINED_CORNERS && at_us < limit_us && at_us >= lookout->played_us;)
-        corners_us[count++] = at_us = walk_leg(lookout->walk, at_us).until_us;
-    while (count)
-        add_join(lookout, joins, fixed_min(corners_us[--count], limit_us));
-}
-
-struct joins sidestep_joins(const struct lookout *lookout) {
+static int64_t furthest_join_us(const struct lookout *lookout, int64_t corner_us) {
     const struct walk *walk = lookout->walk;
-    int64_t limit_us = sidestep_limit_us(lookout);
-    int64_t corner_us = walk_leg(walk, lookout->played_us).until_us;
     int64_t ahead_us = fixed_min(INT64_C(1000) * LOOK_AHEAD_MS * lookout->stretch,
                                  walk_time_for_us(walk, LOOK_AHEAD_LIMIT_MM));
-    struct joins all = {0};
     /* A way round those who stand must not be cut short. */
     if (lookout->played_us < walk->avoider.bypass_until_us)
-        ahead_us = fixed_max(ahead_us / 4, fixed_min(corner_us - lookout->played_us, ahead_us));
-    else if (walk->detour.points.count && walk->rejoin_us > lookout->played_us + ahead_us)
-        add_join(lookout, &all, fixed_min(walk->rejoin_us, limit_us));
-    for (int halved = 0; halved < 3; halved++)
-        add_join(lookout, &all, fixed_min(lookout->played_us + (ahead_us >> halved), limit_us));
-    add_corners(lookout, &all, limit_us);
+        return fixed_clamp(corner_us, lookout->played_us + ahead_us / 4,
+                           lookout->played_us + ahead_us);
+    return fixed_max(lookout->played_us + ahead_us,
+                     walk->detour.points.count ? walk->rejoin_us : 0);
+}
 
-    struct joins joins = {0};
-    struct point here = lookout->body->at[0];
-    for (size_t i = 0; i < all.count; i++) {
-        struct waypoint join = all.items[i];
-        if (joins.count || join.played_us <= corner_us ||
-            (!is_early(lookout, point_distance(here, join.at), join.played_us) &&
-             sidestep_reaches(lookout, here, join)))
-            joins.items[joins.count++] = join;
+bool sidestep_aim(const struct lookout *lookout, struct waypoint *aim) {
+    int64_t corner_us =
+        fixed_min(walk_leg(lookout->walk, lookout->played_us).until_us, sidestep_limit_us(lookout));
+    int64_t join_us = fixed_min(furthest_join_us(lookout, corner_us), sidestep_limit_us(lookout));
+    for (; join_us > lookout->played_us;
+         join_us = fixed_max(earlier_join_us(lookout, join_us), corner_us)) {
+        *aim = (struct waypoint){walk_position(lookout->walk, join_us), join_us};
+        struct point here = lookout->body->at[0];
+        if (join_us <= corner_us || (!is_early(lookout, point_distance(here, aim->at), join_us) &&
+                                     sidestep_reaches(lookout, here, *aim)))
+            return true;
     }
-    return joins;
+    return false;
 }
 
 bool sidestep_lay(const struct lookout *lookout, struct points turns, struct waypoint join,
@@ -127,13 +125,15 @@ bool sidestep_lay(const struct lookout *lookout, struct points turns, struct way
     return true;
 }
 
-bool sidestep_through(const struct lookout *lookout, struct point via, const struct joins *joins,
+bool sidestep_through(const struct lookout *lookout, struct point via, struct waypoint aim,
                       struct sidestep *sidestep) {
     struct points turns = {&via, 1};
-    for (size_t i = 0; i < joins->count; i++)
-        if (sidestep_reaches(lookout, via, joins->items[i]) &&
-            sidestep_lay(lookout, turns, joins->items[i], sidestep))
+    while (aim.played_us > lookout->played_us) {
+        if (sidestep_reaches(lookout, via, aim) && sidestep_lay(lookout, turns, aim, sidestep))
             return true;
+        aim.played_us = earlier_join_us(lookout, aim.played_us);
+        aim.at = walk_position(lookout->walk, aim.played_us);
+    }
     /* With no way on in sight, it can still step out of the way and come back. */
     struct waypoint here = {lookout->body->at[0], lookout->played_us};
     return sidestep_lay(lookout, turns, here, sidestep);

@@ -10,17 +10,11 @@ struct waypoint {
     int64_t played_us;
 };
 
-/* The points at which a detour may join the way, furthest first. */
-struct joins {
-    struct waypoint items[8];
-    size_t count;
-};
-
 /* Returns the last playhead time at which a detour may join: the walk's end, or a closed door. Only
  * the route itself opens doors. */
 int64_t sidestep_limit_us(const struct lookout *lookout);
-/* The first of these, if there is any, is the furthest to which the walker can go straight. */
-struct joins sidestep_joins(const struct lookout *lookout);
+/* Finds a point well ahead on the walker's way to which it can go straight. */
+bool sidestep_aim(const struct lookout *lookout, struct waypoint *aim);
 
 /* Returns how far the walker's body can go from one point towards another. */
 struct point sidestep_sweep(const struct lookout *lookout, struct point from, struct point to);
@@ -41,6 +35,7 @@ struct sidestep {
  * is a short cut that would put the walker ahead of the simulation. */
 bool sidestep_lay(const struct lookout *lookout, struct points turns, struct waypoint join,
                   struct sidestep *sidestep);
-/* Lays a detour through `via`, which must have been swept, to the best of the joins. */
-bool sidestep_through(const struct lookout *lookout, struct point via, const struct joins *joins,
+/* Lays a detour through `via`, which must have been swept, to the aim or else to an earlier point.
+ */
+bool sidestep_through(const struct lookout *lookout, struct point via, struct waypoint aim,
                       struct sidestep *sidestep);

@@ -3,15 +3,13 @@
  * will never leave. */
 #include "render/crowd/sidestep.h"
 
-/* The first and last are time without progress, and the others are such time face to face. */
-enum {
-    BRUSH_MS = 700,
-    PRESS_MS = 8000,
-    THROUGH_MS = 15000,
-    NARROW_PRESS_MS = 500,
-    NARROW_THROUGH_MS = 4000,
-    GHOST_MS = 40000,
-};
+enum { BRUSH_MS = 700, GHOST_MS = 40000 }; /* without progress */
+enum { ROOMY = 3300 };
+
+/* How long a walker stays face to face with someone, in a place with less than so much room. */
+static const struct {
+    int64_t room, press_ms, through_ms;
+} patience[] = {{825, 500, 4000}, {ROOMY, 3500, 15000}, {INT64_MAX, 8000, 15000}};
 
 static void squeeze_for(const struct lookout *lookout, enum squeeze squeeze) {
     struct avoider *avoider = &lookout->walk->avoider;
@@ -33,18 +31,19 @@ static int64_t room_across(const struct lookout *lookout, struct point at, struc
                        point_make((int64_t)at.x - across.x, at.y, (int64_t)at.z - across.z)));
 }
 
-/* Returns the least squeeze that would let the walker past a neighbour, between the walls at a
- * point. */
-static enum squeeze squeeze_to_pass(const struct lookout *lookout, const struct body *other,
-                                    struct point at) {
-    struct point2 along = lookout_intent(lookout, lookout->body);
-    if (!squared_length(along))
-        return SQUEEZE_NONE;
+/* Returns how far apart the walker and another could pass between the walls at a point, in
+ * thousandths of their two radii, up to ROOMY or more. */
+static int64_t room_to_pass(const struct lookout *lookout, const struct body *other,
+                            struct point at) {
     int64_t touch_mm = (int64_t)other->radius_mm + lookout->body->radius_mm;
     int64_t room_mm =
-        room_across(lookout, at, along, 2 * touch_mm) + lookout->body->radius_mm - other->radius_mm;
+        room_across(lookout, at, lookout_intent(lookout, lookout->body), 2 * touch_mm);
+    return (room_mm + lookout->body->radius_mm - other->radius_mm) * FIXED_ONE / touch_mm;
+}
+
+static enum squeeze squeeze_into(int64_t room) {
     enum squeeze squeeze = SQUEEZE_NONE;
-    while (squeeze < SQUEEZE_THROUGH && room_mm * FIXED_ONE < touch_mm * spacings[squeeze].alarm)
+    while (squeeze < SQUEEZE_THROUGH && room < spacings[squeeze].alarm)
         squeeze++;
     return squeeze;
 }
@@ -63,23 +62,21 @@ static const struct body *opponent_of(const struct lookout *lookout) {
 static enum squeeze squeeze_needed(const struct lookout *lookout, int64_t elapsed_us) {
     struct avoider *avoider = &lookout->walk->avoider;
     const struct body *opponent = opponent_of(lookout);
-    enum squeeze here =
-        opponent ? squeeze_to_pass(lookout, opponent, lookout->body->at[0]) : SQUEEZE_NONE;
-    /* Where there is room at the other's place, the other can step aside. */
-    enum squeeze there = here ? squeeze_to_pass(lookout, opponent, opponent->at[0]) : SQUEEZE_NONE;
-    enum squeeze squeeze = here < there ? here : there;
-    if (opponent)
-        avoider->opposed_us += elapsed_us / (lookout_is_near(lookout, opponent, 1) ? 1 : 2);
-    bool narrow = here >= SQUEEZE_PRESS;
-    int64_t stuck_ms = avoider->stuck_us / 1000 / lookout->stretch;
+    if (!opponent)
+        return SQUEEZE_NONE;
+    avoider->opposed_us += elapsed_us / (lookout_is_near(lookout, opponent, 1) ? 1 : 2);
+    int64_t room = room_to_pass(lookout, opponent, lookout->body->at[0]);
+    size_t place = 0;
+    while (room >= patience[place].room)
+        place++;
     int64_t opposed_ms = avoider->opposed_us / 1000 / lookout->stretch;
-    if (stuck_ms >= GHOST_MS)
-        return SQUEEZE_GHOST;
-    if (squeeze == SQUEEZE_THROUGH || opposed_ms >= (narrow ? NARROW_THROUGH_MS : THROUGH_MS))
+    /* Where there is room at the other's place, the other can step aside. */
+    enum squeeze squeeze = squeeze_into(room);
+    if (squeeze)
+        squeeze = squeeze_into(fixed_max(room, room_to_pass(lookout, opponent, opponent->at[0])));
+    if (squeeze == SQUEEZE_THROUGH || opposed_ms >= patience[place].through_ms)
         return SQUEEZE_THROUGH;
-    if (squeeze == SQUEEZE_PRESS || opposed_ms >= (narrow ? NARROW_PRESS_MS : PRESS_MS))
-        return SQUEEZE_PRESS;
-    return stuck_ms >= BRUSH_MS ? SQUEEZE_BRUSH : squeeze;
+    return opposed_ms >= patience[place].press_ms ? SQUEEZE_PRESS : squeeze;
 }
 
 void squeeze_update(struct lookout *lookout) {
@@ -101,8 +98,16 @@ void squeeze_update(struct lookout *lookout) {
         avoider->squeeze = SQUEEZE_NONE;
     if (walk->activity.head.rate >= FIXED_ONE && avoider->stuck_us <= BODY_FRESH_US)
         return;
+    enum squeeze was = avoider->squeeze;
     lookout_gather(lookout);
     enum squeeze needed = squeeze_needed(lookout, elapsed_us);
+    int64_t stuck_ms = avoider->stuck_us / 1000 / lookout->stretch;
+    if (stuck_ms >= GHOST_MS)
+        needed = SQUEEZE_GHOST;
+    else if (stuck_ms >= BRUSH_MS && !needed)
+        needed = SQUEEZE_BRUSH;
     if (needed && needed >= avoider->squeeze)
         squeeze_for(lookout, needed);
+    if (avoider->squeeze != was)
+        lookout_gather(lookout);
 }

@@ -152,7 +152,7 @@ SAVED(avoider,
     TIME(avoider, 12, opposed_us)
     TIME(avoider, 13, looked_us)
     DERIVED(avoider, in_crowd) DERIVED(avoider, in_newcomers) DERIVED(avoider, decided_us)
-    DERIVED(avoider, decisions)
+    DERIVED(avoider, decisions) DERIVED(avoider, in_again) DERIVED(avoider, in_steered)
 )
 
 SAVED(walk,
@@ -342,7 +342,7 @@ SAVED(render,
     DERIVED(render, halted) DERIVED(render, next_late_tick) DERIVED(render, avoiders)
     DERIVED(render, newcomers) DERIVED(render, bodies) DERIVED(render, crowd_stepped_us)
     DERIVED(render, dump_wakeup) DERIVED(render, dump_subject)
-    DERIVED(render, next_resync) DERIVED(render, recaps) DERIVED(render, moved_solids)
+    DERIVED(render, next_resync) DERIVED(render, recaps) DERIVED(render, ended_us) DERIVED(render, steered) DERIVED(render, moved_solids)
 )
 
 #undef SAVED
