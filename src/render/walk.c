@@ -359,12 +359,12 @@ void walk_hand_over(struct render *render, struct walk *walk, struct walk *next)
     const struct op *op = &activity->job->op;
     struct polyline rest =
         path_to(render, walk, playhead_at(&activity->head, render->now_us), walk->end_us);
-    struct polyline onward = {SCRATCH(render, struct point, rest.count + next->route.points.count),
-                              0};
+    struct polyline then = path_to(render, next, 0, next->end_us);
+    struct polyline onward = {SCRATCH(render, struct point, rest.count + then.count), 0};
     for (size_t i = 0; i < rest.count; i++)
         extend(&onward, rest.points[i]);
-    for (size_t i = 0; i < next->route.points.count; i++)
-        extend(&onward, next->route.points.items[i]);
+    for (size_t i = 0; i < then.count; i++)
+        extend(&onward, then.points[i]);
     struct points way =
         crowd_straighten(render, walk, (struct points){onward.points, onward.count});
     if (next->end_us - walk_time_for_us(next, points_length(way)) >

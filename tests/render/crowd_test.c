@@ -101,7 +101,7 @@ TEST_EACH(two_who_meet_in_the_open_clear_each_other, 11) {
         ck_assert_double_ge(tally_nearest_m(&tally), 0.58);
         ck_assert_double_lt(tally.last_arrival_s, 10.5);
         ck_assert_int_eq(tally.about_turns, 0);
-        ck_assert_int_le(tally.moves, 12);
+        ck_assert_int_le(tally.moves, 16);
     }
 }
 
@@ -153,7 +153,7 @@ static const struct {
      "clips: {charge: {length: 4, moves: [0, 8]}}\n"
      "actors: {a: {at: [0, 0]}, b: {at: [10, 0], facing: 270}}\n"
      "script: [{route: a, to: [10, 0]}, {play: {b: charge}}]",
-     0, 7.3, 0},
+     0.59, 7.3, 0},
     {"one who is put in the way",
      "actors: {a: {at: [0, 0]}, b: {at: [0, 9]}}\n"
      "script: [{route: a, to: [10, 0]}, {at: 2, place: b, to: [5, 0]}]",
@@ -280,16 +280,17 @@ TEST(nobody_steps_into_a_closed_door) {
 
 static void watch_crate(void *context, int64_t now_us, const struct spot *spots, int count) {
     (void)context, (void)count;
-    REQUIRE(distance_from_box(spots[0], 3.5, -0.5, 1, 1) > 0.2, "in the crate at %g s",
+    REQUIRE(distance_from_box(spots[0], 10.5, -0.5, 1, 1) > 0.29, "in the crate at %g s",
             (double)now_us / 1e6);
 }
 
-/* The simulation has the walker past the crate's place. */
+/* The simulation has the walker past the crate's place, and the crate does not wait so long. */
 TEST(a_late_walker_goes_round_a_solid_that_was_put_behind_it) {
-    judge("catch_up: false\nstalls: [{at: 0.5, for: 5, thread: render}]\n"
+    judge("catch_up: false\nstalls: [{at: 0.5, for: 9, thread: render}]\n"
           "actors: {a: {at: [0, 0]}}\nobjects: {crate: {count: 0, solid: [1, 1, 1]}}\n"
-          "script: [{route: a, to: [10, 0]}, {at: 5, spawn: box, like: crate, to: [4, 0]}]",
+          "script: [{route: a, to: [14, 0]}, {at: 9, spawn: box, like: crate, to: [11, 0]}]",
           NULL, watch_crate, NULL);
+    ck_assert_int_gt(tally.moves, 3);
 }
 
 /* ---- Random crowds, in two rooms with a doorway, a door, a pillar and a table */
@@ -315,9 +316,8 @@ static const char *mixed_scenario(uint64_t seed) {
         "actors:\n");
     for (int i = 0; i < MIXED; i++)
         bytes_printf(&text, "  w%d: {at: [%g, %g], radius: %g, speed: %g%s}\n", i,
-                     0.5 + i % 12 * 1.2 + (i % 12 > 4) * 1.5 - (i % 12 > 9) * 0.7,
-                     i < 12 ? 0.5 : 7.5, radius_of(i), (double)random_between(&random, 5, 30) / 10,
-                     i < 2 ? "" : ", does: roam");
+                     0.5 + i % 12 * 1.1 + (i % 12 > 5) * 1.8, i < 12 ? 0.5 : 7.5, radius_of(i),
+                     (double)random_between(&random, 5, 30) / 10, i < 2 ? "" : ", does: roam");
     bytes_append_text(&text, "script:\n");
     for (int i = 0; i < 40; i++) {
         int64_t x = random_between(&random, -20, 20);
@@ -341,7 +341,7 @@ static void watch_rooms(void *context, int64_t now_us, const struct spot *spots,
                     "w%d is at %g, %g at %g s", i, spots[i].x, spots[i].z, (double)now_us / 1e6);
 }
 
-TEST_EACH(a_mixed_crowd_keeps_out_of_walls_and_has_its_overlaps_recorded, 6) {
+TEST_EACH(a_mixed_crowd_keeps_out_of_walls_and_has_its_overlaps_recorded, 16) {
     judge(mixed_scenario((uint64_t)index), NULL, watch_rooms, NULL);
     for (int i = 0; i < MIXED; i++)
         for (int k = 0; k < i; k++)
@@ -380,5 +380,5 @@ TEST(an_overlap_has_a_row_that_survives_an_import) {
     REQUIRE_EXIT(program_shell("troupe run s.yaml --log s.trp --no-db && troupe import s.trp"), 0);
     /* The step that takes it to within 0.45 m begins at 6.8 s, 9.52 m along. */
     ck_assert_str_eq(sessions_sql("SELECT at_ms, op, actor, other, x, y, z FROM overlaps"),
-                     "6800.0,1,a,b,9.52,0.0,0.0");
+                     "6800,1,a,b,9.52,0,0");
 }

@@ -106,12 +106,13 @@ int tally_pairs_within(const struct tally *tally, double distance_m) {
 
 struct viewing {
     struct tally *tally;
-    const struct content *content;
+    const char *names[THRONG_MOST];
     throng_watcher *watch;
     void *context;
     struct log_reader *reader;
     struct pool pool;
     int64_t now_us;
+    struct maybe_int until_us;    /* the session's duration */
     struct cue cues[THRONG_MOST]; /* the latest of each */
     struct spot stride[THRONG_MOST];
     double waited_s[THRONG_MOST];
@@ -119,7 +120,7 @@ struct viewing {
 
 static int index_of(const struct viewing *viewing, const char *name) {
     for (int i = 0; name && i < viewing->tally->count; i++)
-        if (!strcmp(viewing->content->cast.items[i].name, name))
+        if (!strcmp(viewing->names[i], name))
             return i;
     return -1;
 }
@@ -130,7 +131,8 @@ static void follow(struct viewing *viewing, int i) {
     struct spot stride = {.x = at.x - tally->end[i].x, .z = at.z - tally->end[i].z};
     bool walks = viewing->cues[i].kind == CUE_MOVE;
     bool still = stride.x == 0 && stride.z == 0;
-    viewing->waited_s[i] = walks && still ? viewing->waited_s[i] + THRONG_SAMPLE_US / 1e6 : 0;
+    viewing->waited_s[i] =
+        walks && still && viewing->now_us ? viewing->waited_s[i] + THRONG_SAMPLE_US / 1e6 : 0;
     tally->longest_wait_s = fmax(tally->longest_wait_s, viewing->waited_s[i]);
     tally->about_turns += stride.x * viewing->stride[i].x + stride.z * viewing->stride[i].z < 0;
     if (!still && viewing->now_us)
@@ -142,7 +144,8 @@ static void sample(struct viewing *viewing) {
     struct tally *tally = viewing->tally;
     for (int i = 0; i < tally->count; i++)
         follow(viewing, i);
-    tally_sample(tally, tally->end);
+    if (!viewing->until_us.set || viewing->now_us < viewing->until_us.value)
+        tally_sample(tally, tally->end);
     if (viewing->watch)
         viewing->watch(viewing->context, viewing->now_us, tally->end, tally->count);
     viewing->now_us += THRONG_SAMPLE_US;
@@ -175,6 +178,15 @@ static void note_overlap(struct viewing *viewing, const struct overlap *overlap)
         viewing->tally->recorded[a > b ? a : b][a > b ? b : a] = true;
 }
 
+/* Root motion is a move that takes the clip's time. */
+static const struct cue *as_move(struct cue *cue) {
+    if (cue->kind == CUE_CLIP && cue->points.count && cue->duration_us) {
+        cue->kind = CUE_MOVE;
+        cue->speed = points_length(cue->points) * SECOND_US / cue->duration_us;
+    }
+    return cue;
+}
+
 static void view_record(struct viewing *viewing, const struct record *record, struct arena *arena) {
     union record_value value;
     struct error error;
@@ -186,7 +198,7 @@ static void view_record(struct viewing *viewing, const struct record *record, st
     if (record->kind == RECORD_OVERLAP)
         note_overlap(viewing, &value.overlap);
     else
-        obey(viewing, &value.cue);
+        obey(viewing, as_move(&value.cue));
     arena_reset(arena);
 }
 
@@ -211,7 +223,7 @@ static enum status keep_frame(void *log, const struct log_frame *frame, struct e
 enum status tally_session(struct tally *tally, const struct content *content, throng_watcher *watch,
                           void *context, struct error *error) {
     struct viewing viewing = {
-        .tally = tally, .content = content, .watch = watch, .context = context};
+        .tally = tally, .until_us = content->duration_us, .watch = watch, .context = context};
     struct bytes log = {0};
     struct session_result result;
     struct session_def def = {.content = content,
@@ -221,7 +233,11 @@ enum status tally_session(struct tally *tally, const struct content *content, th
                               .mode = SESSION_SINGLE,
                               .no_audio = true,
                               .sink = {keep_frame, &log}};
-    tally_begin(tally, (int)content->cast.count);
+    int count = 0;
+    for (size_t i = 0; i < content->cast.count && count < THRONG_MOST; i++)
+        if (content->cast.items[i].kind->actor)
+            viewing.names[count++] = content->cast.items[i].name;
+    tally_begin(tally, count);
     enum status status = session_run(&def, &result, error);
     if (!status)
         status = log_reader_open_memory("throng", &log, &viewing.reader, error);

@@ -46,6 +46,6 @@ int tally_pairs_within(const struct tally *tally, double distance_m);
 
 typedef void throng_watcher(void *context, int64_t now_us, const struct spot *spots, int count);
 
-/* Runs a session, and tallies its cast in order. `watch`, if not NULL, is given each sample. */
+/* Runs a session, and tallies its actors in order. `watch`, if not NULL, is given each sample. */
 enum status tally_session(struct tally *tally, const struct content *content, throng_watcher *watch,
                           void *context, struct error *error);

@@ -173,7 +173,11 @@ static bool decide(struct lookout *lookout, const struct body *threat) {
     if (!lookout->count)
         lookout_gather(lookout);
     bool changed = true;
-    if (walk->avoider.decisions++ < MOST_DECISIONS)
+    if (walk->avoider.squeeze == SQUEEZE_GHOST && walk_is_held(walk))
+        walk_change_plan(render, walk, (struct points){0}, 0, RATE_LIMIT);
+    else if (walk->avoider.squeeze == SQUEEZE_GHOST)
+        changed = false;
+    else if (walk->avoider.decisions++ < MOST_DECISIONS)
         changed = bypass(lookout) || dodge(lookout);
     else
         walk_change_plan(render, walk, (struct points){0}, 0, 0);
@@ -212,7 +216,8 @@ static void look(struct crowd_round *round, struct walk *walk) {
         return;
     }
     bool is_steady = render->now_us < walk->steady_until_us;
-    if (!is_steady)
+    /* One who has to decide at every step is never free to, and may be the most stuck of all. */
+    if (!is_steady || render->now_us - avoider->looked_us >= BODY_FRESH_US)
         squeeze_update(&lookout);
     struct glance glance = {.round = round, .lookout = &lookout};
     bool turns = lookout_turns_sharply(&lookout);

@@ -190,7 +190,11 @@ static void try_turn(struct dodging *dodging, struct point2 direction, int64_t s
                                   .rate = rate_for(dodging, share)};
     if (sample.cost >= dodging->best.cost)
         return;
-    int64_t most_mm = fixed_max(dodging->aim_mm * 3 / 5, 2 * (int64_t)lookout->body->radius_mm);
+    /* Near its aim, it may step a whole width aside, but not past the aim. */
+    int64_t width_mm = 2 * (int64_t)lookout->body->radius_mm;
+    if (dot_product(direction, dodging->forward) > UNIT * UNIT / 2)
+        width_mm = fixed_min(width_mm, dodging->aim_mm * 3 / 4);
+    int64_t most_mm = fixed_max(dodging->aim_mm * 3 / 5, width_mm);
     int64_t via_mm = fixed_min(dodging->travel_mm[SIGHT_KNOT], most_mm);
     /* A turn between two steps would not show in the forecast. */
     if (via_mm == most_mm && via_mm > dodging->travel_mm[1] && dodging->travel_mm[1])

@@ -42,12 +42,15 @@ bool sidestep_reaches(const struct lookout *lookout, struct point from, struct w
     struct point end = world_sweep(world, &sweep);
     if (is_within_mm(end, join.at, ROUNDING_MM))
         return true;
-    /* A walk may end nearer to a wall than its radius, and goes right up to a closed door. */
+    /* A walk may end nearer to a wall than its radius, and goes right up to a closed door. A body
+     * can leave such a place, so sweep the other way. */
     if (join.played_us < sidestep_limit_us(lookout) ||
-        !is_within_mm(end, join.at, 2 * (int64_t)radius_mm))
+        !is_within_mm(end, join.at, 4 * (int64_t)radius_mm))
         return false;
-    sweep = (struct sweep){.from = end, .to = join.at};
-    return is_within_mm(world_sweep(world, &sweep), join.at, ROUNDING_MM);
+    sweep =
+        (struct sweep){.from = join.at, .to = from, .radius_mm = radius_mm, .opens_doors = true};
+    return is_within_mm(world_sweep(world, &sweep), from, ROUNDING_MM) &&
+           !world_meets_closed_door(world, from, join.at);
 }
 
 /* Returns where the playhead would be, at the start of a detour of this length. */
