@@ -225,6 +225,14 @@ TEST_EACH(a_walker_goes_round_a_row_of_people, 3) {
     bytes_release(&text);
 }
 
+TEST(a_hundred_who_start_on_one_point_spread_out_on_time) {
+    judge("actors: {w: {at: [0, 0], count: 100, does: go}}\nduration: 4\n"
+          "interactions: {go: {roles: [self], steps: [{route: self, to: random, within: 5},\n"
+          "  {wait: self, for: 60}]}}",
+          NULL, NULL, NULL);
+    ck_assert_double_lt(tally.last_arrival_s, 8);
+}
+
 /* ---- Levels */
 
 static void watch_slope(void *rise, int64_t now_us, const struct spot *spots, int count) {

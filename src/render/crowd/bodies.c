@@ -289,6 +289,7 @@ struct body_search {
     const struct body_entry *own; /* if set, only those that it may meet are visited */
     body_visitor *visit;
     void *context;
+    const bool *done;                /* if not NULL, the search may end once this is set */
     struct point2 own_now, own_then; /* on its line, now and at SIGHT_KNOT */
 };
 
@@ -342,7 +343,7 @@ static void search_entries(const struct body_search *search, const struct body_e
 }
 
 static void search_bucket(const struct body_search *search, const struct body_bucket *bucket) {
-    for (size_t i = 0; i < bucket->entries.count; i += BATCH) {
+    for (size_t i = 0; i < bucket->entries.count && !(search->done && *search->done); i += BATCH) {
         size_t left = bucket->entries.count - i;
         search_entries(search, bucket->entries.items + i, left < BATCH ? left : BATCH);
     }
@@ -376,6 +377,32 @@ void bodies_near(struct render *render, struct point at, int64_t range_mm, body_
                                        .range_mm = fixed_min(range_mm, POINT_LIMIT_MM),
                                        .visit = visit,
                                        .context = context});
+}
+
+struct pile {
+    const struct body *body;
+    int count;
+    bool found;
+};
+
+static void count_in_pile(void *context, struct body *other) {
+    struct pile *pile = context;
+    int64_t within_mm = pile->body->radius_mm * 3 / 2;
+    pile->count +=
+        other != pile->body && other->radius_mm >= pile->body->radius_mm / 2 &&
+        point_distance_squared(other->at[0], pile->body->at[0]) < (uint64_t)(within_mm * within_mm);
+    pile->found = pile->count >= BODY_PILE;
+}
+
+bool body_is_in_pile(struct render *render, const struct body *body) {
+    struct pile pile = {.body = body};
+    search_tiers(&(struct body_search){.render = render,
+                                       .at = point2_of(body->at[0]),
+                                       .range_mm = body->radius_mm * 3 / 2,
+                                       .visit = count_in_pile,
+                                       .context = &pile,
+                                       .done = &pile.found});
+    return pile.found;
 }
 
 void bodies_met_by(struct render *render, const struct body *body, body_visitor *visit,

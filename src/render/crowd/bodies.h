@@ -64,6 +64,11 @@ void bodies_near(struct render *render, struct point at, int64_t range_mm, body_
 void bodies_met_by(struct render *render, const struct body *body, body_visitor *visit,
                    void *context);
 
+enum { BODY_PILE = 8 };
+
+/* Returns whether at least BODY_PILE others overlap the body, as when many start on one point. */
+bool body_is_in_pile(struct render *render, const struct body *body);
+
 /* ---- forecast.c */
 
 /* Returns the activity that is moving the entity, and sets `at`; or returns NULL. */

@@ -210,7 +210,7 @@ static void look(struct crowd_round *round, struct walk *walk) {
     struct lookout lookout;
     list_remove(&render->newcomers, &avoider->in_newcomers);
     avoider->look_us = next_turn_us(render, walk);
-    if (!lookout_begin(render, walk, &lookout)) {
+    if (!lookout_begin(render, walk, &lookout) || squeeze_out_of_pile(&lookout, is_new)) {
         if (walk_is_held(walk))
             walk_change_plan(render, walk, (struct points){0}, 0, RATE_LIMIT);
         return;

@@ -111,6 +111,10 @@ bool bypass(const struct lookout *lookout);
 /* Notes the walker's progress since it last looked, and sets its squeeze. */
 void squeeze_update(struct lookout *lookout);
 
+/* Returns whether the walker is in a pile, and then lets it heed nobody. It could not move there,
+ * and each would have to look at all the others. */
+bool squeeze_out_of_pile(const struct lookout *lookout, bool is_new);
+
 /* ---- legs.c */
 
 /* If a steered walker is off its route or held back, ends its leg where it is, for as long as the

@@ -79,6 +79,15 @@ static enum squeeze squeeze_needed(const struct lookout *lookout, int64_t elapse
     return opposed_ms >= patience[place].press_ms ? SQUEEZE_PRESS : squeeze;
 }
 
+bool squeeze_out_of_pile(const struct lookout *lookout, bool is_new) {
+    const struct avoider *avoider = &lookout->walk->avoider;
+    if (!(is_new || avoider->squeeze == SQUEEZE_GHOST || avoider->overlapping.count >= BODY_PILE) ||
+        !body_is_in_pile(lookout->render, lookout->body))
+        return false;
+    squeeze_for(lookout, SQUEEZE_GHOST);
+    return true;
+}
+
 void squeeze_update(struct lookout *lookout) {
     struct walk *walk = lookout->walk;
     struct avoider *avoider = &walk->avoider;
