@@ -70,7 +70,7 @@ TEST_EACH(forty_swap_places_across_a_ring, 3) {
     ck_assert_double_le(judge_throng(throng_ring(40, 5 + 3.5 * index)), 2.5);
     ck_assert_double_ge(tally_nearest_m(&tally), 0.45);
     ck_assert_int_eq(tally.overlaps, 0);
-    ck_assert_int_lt(tally.about_turns, 2 * 40);
+    ck_assert_int_lt(tally.about_turns, 80);
 }
 
 TEST_EACH(two_blocks_cross, 4) {
@@ -81,7 +81,7 @@ TEST_EACH(two_blocks_cross, 4) {
 
 TEST_EACH(twenty_five_each_way_share_a_wide_doorway, 2) {
     ck_assert_double_le(judge_throng(throng_doorway(2, 1 + index)), 4);
-    ck_assert_int_le(tally_pairs_within(&tally, 0.3), 50 * 49 / 2 / 100);
+    ck_assert_int_le(tally_pairs_within(&tally, 0.3), 12); /* 1% of the pairs */
 }
 
 TEST(twenty_five_each_way_get_through_a_narrow_one) {

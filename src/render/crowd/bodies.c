@@ -305,7 +305,7 @@ static struct point2 along_line(const struct body_search *search, const struct b
 static bool may_meet(const struct body_search *search, const struct body_entry *entry) {
     const struct body_entry *own = search->own;
     int64_t margin_mm = ((int64_t)own->radius_mm + entry->radius_mm) * entry->margin / FIXED_ONE +
-                        own->slack_mm + entry->slack_mm + 2 * ROUNDING_MM;
+                        own->slack_mm + entry->slack_mm + INT64_C(2) * ROUNDING_MM;
     if (margin_mm > LINE_LIMIT_MM)
         return true;
     int64_t sight_us = knot_us(SIGHT_KNOT, 1);
@@ -326,12 +326,11 @@ static void search_entries(const struct body_search *search, const struct body_e
         int64_t z = (int64_t)entries[i].middle.z - search->at.z;
         int64_t reach_mm = entries[i].reach_mm + search->range_mm;
         found[in_range] = &entries[i];
-        in_range +=
-            (size_t)(x * x + z * z <= reach_mm * reach_mm) & (size_t)(&entries[i] != search->own);
+        in_range += x * x + z * z <= reach_mm * reach_mm ? 1 : 0;
     }
     size_t kept = 0;
     for (size_t i = 0; i < in_range; i++) {
-        if (search->own && !may_meet(search, found[i]))
+        if (search->own && (found[i] == search->own || !may_meet(search, found[i])))
             continue;
         body_prefetch(found[i]->body);
         found[kept++] = found[i];

@@ -132,7 +132,7 @@ static int search(const struct lattice *lattice, int start, struct waypoint join
             !is_clear(lattice, point_of(lattice, from), site, &lattice->sites[site].y))
             continue;
         lattice->sites[site].from = (int16_t)(from + 1);
-        if (estimate(site, goal) <= 2 * DIAGONAL &&
+        if (estimate(site, goal) <= INT64_C(2) * DIAGONAL &&
             sidestep_reaches(lattice->lookout, point_of(lattice, site), join))
             found = site;
         offer_steps(lattice, &frontier, site, key - estimate(site, goal), goal);

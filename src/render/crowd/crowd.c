@@ -10,7 +10,9 @@
 enum {
     CALM_STEPS = BODY_FRESH_US / CROWD_STEP_US, /* one with nobody near looks only this often */
     STEADY_US = 300000,
-    PREFETCH_AHEAD = 2,
+    WALKS_AHEAD = 6, /* these three are for prefetching */
+    JOBS_AHEAD = 4,
+    BODIES_AHEAD = 2,
     ENCORE_US = 5000000,
     MOST_DECISIONS = 4, /* of one walker at one instant; after those it stops */
 };
@@ -242,18 +244,18 @@ static void look(struct crowd_round *round, struct walk *walk) {
 
 /* A crowd's walks are scattered in memory, and waiting for them would take as long as looking. */
 static void prefetch(struct walk *const *walks, size_t count) {
-    if (count > 2 * PREFETCH_AHEAD) {
-        const struct walk *walk = walks[2 * PREFETCH_AHEAD];
+    if (count > JOBS_AHEAD) {
+        const struct walk *walk = walks[JOBS_AHEAD];
         __builtin_prefetch(&walk->activity.job->op.id);
         __builtin_prefetch(&walk->activity.job->op.speed);
         __builtin_prefetch(&walk->activity.entity->body);
         __builtin_prefetch(walk->route.points.items);
         __builtin_prefetch(walk->route.times_us.items);
     }
-    if (count > PREFETCH_AHEAD)
-        body_prefetch(walks[PREFETCH_AHEAD]->activity.entity->body);
-    for (size_t offset = 0; count > 3 * PREFETCH_AHEAD && offset < sizeof **walks; offset += 64)
-        __builtin_prefetch((const char *)walks[3 * PREFETCH_AHEAD] + offset);
+    if (count > BODIES_AHEAD)
+        body_prefetch(walks[BODIES_AHEAD]->activity.entity->body);
+    for (size_t offset = 0; count > WALKS_AHEAD && offset < sizeof **walks; offset += 64)
+        __builtin_prefetch((const char *)walks[WALKS_AHEAD] + offset);
 }
 
 /* A session that is cut off leaves routes that may go on for minutes. Nobody sees that part of

@@ -7,7 +7,8 @@
  *   crowd.c     says who looks about, and when
  *   bodies.c    finds the bodies near a point
  *   forecast.c  says where they will be
- *   lookout.c   says how near a plan would take a walker to its neighbours
+ *   lookout.c   picks out a walker's neighbours
+ *   danger.c    says how near a plan would take it to them
  *   dodge.c     chooses a velocity
  *   sidestep.c  turns that into a detour that the level has room for
  *   bypass.c    searches for a way round those who stand

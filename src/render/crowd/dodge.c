@@ -113,8 +113,7 @@ static int64_t cost_of_velocity(const struct dodging *dodging, struct point2 dir
     int64_t right = point2_side((struct point2){0}, dodging->forward, velocity) / UNIT;
     int64_t cost = COST_OF_WAITING * (UNIT - progress) / UNIT;
     cost += (right > 0 ? right * COST_OF_RIGHT : -right * COST_OF_LEFT) / UNIT;
-    cost +=
-        squared_length(difference(velocity, dodging->velocity)) * COST_OF_CHANGE / (UNIT * UNIT);
+    cost += squared_length(difference(velocity, dodging->velocity)) * COST_OF_CHANGE / square(UNIT);
     /* A walker faces the way that it goes, so turning about shows even at a crawl. */
     if (!share)
         cost -= dodging->patience;
@@ -192,7 +191,7 @@ static void try_turn(struct dodging *dodging, struct point2 direction, int64_t s
         return;
     /* Near its aim, it may step a whole width aside, but not past the aim. */
     int64_t width_mm = 2 * (int64_t)lookout->body->radius_mm;
-    if (dot_product(direction, dodging->forward) > UNIT * UNIT / 2)
+    if (dot_product(direction, dodging->forward) > square(UNIT) / 2)
         width_mm = fixed_min(width_mm, dodging->aim_mm * 3 / 4);
     int64_t most_mm = fixed_max(dodging->aim_mm * 3 / 5, width_mm);
     int64_t via_mm = fixed_min(dodging->travel_mm[SIGHT_KNOT], most_mm);
@@ -223,7 +222,7 @@ static void try_turns(struct dodging *dodging, int64_t share) {
     for (size_t i = 1; i < KNOTS; i++)
         dodging->travel_mm[i] = travel_mm(dodging, rate_for(dodging, share), i);
     if (!dodging->lookout->goes_on &&
-        squared_length(difference(forward, dodging->heading)) > 16 * 16)
+        squared_length(difference(forward, dodging->heading)) > square(UNIT / 64))
         try_straight(dodging, share);
     /* A slow walker does not get far enough for a slight turn to matter. */
     size_t every = share == UNIT ? 1 : 2;

@@ -60,13 +60,6 @@ bool lookout_is_near(const struct lookout *lookout, const struct body *other, in
 /* Returns whether the other is going the walker's way, so that waiting for it makes sense. */
 bool lookout_is_fellow(const struct lookout *lookout, const struct body *other);
 
-enum danger {
-    DANGER_NONE,
-    DANGER_CLOSE, /* the plan is safe, but the other is near and may change its own unannounced */
-    DANGER_AHEAD, /* it leads to a collision */
-    DANGER_IMMINENT, /* one that cannot wait */
-};
-
 /* Returns whether a detour soon turns by so much that the forecast, which cuts corners, misleads.
  */
 bool lookout_turns_sharply(const struct lookout *lookout);
@@ -78,6 +71,21 @@ typedef void neighbour_visitor(void *context, const struct neighbour *neighbour)
 void lookout_scan(struct lookout *lookout, neighbour_visitor *visit, void *context);
 /* Returns whether a neighbour comes before another. The order is total. */
 bool neighbour_is_nearer(int64_t gap, const struct body *body, const struct neighbour *than);
+
+/* ---- danger.c */
+
+static inline int64_t nearest_in_span(const struct trail *a, const struct trail *b, size_t span) {
+    return nearest_squared(difference(b->at[span], a->at[span]),
+                           difference(b->at[span + 1], a->at[span + 1]));
+}
+
+enum danger {
+    DANGER_NONE,
+    DANGER_CLOSE, /* the plan is safe, but the other is near and may change its own unannounced */
+    DANGER_AHEAD, /* it leads to a collision */
+    DANGER_IMMINENT, /* one that cannot wait */
+};
+
 /* Returns whether two trails come nearer, by `knot`, than is allowed or than an overlap. */
 bool lookout_is_tight(const struct lookout *lookout, const struct neighbour *neighbour,
                       size_t knot);

@@ -3,6 +3,10 @@
 
 #include "world/plane.h"
 
+static inline int64_t square(int64_t value) {
+    return value * value;
+}
+
 static inline int64_t squared_length(struct point2 vector) {
     return (int64_t)vector.x * vector.x + (int64_t)vector.z * vector.z;
 }

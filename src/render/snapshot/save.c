@@ -135,7 +135,9 @@ static void link_walk(struct render *render, struct saved_walk *saved, const str
         link_transits(render, &saved->transits.route, &walk->transits->route);
         link_transits(render, &saved->transits.detour, &walk->transits->detour);
     }
-    struct saved_entity_ref *refs = NEW_LIST(render, saved->avoider.overlapping, struct saved_entity_ref, walk->avoider.overlapping.count);
+    struct saved_entity_ref *refs =
+        NEW_LIST(render, saved->avoider.overlapping, struct saved_entity_ref,
+                 walk->avoider.overlapping.count);
     for (size_t i = 0; i < walk->avoider.overlapping.count; i++)
         refs[i].name = walk->avoider.overlapping.items[i];
 }

@@ -9,6 +9,9 @@
 /* A playhead passes a point by at most what it plays in one microsecond. */
 enum { OVERSHOOT_US = RATE_LIMIT / FIXED_ONE };
 
+/* Longer than the slowest walker keeps to a plan. */
+enum { STEADY_LIMIT_US = 1000000000 };
+
 /* The longest stall that a snapshot may be in, since lag is sampled at every tick of a stall. A
  * scenario's stalls may add up to LIMIT_TIME_US, and a late simulation adds to that. */
 #define STALL_LIMIT_US (2 * LIMIT_TIME_US)
@@ -72,15 +75,18 @@ static void verify_walk(struct render *render, const struct walk *walk) {
                 : 0;
         verify_playhead(render, &activity->head, least_rate_of(walk), least_us);
         SAVED_REQUIRE(render,
-                      walk->avoider.joined ? walk->avoider.look_us <= render->now_us + SECOND_US
-                                           : !walk_is_held(walk),
+                      walk->avoider.joined
+                          ? walk->avoider.look_us <= render->now_us + SECOND_US &&
+                                walk->steady_until_us <= render->now_us + STEADY_LIMIT_US
+                          : !walk_is_held(walk),
                       "a walker would yield for ever");
         return;
     }
     bool started = job->stage == JOB_STARTED;
     SAVED_REQUIRE(render,
                   (activity->barrier != NULL) == (job->stage == JOB_POISED) && !walk->halted_at &&
-                      !walk->detour.points.count && (started || !walk->yielding) && !walk->avoider.joined && !walk->avoider.rate_limit &&
+                      !walk->detour.points.count && (started || !walk->yielding) &&
+                      !walk->avoider.joined && !walk->avoider.rate_limit &&
                       (!all || (!started && !all->route.entered && !all->detour.count)),
                   "a walk that is not going has progress");
 }
