@@ -72,7 +72,8 @@ detour_crowd *detour_crowd_create(const detour_crowd_def *def) {
     agent.height = 1.8F;
     agent.maxAcceleration = 8;
     agent.maxSpeed = def->speed;
-    agent.collisionQueryRange = radius * 12;
+    // It reads only 32 agents in this range, so in a dense crowd a long one hides the nearest.
+    agent.collisionQueryRange = radius * (def->trips ? 6 : 12);
     agent.updateFlags = def->avoidance ? DT_CROWD_OBSTACLE_AVOIDANCE : 0;
     if (def->trips)
         add_travellers(peer, def, agent);
