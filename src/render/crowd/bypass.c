@@ -218,6 +218,10 @@ static bool is_called_for(const struct lookout *lookout) {
         return false;
     if (sidestep_meets_solid(lookout))
         return true;
+    /* The lattice is too coarse for the last step. */
+    if (point_distance(lookout->body->at[0], walk_position(lookout->walk, lookout->walk->end_us)) <
+        lookout->body->radius_mm)
+        return false;
     for (size_t i = 0; i < lookout->count; i++) {
         const struct neighbour *neighbour = &lookout->neighbours[i];
         if (neighbour->body->moves)

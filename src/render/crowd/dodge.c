@@ -200,7 +200,7 @@ static void try_turn(struct dodging *dodging, struct point2 direction, int64_t s
         via_mm -= via_mm % dodging->travel_mm[1];
     struct point2 via = scaled(direction, via_mm, UNIT);
     struct choice choice = sample;
-    if (!via_mm || !is_better(dodging, &choice, via, via_mm))
+    if (!via_mm || via_mm < dodging->travel_mm[1] || !is_better(dodging, &choice, via, via_mm))
         return;
     struct point here = lookout->body->at[0];
     struct point wanted = point_make((int64_t)here.x + via.x, here.y, (int64_t)here.z + via.z);

@@ -11,6 +11,7 @@ enum {
     FIRST_SPANS = 7,
     ALL_SPANS = (1 << (KNOTS - 1)) - 1,
     FRESH_US = 500000, /* one who has not had to decide for this long is free to help */
+    LAST_STEP_US = 1000000,
     NEXT_LEG_US = 2 * CROWD_STEP_US, /* how long a steered walker expects another leg */
 };
 
@@ -141,11 +142,18 @@ static void set_spacing(const struct lookout *lookout, struct neighbour *neighbo
     if (!other->moves && !lookout->goes_on) {
         struct point end = walk_position(lookout->walk, lookout->walk->end_us);
         room_mm = fixed_max(point_distance(end, other->at[0]) - touch_mm / 64, 0);
+        /* Nothing is gained by standing just short of the end for ever. */
+        if (own->stuck_us >= LAST_STEP_US && room_mm < touch_mm &&
+            point_distance(end, lookout->body->at[0]) < touch_mm / 2)
+            room_mm = 0;
     }
     neighbour->wanted_mm = (int32_t)fixed_min(touch_mm * spacings[squeeze].wanted / 1000, room_mm);
     neighbour->alarm_mm = (int32_t)fixed_min(touch_mm * spacings[squeeze].alarm / 1000, room_mm);
     neighbour->least_mm =
         (int32_t)fixed_min(touch_mm * spacings[squeeze].least / 1000, room_mm * 15 / 16);
+    if (room_mm * FIXED_ONE < touch_mm * OVERLAP_BEGINS) {
+        neighbour->least_mm = neighbour->least_mm * 3 / 4; /* an overlap is certain anyway */
+    }
     neighbour->depth_mm = (int32_t)fixed_max(
         fixed_min(touch_mm, 2 * fixed_max(lookout->body->radius_mm, touch_mm / 8)), 1);
 }

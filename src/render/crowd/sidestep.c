@@ -25,9 +25,14 @@ int64_t sidestep_limit_us(const struct lookout *lookout) {
 }
 
 struct point sidestep_sweep(const struct lookout *lookout, struct point from, struct point to) {
-    return world_sweep(
-        lookout->render->world,
-        &(struct sweep){.from = from, .to = to, .radius_mm = lookout->body->radius_mm});
+    struct sweep sweep = {.from = from, .to = to, .radius_mm = lookout->body->radius_mm};
+    sweep.to = world_sweep(lookout->render->world, &sweep);
+    if (!lookout->walk->transits)
+        return sweep.to;
+    /* From right up against a closed door, that would let it slide along the wall beside the door.
+     */
+    sweep.opens_doors = true;
+    return world_sweep(lookout->render->world, &sweep);
 }
 
 static bool is_within_mm(struct point a, struct point b, int64_t mm) {
@@ -38,8 +43,7 @@ static bool is_within_mm(struct point a, struct point b, int64_t mm) {
 bool sidestep_reaches(const struct lookout *lookout, struct point from, struct waypoint join) {
     const struct world *world = lookout->render->world;
     int32_t radius_mm = lookout->body->radius_mm;
-    struct sweep sweep = {.from = from, .to = join.at, .radius_mm = radius_mm};
-    struct point end = world_sweep(world, &sweep);
+    struct point end = sidestep_sweep(lookout, from, join.at);
     if (is_within_mm(end, join.at, ROUNDING_MM))
         return true;
     /* A walk may end nearer to a wall than its radius, and goes right up to a closed door. A body
@@ -47,8 +51,7 @@ bool sidestep_reaches(const struct lookout *lookout, struct point from, struct w
     if (join.played_us < sidestep_limit_us(lookout) ||
         !is_within_mm(end, join.at, 4 * (int64_t)radius_mm))
         return false;
-    sweep =
-        (struct sweep){.from = join.at, .to = from, .radius_mm = radius_mm, .opens_doors = true};
+    struct sweep sweep = {.from = join.at, .to = from, .radius_mm = radius_mm, .opens_doors = true};
     return is_within_mm(world_sweep(world, &sweep), from, ROUNDING_MM) &&
            !world_meets_closed_door(world, from, join.at);
 }

@@ -6,7 +6,8 @@
 enum { BRUSH_MS = 700, GHOST_MS = 40000 }; /* without progress */
 enum { ROOMY = 3300 };
 
-/* How long a walker stays face to face with someone, in a place with less than so much room. */
+/* How long a walker stays face to face with someone, in a place with less than so much room.
+ * Those who stand count as walls. */
 static const struct {
     int64_t room, press_ms, through_ms;
 } patience[] = {{825, 500, 4000}, {ROOMY, 3500, 15000}, {INT64_MAX, 8000, 15000}};
@@ -67,7 +68,7 @@ static enum squeeze squeeze_needed(const struct lookout *lookout, int64_t elapse
     avoider->opposed_us += elapsed_us / (lookout_is_near(lookout, opponent, 1) ? 1 : 2);
     int64_t room = room_to_pass(lookout, opponent, lookout->body->at[0]);
     size_t place = 0;
-    while (room >= patience[place].room)
+    while ((opponent->moves ? room : fixed_min(room, ROOMY - 1)) >= patience[place].room)
         place++;
     int64_t opposed_ms = avoider->opposed_us / 1000 / lookout->stretch;
     /* Where there is room at the other's place, the other can step aside. */
