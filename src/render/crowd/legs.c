@@ -18,7 +18,7 @@ static bool has_strayed(const struct render *render, const struct walk *walk) {
 
 static bool is_plain_leg(const struct job *job) {
     return job->op.kind == OP_ROUTE && walk_is_steered(job->walk) && !job->op.events.count &&
-           job->op.channels.count == 1 && !job->walk->transits;
+           job->op.channels.count == 1 && transits_next_us(job->walk) == NEVER_US;
 }
 
 /* Returns the leg that goes on from the end of this one, if it is waiting for nothing else. */

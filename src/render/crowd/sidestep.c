@@ -27,7 +27,7 @@ int64_t sidestep_limit_us(const struct lookout *lookout) {
 struct point sidestep_sweep(const struct lookout *lookout, struct point from, struct point to) {
     struct sweep sweep = {.from = from, .to = to, .radius_mm = lookout->body->radius_mm};
     sweep.to = world_sweep(lookout->render->world, &sweep);
-    if (!lookout->walk->transits)
+    if (!world_door_count(lookout->render->world))
         return sweep.to;
     /* From right up against a closed door, that would let it slide along the wall beside the door.
      */
