@@ -87,10 +87,10 @@ static void require_whole(const char *path) {
                                                         "troupe state last --rendered\n"
                                                         "troupe log last >log.txt\n"
                                                         "troupe why last\n"
-                                                        "troupe queue last --at 1\n"
+                                                        "troupe queue last --at 4\n"
                                                         "troupe view last -o page.html\n"
                                                         "troupe trace last -o trace.json\n"
-                                                        "troupe mix last --to 1 -o mix.wav\n"
+                                                        "troupe mix last --to 4 -o mix.wav\n"
                                                         "troupe export last out.trp\n"
                                                         "cmp old.trp out.trp",
                                                         path));
