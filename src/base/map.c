@@ -51,7 +51,7 @@ static void erase(struct map *map, struct map_slot *slot) {
 
 static void put(struct pool *pool, struct map *map, struct map_slot entry) {
     if (entry.value && map->count >= map->capacity / 2 &&
-        !(map->slots && find(map, entry.key, entry.text)->value))
+        !(map->count && find(map, entry.key, entry.text)->value))
         grow(pool, map);
     if (!map->slots)
         return;

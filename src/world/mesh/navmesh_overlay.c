@@ -116,8 +116,12 @@ static const struct navmesh *find_mesh(const struct world *world, int32_t radius
     struct navmesh_overlay *overlay = world->navmesh;
     if (!overlay)
         return NULL;
+    const struct navmesh *level = level_navmesh(world->level);
+    /* This writes nothing, so planners on several threads can share a world that has no edits. */
+    if (!world->last_edit && radius_mm == level->walker.radius_mm)
+        return level;
     overlay->world = world;
-    overlay->level = level_navmesh(world->level);
+    overlay->level = level;
     if (overlay->last_edit != world->last_edit)
         overlay_run(overlay, heed_locks, overlay);
     if (overlay->failed)
