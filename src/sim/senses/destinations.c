@@ -1,29 +1,26 @@
-/* A grid of the actors' destinations, which is brought up to date only when it is queried. */
+/* An index of the actors' destinations, which is brought up to date only when it is queried. */
 #include "sim/senses/senses.h"
 #include "sim/steps/journey.h"
+#include "world/area_index.h"
 
-enum { CELL_MM = 2048 };
+enum { ANY_TAG = 1 };
 
 struct destination {
     const struct entity *entity;
     struct point at;
-    int32_t radius_mm;
-    struct list *cell; /* or NULL */
-    struct link in_cell, in_stale;
+    struct indexed_area area;
+    struct link in_stale;
 };
 
 struct destinations {
-    struct map by_name, cells;
+    struct map by_name;
+    struct area_index areas;
     struct list stale;
-    int32_t widest_mm; /* no actor has had a greater radius */
 };
 
-static uint64_t key_of(int64_t column, int64_t row) {
-    return (uint64_t)column << 32 | (uint32_t)row;
-}
-
-static uint64_t key_at(struct point at) {
-    return key_of(fixed_div_floor(at.x, CELL_MM), fixed_div_floor(at.z, CELL_MM));
+static struct rectangle square_around(struct point at, int64_t radius_mm) {
+    struct point2 middle = point2_of(at);
+    return rectangle_grown(rectangle_around(&middle, 1), (int32_t)radius_mm);
 }
 
 void destinations_moved(struct sim *sim, struct entity *entity) {
@@ -40,33 +37,17 @@ void destinations_moved(struct sim *sim, struct entity *entity) {
         list_append(&index->stale, &own->in_stale);
 }
 
-static void leave_cell(struct sim *sim, struct destination *own) {
-    if (!own->cell)
-        return;
-    list_remove(own->cell, &own->in_cell);
-    if (!own->cell->first) {
-        map_put(&sim->pool, &sim->destinations->cells, key_at(own->at), NULL);
-        pool_free(&sim->pool, own->cell);
-    }
-    own->cell = NULL;
-}
-
 static void update(struct sim *sim, struct destination *own) {
     struct destinations *index = sim->destinations;
     const struct entity *entity = own->entity;
     list_remove(&index->stale, &own->in_stale);
-    leave_cell(sim, own);
+    area_index_remove(&sim->pool, &index->areas, &own->area);
     if (!entity->row || !entity->kind->actor || entity->parent)
         return;
     own->at = route_destination(sim, entity);
-    own->radius_mm = entity->kind->radius_mm;
-    index->widest_mm = (int32_t)fixed_max(index->widest_mm, own->radius_mm);
-    own->cell = map_get(&index->cells, key_at(own->at));
-    if (!own->cell) {
-        own->cell = POOL_NEW(&sim->pool, struct list);
-        map_put(&sim->pool, &index->cells, key_at(own->at), own->cell);
-    }
-    list_append(own->cell, &own->in_cell);
+    own->area.bounds = square_around(own->at, entity->kind->radius_mm);
+    own->area.tags = ANY_TAG;
+    area_index_add(&sim->pool, &index->areas, &own->area);
 }
 
 static const struct destinations *current_index(struct sim *sim) {
@@ -82,32 +63,30 @@ static const struct destinations *current_index(struct sim *sim) {
     return sim->destinations;
 }
 
-static bool overlaps_in(const struct sim *sim, const struct list *cell, struct point at,
-                        int64_t radius_mm, const struct entity *const ignored[2]) {
-    int32_t height_mm = level_walker_height_mm(sim->content->level);
-    LIST_EACH (other, cell, struct destination, in_cell) {
-        int64_t apart_mm = radius_mm + other->radius_mm;
-        struct point2 there = point2_of(other->at);
-        if (point2_dot(point2_of(at), there, there) < apart_mm * apart_mm &&
-            fixed_abs((int64_t)at.y - other->at.y) < height_mm && other->entity != ignored[0] &&
-            other->entity != ignored[1] && entity_is_alive(other->entity))
-            return true;
-    }
-    return false;
+struct overlap_search {
+    struct point at;
+    int64_t radius_mm, height_mm;
+    const struct entity *const *ignored;
+};
+
+static bool overlaps(void *context, const struct indexed_area *area) {
+    const struct overlap_search *search = context;
+    const struct destination *other = OWNER_OF(area, struct destination, area);
+    int64_t apart_mm = search->radius_mm + other->entity->kind->radius_mm;
+    struct point2 there = point2_of(other->at);
+    return point2_dot(point2_of(search->at), there, there) < apart_mm * apart_mm &&
+           fixed_abs((int64_t)search->at.y - other->at.y) < search->height_mm &&
+           other->entity != search->ignored[0] && other->entity != search->ignored[1] &&
+           entity_is_alive(other->entity);
 }
 
 bool destinations_overlap(struct sim *sim, struct point at, int64_t radius_mm,
                           const struct entity *const ignored[2]) {
-    const struct destinations *index = current_index(sim);
-    int64_t reach_mm = radius_mm + index->widest_mm;
-    for (int64_t row = fixed_div_floor(at.z - reach_mm, CELL_MM); row * CELL_MM <= at.z + reach_mm;
-         row++) {
-        for (int64_t column = fixed_div_floor(at.x - reach_mm, CELL_MM);
-             column * CELL_MM <= at.x + reach_mm; column++) {
-            const struct list *cell = map_get(&index->cells, key_of(column, row));
-            if (cell && overlaps_in(sim, cell, at, radius_mm, ignored))
-                return true;
-        }
-    }
-    return false;
+    struct overlap_search search = {at, radius_mm, level_walker_height_mm(sim->content->level),
+                                    ignored};
+    return area_index_search(&current_index(sim)->areas,
+                             &(struct area_search){.within = square_around(at, radius_mm),
+                                                   .tags = ANY_TAG,
+                                                   .visit = overlaps,
+                                                   .context = &search});
 }
