@@ -179,11 +179,7 @@ static void find_path(void *context) {
     struct path_query *query = context;
     struct sim *sim = query->sim;
     struct path_answer answer = {.actor = sim->running_hook->actor};
-    struct error error;
-    struct way way = {0};
-    if (sim->paths.path(sim->paths.context, &query->question, &way, &error))
-        pool_fail_with(&sim->pool, &error);
-    answer.points = way.points;
+    answer.points = sim_ask_way(sim, &query->question).points;
     size_t count = answer.points.count;
     struct point *points = SCRATCH(sim, struct point, count);
     for (size_t i = 0; i < count; i++)

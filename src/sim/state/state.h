@@ -240,6 +240,15 @@ static inline int64_t next_tick_us(const struct sim *sim, int64_t time_us) {
     return tick_start_us(tick_containing(time_us, rate) + 1, rate);
 }
 
+/* Asks the provider for a path, and records nothing. The way lasts until the next query. */
+static inline struct way sim_ask_way(struct sim *sim, const struct path_question *question) {
+    struct way way = {0};
+    struct error error;
+    if (sim->paths.path(sim->paths.context, question, &way, &error))
+        pool_fail_with(&sim->pool, &error);
+    return way;
+}
+
 /* Returns a line of the content, for a record. The records of a tick that reloads count lines in
  * the new sources, so a line of the old ones is left out. */
 static inline int64_t recorded_line(const struct sim *sim, int64_t line) {

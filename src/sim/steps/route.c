@@ -77,15 +77,6 @@ static void step_back_first(struct sim *sim, const struct entity *walker, struct
     plan->whole = false;
 }
 
-/* The way lasts until the next query. */
-static struct way ask_way(struct sim *sim, const struct route_goal *goal) {
-    struct error error;
-    struct way way = {0};
-    if (sim->paths.path(sim->paths.context, &goal->question, &way, &error))
-        pool_fail_with(&sim->pool, &error);
-    return way;
-}
-
 /* Plans a route on a way. Records the answer if it is empty; otherwise the caller must record it.
  */
 static bool take_way(struct attempt *attempt, const struct entity *walker,
@@ -152,7 +143,7 @@ bool route_start(struct attempt *attempt) {
         return false;
     solid_lift(sim, role.entity);
     if (!route_goal_choose(attempt, role.entity, planning_start(sim, role.entity), &goal) ||
-        !take_way(attempt, role.entity, &goal, ask_way(sim, &goal), &plan))
+        !take_way(attempt, role.entity, &goal, sim_ask_way(sim, &goal.question), &plan))
         return false;
     journey->speed = step->speed ? step->speed : role.entity->kind->speed;
     journey->facing = goal.facing;
@@ -308,12 +299,12 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
     route_stop(sim, lane);
     route_put(sim, walker, from);
     goal.question.from = planning_start(sim, walker);
-    struct way way = aims_again ? (struct way){0} : ask_way(sim, &goal);
+    struct way way = aims_again ? (struct way){0} : sim_ask_way(sim, &goal.question);
     bool has_goal = true;
     if (aims_again || (way.points.count < 2 && route_goal_has_choice(sim, attempt.step))) {
         lane->interaction->starting = lane->fields->step;
         has_goal = route_goal_choose(&attempt, walker, goal.question.from, &goal);
-        way = has_goal ? ask_way(sim, &goal) : way;
+        way = has_goal ? sim_ask_way(sim, &goal.question) : way;
     }
     if (!has_goal || !take_way(&attempt, walker, &goal, way, &plan)) {
         interaction_fail(&attempt);

@@ -38,22 +38,13 @@ static bool is_taken(const struct standing_search *search, struct point at, int6
            destinations_overlap(search->sim, at, radius_of(search) + more_mm, ignored);
 }
 
-/* The way lasts until the next query. */
-static struct way way_for(struct sim *sim, const struct path_question *question) {
-    struct way way = {0};
-    struct error error;
-    if (sim->paths.path(sim->paths.context, question, &way, &error))
-        pool_fail_with(&sim->pool, &error);
-    return way.points.count >= 2 ? way : (struct way){0};
-}
-
 /* Returns INT64_MAX if there is no path. */
 static int64_t walk_length_mm(const struct standing_search *search, struct point to) {
     struct path_question question = search->goal->question;
     question.to = to;
     question.reach_mm = 0;
-    struct points way = way_for(search->sim, &question).points;
-    return way.count ? points_length(way) : INT64_MAX;
+    struct points way = sim_ask_way(search->sim, &question).points;
+    return way.count >= 2 ? points_length(way) : INT64_MAX;
 }
 
 static struct point raised(struct point at, int64_t by_mm) {
@@ -90,8 +81,8 @@ static struct point end_of(struct sim *sim, const struct way *way, int64_t short
 
 static void join_queue(const struct standing_search *search) {
     struct route_goal *goal = search->goal;
-    struct way way = way_for(search->sim, &goal->question);
-    if (!way.points.count)
+    struct way way = sim_ask_way(search->sim, &goal->question);
+    if (way.points.count < 2)
         return;
     int64_t shortfall_mm = route_goal_shortfall_mm(goal, way.points);
     int64_t length_mm = points_length(way.points);
@@ -253,8 +244,8 @@ void standing_place_apart(const struct standing_search *search) {
     int64_t near_mm = goal->near_mm;
     if (near_mm <= CROWD_REACH_MM && !is_taken(search, goal->target, near_mm))
         return;
-    struct way way = way_for(search->sim, &goal->question);
-    if (!way.points.count)
+    struct way way = sim_ask_way(search->sim, &goal->question);
+    if (way.points.count < 2)
         return;
     struct point end = end_of(search->sim, &way, route_goal_shortfall_mm(goal, way.points));
     if (!is_taken(search, end, 0))
