@@ -54,6 +54,18 @@ static inline struct point2 point2_nearest(struct point2 a, struct point2 b, str
     return part ? point2_of(point_between(point2_at(a, 0), point2_at(b, 0), part, whole)) : a;
 }
 
+/* Returns the point of a closed outline that is nearest to `to`. A tie goes to the earlier edge. */
+static inline struct point2 outline_nearest(const struct point2 *corners, size_t count,
+                                            struct point2 to) {
+    struct point2 best = corners[0];
+    for (size_t i = 0; i < count; i++) {
+        struct point2 near = point2_nearest(corners[i], corners[(i + 1) % count], to);
+        if (point2_dot(to, near, near) < point2_dot(to, best, best))
+            best = near;
+    }
+    return best;
+}
+
 /* Returns the left-hand normal of the line from a to b, scaled to `length_mm`. The points must
  * differ. */
 static inline struct point2 point2_leftwards(struct point2 a, struct point2 b, int64_t length_mm) {

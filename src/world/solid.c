@@ -29,22 +29,12 @@ static bool covers(const struct solid *solid, struct point2 at) {
     return true;
 }
 
-static struct point2 nearest_on_outline(const struct solid *solid, struct point2 to) {
-    struct point2 best = solid->corners[0];
-    for (size_t i = 0; i < CORNERS; i++) {
-        struct point2 near = point2_nearest(solid->corners[i], corner_after(solid, i), to);
-        if (point2_dot(to, near, near) < point2_dot(to, best, best))
-            best = near;
-    }
-    return best;
-}
-
 struct point2 solid_nearest(const struct solid *solid, struct point2 to) {
-    return covers(solid, to) ? to : nearest_on_outline(solid, to);
+    return covers(solid, to) ? to : outline_nearest(solid->corners, CORNERS, to);
 }
 
 int64_t solid_distance_mm(const struct solid *solid, struct point2 at) {
-    int64_t distance_mm = point2_distance(at, nearest_on_outline(solid, at));
+    int64_t distance_mm = point2_distance(at, outline_nearest(solid->corners, CORNERS, at));
     return covers(solid, at) ? -distance_mm : distance_mm;
 }
 
@@ -96,11 +86,6 @@ bool solid_blocks_leg(const struct solid *solid, struct point a, struct point b,
            solid_is_level_with(solid, low, (int32_t)fixed_max(a.y, b.y) - low + height_mm) &&
            solid_segment_distance_mm(solid, ends[0], ends[1]) <=
                fixed_max(radius_mm - SOLID_TOUCH_MM, 0);
-}
-
-bool solid_holds(const struct solid *solid, struct point at) {
-    return at.y >= solid->y.least && at.y < solid->y.greatest && covers(solid, point2_of(at)) &&
-           solid_distance_mm(solid, point2_of(at)) < 0;
 }
 
 bool solid_stops(const struct solid *solid, struct point a, struct point b, int64_t *enter_mm) {

@@ -40,8 +40,6 @@ bool solid_is_level_with(const struct solid *solid, int32_t feet_y, int32_t heig
 /* Returns whether a body that walks from a to b would overlap the solid, and not only touch it. */
 bool solid_blocks_leg(const struct solid *solid, struct point a, struct point b, int32_t radius_mm,
                       int32_t height_mm);
-/* Returns whether a point is inside the box, and not only on its surface. */
-bool solid_holds(const struct solid *solid, struct point at);
 /* Returns whether a segment passes through the box or runs along a side, so that none slips between
  * two solids that touch. It may start or end on the surface. If so, and `enter_mm` is not NULL,
  * sets that to the distance from a to where the segment enters. */

@@ -48,15 +48,8 @@ bool block_is_near(const struct point2 corners[BLOCK_CORNERS], struct point2 a, 
 }
 
 struct point2 block_nearest(const struct block *block, struct point2 to) {
-    if (block_meets(block->corners, to, to))
-        return to;
-    struct point2 best = block->corners[0];
-    for (size_t i = 0; i < BLOCK_CORNERS; i++) {
-        struct point2 near = point2_nearest(block->corners[i], block_corner_after(block, i), to);
-        if (point2_dot(to, near, near) < point2_dot(to, best, best))
-            best = near;
-    }
-    return best;
+    return block_meets(block->corners, to, to) ? to
+                                               : outline_nearest(block->corners, BLOCK_CORNERS, to);
 }
 
 static bool have_opposite_signs(int64_t a, int64_t b) {
