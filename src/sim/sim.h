@@ -8,7 +8,7 @@
 
 /* The version is raised whenever a release changes a decision on purpose. */
 enum {
-    SIM_VERSION = 3,
+    SIM_VERSION = 4,
     SIM_STEPS_A_TICK_LIMIT = 200000, /* for one interaction */
     /* The state may grow by SIM_ROW_LIMIT rows, plus SIM_ROWS_A_MEMBER for each member of the
      * cast. */
