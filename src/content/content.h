@@ -39,6 +39,12 @@ struct sound {
     struct position file_written;
 };
 
+/* See tags.h. */
+struct tags {
+    const struct tag *const *items;
+    size_t count;
+};
+
 /* A named part of an entity, such as a seat. Points are relative to the entity; +Z is forward. */
 struct part {
     const char *name;
@@ -46,6 +52,7 @@ struct part {
     struct point at;
     struct maybe_int facing;
     struct maybe_point approach; /* where a route to the part ends; the default is `at` */
+    struct tags tags;
     struct position written;
 };
 
@@ -129,9 +136,11 @@ struct kind {
     const struct sound *hum;           /* or NULL */
     struct position hum_written;
     LIST_OF(struct part) parts;
-    struct vars vars;     /* the variables that start with a value */
-    struct vars declared; /* `vars`, and also those that start as null */
-    struct call does;     /* the default interaction; the entity plays the role that is REF_NONE */
+    struct tags tags;
+    const struct tag *copies; /* what NAME.any chooses from, if the entry has a `count` */
+    struct vars vars;         /* the variables that start with a value */
+    struct vars declared;     /* `vars`, and also those that start as null */
+    struct call does; /* the default interaction; the entity plays the role that is REF_NONE */
     LIST_OF(struct reaction) reacts;
     const struct sight *sight; /* or NULL */
     struct map ignores;        /* a set of the names of sounds and entities */
@@ -210,7 +219,7 @@ struct content {
     LIST_OF(struct stall) stalls;           /* sorted by time */
 
     /* Each maps a name to its struct. `members` holds the cast. */
-    struct map clips, sounds, kinds, members, programs, door_names, link_names;
+    struct map clips, sounds, kinds, members, programs, door_names, link_names, tags;
     struct map recorded_starts;  /* name -> point; overrides content_start */
     struct content_names *names; /* see names.h */
     bool as_recorded;            /* see content_restore_as_recorded */

@@ -25,6 +25,7 @@ enum {
     LIMIT_TEXT_BYTES = 65535,
     LIMIT_ENTITIES = 1000000,
     LIMIT_PARTS = 32,
+    LIMIT_TAGS = 32, /* of one entity or part */
     LIMIT_ZONES = 100000,
     LIMIT_LINKS = 5000,
     LIMIT_LEVELS = 1000,

@@ -39,7 +39,7 @@ struct spawnables {
 
 struct content_names {
     struct variable_names variables;
-    struct name_list clips, sounds, kinds, programs, parts, doors;
+    struct name_list clips, sounds, kinds, programs, parts, doors, tags;
     struct map any_part; /* the set of every kind's part names */
     struct name_list needs;
     struct map any_need; /* name -> the interned name */

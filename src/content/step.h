@@ -106,7 +106,8 @@ struct step {
     struct maybe_int open, locked;
     const char *text;          /* a socket, vfx, ui text or spawned name */
     const struct sound *sound; /* in a `tune`, NULL for all */
-    const struct kind *like;   /* what a spawn copies, or whose copies a claim chooses from */
+    const struct kind *like;   /* what a spawn copies */
+    const struct tag *tag;     /* what a claim chooses from, instead of `to`; see tags.h */
     const struct direction *direction;
     bool any;     /* a claim takes the nearest part or copy that is free */
     bool gathers; /* a wait until all are on their marks; it has every lane of `steps` */

@@ -435,6 +435,7 @@ ENUM(type_verdict, offer_verdict, "verdict",
     VALUE(VERDICT_OCCUPIED, "occupied") /* an entity that it needs is busy */
     VALUE(VERDICT_CLAIMED, "claimed")
     VALUE(VERDICT_FAILED, "failed") /* it failed recently for this actor */
+    VALUE(VERDICT_UNREACHABLE, "unreachable")
 )
 
 /* One need's share of a score. All in thousandths. */

@@ -1,6 +1,6 @@
 /* Compiling `actors` and `objects` into kinds and the cast. */
 #include "base/decimal.h"
-#include "content/compile/compiler.h"
+#include "content/compile/tags.h"
 
 #include <string.h>
 
@@ -10,8 +10,9 @@ const struct keys keys_entity = {
     .owner = "an actor or object",
     .words = WORDS("at", "facing", "count", "speed", "hearing", "vars", "parts", "does", "needs",
                    "offers", "reacts", "sight", "notices", "ignores", "catch_up", "avoidance",
-                   "hum", "character", "radius", "solid")};
-const struct keys keys_part = {.owner = "a part", .words = WORDS("at", "facing", "approach")};
+                   "hum", "character", "radius", "solid", "tags")};
+const struct keys keys_part = {.owner = "a part",
+                               .words = WORDS("at", "facing", "approach", "tags")};
 const struct keys keys_catch_up = {.owner = "catch_up",
                                    .words = WORDS("route_rate", "resync_after")};
 
@@ -58,6 +59,7 @@ static struct part read_part(struct casting *casting, const struct node *name, s
     part.at = node_maybe_point(in, map, "at").value;
     part.facing = node_maybe_angle(in, node_get(map, "facing"), "facing");
     part.approach = node_maybe_point(in, map, "approach");
+    part.tags = tags_read(in, casting->content, map);
     return part;
 }
 
@@ -166,6 +168,7 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
     kind->hum = sounds_ambient(casting->compiler, node_get(map, "hum"));
     if (kind->hum)
         kind->hum_written = node_get(map, "hum")->at;
+    kind->tags = tags_read(in, content, map);
     read_parts(casting, node_get(map, "parts"), kind);
     if (actor)
         content->keenest_hearing = fixed_max(content->keenest_hearing, kind->hearing);
@@ -215,6 +218,7 @@ void cast_compile(struct compiler *compiler, struct content *content, struct nod
             read_kind(&casting, node_key(section, j), node_value(section, j),
                       node_is_word(node_key(root, i), "actors"));
     }
+    tags_finish(in, content);
     body_place_fixtures(in, content);
 }
 

@@ -1,5 +1,5 @@
 /* Compiling the `claim` and `release` steps, and choosing a claim's lanes. */
-#include "content/compile/compiler.h"
+#include "content/compile/tags.h"
 
 #include <string.h>
 
@@ -16,13 +16,6 @@ static bool split_any(struct scope *scope, const struct node *node, struct node 
     *owner = node_scalar(scope->in, node->at, node->text, node->count - strlen(any), NODE_PLAIN);
     const struct kind *kind = names_known_kind(scope->compiler, owner->text);
     return !kind || !kind_part(kind, any + 1) || map_get_text(&scope->role_names, owner->text);
-}
-
-/* Returns the kind of that name if it has a `count`, or else NULL. */
-static const struct kind *counted_kind(const struct scope *scope, const char *name) {
-    const struct content *content = scope->compiler->content;
-    bool hidden = map_get_text(&scope->role_names, name) || map_get_text(&content->members, name);
-    return hidden ? NULL : map_get_text(&content->kinds, name);
 }
 
 /* Claims that give the same name share a role, so that later steps mean whichever ran last. */
@@ -52,8 +45,8 @@ void claim_compile(struct scope *scope, struct node *map, struct step *step) {
     struct node *thing = head_of(scope, map, step);
     struct node owner;
     step->any = split_any(scope, thing, &owner);
-    step->like = step->any ? counted_kind(scope, owner.text) : NULL;
-    if (!step->like)
+    step->tag = step->any ? tags_for_any(scope, owner.text) : NULL;
+    if (!step->tag)
         step->to = names_ref(scope, step->any ? &owner : thing, "claim", ALLOW_PART);
     if (node_get(map, "as"))
         step->subject = claimed_role(scope, node_get(map, "as"));

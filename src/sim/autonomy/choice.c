@@ -2,6 +2,7 @@
  * examined does not matter. */
 #include "sim/autonomy/autonomy.h"
 
+#include "content/tags.h"
 #include "sim/steps/step.h"
 
 enum { SHOWN = 5, HALVING_MM = 10000 };
@@ -129,9 +130,12 @@ static bool would_wait(struct sim *sim, const struct program *program, struct bi
 /* Returns how many more interactions could make the claim now. */
 static int64_t room_for(struct sim *sim, const struct step *claim, struct resolved_role role) {
     int64_t room = 0;
-    if (claim->like) {
-        LIST_EACH (copy, entity_copies(sim, claim->like), struct entity, in_copies) {
-            room += claim_is_free(copy, NULL);
+    if (claim->tag) {
+        for (size_t i = 0; i < claim->tag->bearers.count; i++) {
+            const struct tag_bearer *bearer = &claim->tag->bearers.items[i];
+            LIST_EACH (copy, entity_copies(sim, bearer->kind), struct entity, in_copies) {
+                room += claim_is_free(copy, bearer->part ? bearer->part->name : NULL);
+            }
         }
         return room;
     }
@@ -155,8 +159,8 @@ static bool is_heading_for(struct sim *sim, const struct interaction *earlier,
         if (step->kind != STEP_CLAIM || step->position + 1 < lane->fields->next)
             continue;
         struct resolved_role other = player_of(sim, &step->to, earlier->fields->roles);
-        if (claim->like ? step->like == claim->like
-                        : other.entity == role.entity && (role_mask(other) & role_mask(role)))
+        if (claim->tag ? step->tag == claim->tag
+                       : other.entity == role.entity && (role_mask(other) & role_mask(role)))
             return true;
     }
     return false;
@@ -170,7 +174,7 @@ static bool would_be_refused(struct sim *sim, const struct offer_candidate *cand
         if (step->kind != STEP_CLAIM || !condition_holds(sim, step->condition, roles))
             continue;
         struct resolved_role role = player_of(sim, &step->to, roles);
-        if (!role.entity && !step->like)
+        if (!role.entity && !step->tag)
             continue;
         int64_t room = room_for(sim, step, role);
         if (!room)
@@ -241,7 +245,7 @@ static bool is_plainly_taken(struct sim *sim, const struct offer_def *offer,
     const struct call *call = &offer->call;
     const struct step *first = call->program->steps.steps;
     if (!call->program->steps.count || first->kind != STEP_CLAIM || first->condition ||
-        first->like || first->to.kind != REF_ROLE || first->to.role >= call->with.count ||
+        first->tag || first->to.kind != REF_ROLE || first->to.role >= call->with.count ||
         call->with.items[first->to.role].kind != REF_NONE)
         return false;
     for (size_t i = 0; i < first->to.role; i++)

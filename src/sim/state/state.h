@@ -93,6 +93,7 @@ struct entity {
     struct heap_node idle;
     struct alarm look; /* its next look at the offers */
     struct link in_offerers;
+    struct listing *listing;  /* its entries in the index of vacancies.c, or NULL */
     struct list taken_offers; /* the interactions that were chosen from its offers */
     bool steer_stale;         /* it needs a new steered route before this instant ends */
     struct gate steer_gate;   /* the gate for that route */
@@ -199,8 +200,9 @@ struct sim {
     struct map copies;     /* from a kind's name to the list of its entities */
     struct heap alarms, watches;
     struct list offerers;
-    struct heap ready; /* interactions that may be able to start a step, by id */
-    struct heap idle;  /* entities that may be idle, by `order` */
+    struct vacancies *vacancies; /* the index of vacancies.c, or NULL */
+    struct heap ready;           /* interactions that may be able to start a step, by id */
+    struct heap idle;            /* entities that may be idle, by `order` */
     struct heap stale;
     struct map cells;
     struct list cell_list;

@@ -1,5 +1,8 @@
 /* Claims, and the `claim` and `release` steps. */
+#include "sim/steps/claim.h"
+
 #include "sim/schedule/interaction.h"
+#include "sim/steps/claim_search.h"
 
 struct claim {
     struct row *row;
@@ -41,9 +44,8 @@ void claims_drop_on(struct sim *sim, struct entity *entity) {
         drop(sim, OWNER_OF(entity->claims.first, struct claim, in_entity));
 }
 
-/* Returns the oldest interaction, other than `except`, that claims any part in `mask`; or NULL. */
-static const struct interaction *holder_of(const struct entity *entity, int64_t mask,
-                                           const struct interaction *except) {
+const struct interaction *claim_holder(const struct entity *entity, int64_t mask,
+                                       const struct interaction *except) {
     const struct interaction *first = NULL;
     LIST_EACH (claim, &entity->claims, struct claim, in_entity) {
         if ((claim->mask & mask) && claim->holder != except &&
@@ -57,7 +59,7 @@ bool claim_is_free(const struct entity *entity, const char *part) {
     if (!entity_is_alive(entity))
         return false;
     const struct part *found = part ? kind_part(entity->kind, part) : NULL;
-    return (found || !part) && !holder_of(entity, found ? found->mask : MASK_WHOLE, NULL);
+    return (found || !part) && !claim_holder(entity, found ? found->mask : MASK_WHOLE, NULL);
 }
 
 bool claim_is_by(const struct entity *entity, const struct interaction *holder) {
@@ -70,7 +72,7 @@ bool claim_is_by(const struct entity *entity, const struct interaction *holder) 
 
 bool claim_any_is_free(const struct entity *entity) {
     for (size_t i = 0; entity_is_alive(entity) && i < entity->kind->parts.count; i++)
-        if (!holder_of(entity, entity->kind->parts.items[i].mask, NULL))
+        if (!claim_holder(entity, entity->kind->parts.items[i].mask, NULL))
             return true;
     return claim_is_free(entity, NULL);
 }
@@ -119,93 +121,17 @@ static struct claim *own_claim(const struct interaction *holder, struct resolved
     return NULL;
 }
 
-/* The search for the nearest free candidate. */
-struct claim_search {
-    const struct attempt *attempt;
-    const struct entity *claimant; /* with none, all are equally near */
-    struct resolved_role former;   /* what the step's `as` means so far */
-    struct resolved_role best;
-    int64_t best_mm;
-    /* The first candidate that was taken, and its holder, for the failure message. */
-    const struct entity *taken;
-    const struct interaction *holder;
-};
-
-static void offer(struct claim_search *choice, struct resolved_role role) {
-    const struct interaction *own = choice->attempt->interaction;
-    const struct sim *sim = choice->attempt->sim;
-    /* A loop that comes round to its claim again keeps what it has. */
-    bool kept = role.entity == choice->former.entity &&
-                text_equal(role.part, choice->former.part) && own_claim(own, role);
-    const struct interaction *holder =
-        holder_of(role.entity, role_mask(role), choice->attempt->step->any ? NULL : own);
-    if (holder && !kept) {
-        if (!choice->taken || role.entity->order < choice->taken->order) {
-            choice->taken = role.entity;
-            choice->holder = holder;
-        }
-        return;
-    }
-    struct spot spot;
-    int64_t mm = kept ? -1 : 0;
-    if (!kept && choice->claimant && role_spot(sim, role, &spot))
-        mm = point_distance(pose_position(sim, choice->claimant), spot.at);
-    if (!choice->best.entity || mm < choice->best_mm ||
-        (mm == choice->best_mm && role.entity->order < choice->best.entity->order)) {
-        choice->best = role;
-        choice->best_mm = mm;
-    }
-}
-
-static const struct entity *claimant_of(const struct attempt *attempt) {
-    const struct interaction *interaction = attempt->interaction;
-    for (size_t i = 0; i < attempt->step->lanes.count; i++) {
-        const struct entity *entity = attempt_lane(attempt, attempt->step->lanes.items[i])->entity;
-        if (entity_is_alive(entity))
-            return entity;
-    }
-    return entity_is_alive(interaction->actor) ? interaction->actor : NULL;
-}
-
-static bool fail_taken(struct attempt *attempt, struct resolved_role wanted,
-                       const struct claim_search *choice) {
-    const struct step *step = attempt->step;
-    if (!choice->holder)
-        return attempt_fail(attempt, OUTCOME_UNREACHABLE, step->like->name, "has no copies");
-    const char *name = step->like ? step->like->name : wanted.entity->name;
-    const char *part = step->any && !wanted.part ? "any" : wanted.part;
-    return interaction_fail_busy(attempt, name, part, "is claimed by", choice->holder);
+bool claim_is_own(const struct interaction *holder, struct resolved_role role) {
+    return own_claim(holder, role) != NULL;
 }
 
 bool claim_start(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     struct interaction *interaction = attempt->interaction;
-    struct claim_search choice = {.attempt = attempt,
-                                  .claimant = claimant_of(attempt),
-                                  .former = role_of(sim, interaction, &step->subject)};
-    struct resolved_role wanted = {0};
-    if (step->like) {
-        LIST_EACH (copy, entity_copies(sim, step->like), struct entity, in_copies) {
-            if (entity_is_alive(copy))
-                offer(&choice, (struct resolved_role){.entity = copy});
-        }
-    } else if (!attempt_subject(attempt, &step->to, &wanted)) {
-        attempt->outcome = OUTCOME_UNREACHABLE; /* it is a target, not a role */
+    struct resolved_role got;
+    if (!claim_search(attempt, &got))
         return false;
-    } else if (step->any && !wanted.part && wanted.entity->kind->parts.count) {
-        const struct kind *kind = wanted.entity->kind;
-        for (size_t i = 0; i < kind->parts.count; i++)
-            offer(&choice, (struct resolved_role){.entity = wanted.entity,
-                                                  .part = kind->parts.items[i].name});
-    } else {
-        offer(&choice, wanted);
-    }
-    struct resolved_role got = choice.best;
-    if (!got.entity)
-        return fail_taken(attempt, wanted, &choice);
-    if (got.part) /* use the kind's string, which outlives the bindings */
-        got.part = kind_part(got.entity->kind, got.part)->name;
     if (!own_claim(interaction, got)) {
         struct row *row =
             journal_add(&sim->journal, (struct row_key){TABLE_CLAIMS, got.entity->name, got.part,

@@ -1,0 +1,10 @@
+/* Who holds which claims, for the search for something to claim. step.h has the rest. */
+#pragma once
+
+#include "sim/steps/step.h"
+
+/* Returns the oldest interaction, other than `except`, that claims any part in `mask`; or NULL. */
+const struct interaction *claim_holder(const struct entity *entity, int64_t mask,
+                                       const struct interaction *except);
+/* Returns whether the interaction claims exactly that entity or part. */
+bool claim_is_own(const struct interaction *holder, struct resolved_role role);
