@@ -17,17 +17,25 @@ struct position {
 
 /* What a step names. */
 struct ref {
-    enum ref_kind { REF_NONE, REF_ROLE, REF_ENTITY, REF_POINT, REF_RANDOM } kind;
+    enum ref_kind { REF_NONE, REF_ROLE, REF_ENTITY, REF_POINT, REF_RANDOM, REF_GROUP } kind;
     size_t role;        /* REF_ROLE: an index into the program's roles */
     const char *entity; /* REF_ENTITY */
     const char
         *part; /* of a role or entity; a role's is checked when the interaction is requested */
-    struct point at; /* REF_POINT */
+    struct point at;             /* REF_POINT */
+    const struct roster *roster; /* REF_GROUP, which only a call has; see groups.h */
 };
 
 struct refs {
     const struct ref *items;
     size_t count;
+};
+
+/* One member of a group role, counted from 0. `group` is NULL for none, and is compared by address.
+ */
+struct group_member {
+    const char *group;
+    size_t index;
 };
 
 struct indexes {
@@ -81,6 +89,7 @@ struct step {
     int64_t number;   /* from 1, in the order written in its program */
     int64_t position; /* how many unrolled steps come before it in its block */
     struct position written;
+    struct group_member member; /* if the step was written once for a whole group; see groups.h */
 
     /* The lanes that the step waits for: ascending, without repeats, and empty only in a handler.
      * - Every step has the lanes of its subject, `from` and `after`.
@@ -158,7 +167,8 @@ struct program {
     /* Hashes of what was written, as in hash_tree. The first covers `roles`, `marks` and `steps`.
      * Both are 0 for a bare step. */
     uint64_t steps_hash, on_cancel_hash;
-    struct role_use *uses; /* for the compiler: what each declared role may be bound to */
+    const struct grouping *grouping; /* NULL unless it has `groups`; see groups.h */
+    struct role_use *uses;           /* for the compiler: what each declared role may be bound to */
 };
 
 enum command_kind {

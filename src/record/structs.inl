@@ -115,6 +115,7 @@ STRUCT(binding,
     ITEM(binding, 0, entity, "entity", type_text)
     ITEM(binding, 1, part, "part", type_text)
     ITEM(binding, 2, at, "at", type_maybe_point) /* a point instead of an entity */
+    ITEM(binding, 3, group, "group", type_text) /* the group that it is in; see content/groups.h */
 )
 LIST(bindings, binding)
 

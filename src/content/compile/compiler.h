@@ -59,7 +59,8 @@ struct scope {
     int64_t guard; /* the number of the innermost block that has a condition, or 0 */
     int loop_depth;
     bool in_handler;
-    bool conditional; /* a condition may skip the step that is being compiled */
+    bool conditional;            /* a condition may skip the step that is being compiled */
+    struct expansion *expansion; /* NULL unless the program has groups; see members.h */
 };
 
 struct role {
@@ -256,6 +257,7 @@ struct event_source {
     int64_t start_us;
     const struct event *events;
     size_t count;
+    struct group_member member; /* if one member of a group plays the clip */
 };
 
 void events_compile(struct scope *scope, struct node *handlers, const struct event_source *sources,

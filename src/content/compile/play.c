@@ -236,7 +236,7 @@ static void read_events(struct play *play, struct node *handlers, struct step *s
     for (size_t i = 0; i < play->count; i++)
         sources[i] = (struct event_source){
             play->plans[play->controllers[i].track].role->text, play->controllers[i].start_us,
-            play->clips[i]->events.items, play->clips[i]->events.count};
+            play->clips[i]->events.items, .count = play->clips[i]->events.count};
     events_compile(play->scope, handlers, sources, play->count, step);
 }
 

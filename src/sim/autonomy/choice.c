@@ -84,7 +84,8 @@ static struct request request_of(const struct offer_scan *scan,
             roles[i].entity = next->name;
             next = candidate->entity;
         } else {
-            roles[i] = (struct binding){ref->entity, ref->part, {ref->kind == REF_POINT, ref->at}};
+            roles[i] =
+                (struct binding){ref->entity, ref->part, .at = {ref->kind == REF_POINT, ref->at}};
         }
     }
     return (struct request){call->program->name, {roles, call->with.count}};

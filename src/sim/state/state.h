@@ -209,6 +209,7 @@ struct sim {
     struct sight_survey *survey; /* the cache of sight.c */
     int64_t removals;
     struct destinations *destinations; /* the cache of destinations.c, or NULL */
+    struct sized_programs *sized;      /* that of schedule/sized_program.c, or NULL */
     struct movers *movers;             /* that of movers.c, or NULL */
 
     struct heap moved_solids; /* those that the world has yet to follow, by `order` */

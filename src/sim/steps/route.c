@@ -382,7 +382,7 @@ void move_compile(struct scope *scope, struct node *map, struct step *step) {
         {.name = "land", .at_us = step->for_us},
     };
     struct event_source flight = {step_value(scope, map, step)->text, 0, moments,
-                                  COUNT_OF(moments)};
+                                  .count = COUNT_OF(moments)};
     events_compile(scope, node_get(map, "events"), &flight, 1, step);
 }
 

@@ -69,7 +69,7 @@ static void hear(struct sim *sim, struct entity *listener, const struct op *soun
                                         .gate = channels[1],
                                         .cause = sound->id});
     react_start(sim, listener, reaction_to(listener, sound->sound),
-                (struct binding){sound->actor, origin->part, sound->at},
+                (struct binding){sound->actor, origin->part, .at = sound->at},
                 (struct gate){channels[1], sound->id});
 }
 
