@@ -379,8 +379,11 @@ typedef struct troupe_event {
     bool rising;
     /* "done", "cancelled", "preempted", "busy", "unreachable" or "blocked" */
     const char *outcome;
+    /* A group's name comes once for each member. The roles bound by `as` come last, and such a
+     * role's `entity` may be a part, as in "table.north". */
     const troupe_role *roles;
     size_t role_count;
+    const char *reason; /* why the outcome is not "done", in words; or NULL */
 } troupe_event;
 
 /* Handles an event for the game. The host implements this. It may call the troupe_hook_
@@ -437,7 +440,7 @@ typedef struct troupe_session_def {
     troupe_hook_fn on_enter; /* name (the zone) */
     troupe_hook_fn on_leave; /* name (the zone) */
     troupe_hook_fn on_cross; /* name (the variable), level, rising */
-    troupe_hook_fn on_done;  /* name (the interaction), outcome, roles */
+    troupe_hook_fn on_done;  /* name (the interaction), outcome, roles, reason */
     troupe_hook_fn on_timer; /* name */
 
     /* A save to go on from: either a file's path, or its bytes. A save has its own scenario, rules,
@@ -678,7 +681,8 @@ TROUPE_API troupe_value troupe_entity_var(const troupe_entity *entity, const cha
 /* Requests an interaction, on the next tick.
  *   hook         The handle passed to the running hook.
  *   interaction  The interaction's name in the scenario.
- *   roles        Who plays each role. May be NULL if there are none.
+ *   roles        Who plays each role. May be NULL if there are none. Give a group's name once for
+ *                each member, or not at all for an empty group.
  *   role_count   The number of `roles`.
  *   error        Receives the reason for a failure.
  *   Returns      TROUPE_OK, or TROUPE_BAD_INPUT if the interaction is unknown or the roles do
@@ -695,11 +699,44 @@ TROUPE_API troupe_status troupe_hook_start(troupe_hook *hook, const char *intera
 TROUPE_API troupe_status troupe_hook_command(troupe_hook *hook, const char *json,
                                              troupe_error *error);
 
-/* Sets an entity's variable at once.
+/* Spawns an entity at once, so that the hook can go on to use it.
  *   hook     The handle passed to the running hook.
- *   entity   The entity's name.
+ *   json     The keys of a `spawn` step, such as {"like": "guest", "to": [1, 13]}. `spawn` defaults
+ *            to `like`, and `vars` sets variables.
+ *   name     Receives the new entity's name, or NULL on failure.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the step is not valid or a solid does not fit. */
+TROUPE_API troupe_status troupe_hook_spawn(troupe_hook *hook, const char *json, const char **name,
+                                           troupe_error *error);
+
+/* Lists the entities that exist: the scenario's in its order, and then spawned ones, oldest first.
+ *   hook     The handle passed to the running hook.
+ *   name     An entry of the scenario, a tag or an entity; or NULL for every entity.
+ *   names    Receives the names. A part with the tag is named as in "table.north".
+ *   count    Receives the number of names.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the name is unknown. */
+TROUPE_API troupe_status troupe_hook_all(troupe_hook *hook, const char *name,
+                                         const char *const **names, size_t *count,
+                                         troupe_error *error);
+
+/* Lists the entities that an entity carries, in the order of troupe_hook_all.
+ *   hook     The handle passed to the running hook.
+ *   entity   The parent's name.
+ *   names    Receives the names.
+ *   count    Receives the number of names.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if there is no such entity. */
+TROUPE_API troupe_status troupe_hook_children(troupe_hook *hook, const char *entity,
+                                              const char *const **names, size_t *count,
+                                              troupe_error *error);
+
+/* Sets a variable at once.
+ *   hook     The handle passed to the running hook.
+ *   entity   The entity's name, or "world" for a top-level variable.
  *   name     The variable's name.
- *   value    The new value. The kind TROUPE_NONE removes the variable.
+ *   value    The new value. The kind TROUPE_NONE removes the variable. A list's `text` is JSON,
+ *            such as [1, "two", {"entity": "ann"}].
  *   error    Receives the reason for a failure.
  *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if there is no such entity, or the name or value is
  *            not valid. */
@@ -760,9 +797,9 @@ TROUPE_API troupe_status troupe_hook_near(troupe_hook *hook, troupe_point centre
 TROUPE_API troupe_status troupe_hook_sees(troupe_hook *hook, const char *watcher, const char *other,
                                           bool *sees, troupe_error *error);
 
-/* Finds where an entity or a door is.
+/* Finds where an entity, a part or a door is.
  *   hook     The handle passed to the running hook.
- *   name     The name of the entity or door.
+ *   name     The name of the entity, part or door.
  *   at       Receives the position.
  *   error    Receives the reason for a failure.
  *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if nothing has that name. */
@@ -785,7 +822,7 @@ typedef struct troupe_path {
 
 /* Plans the path that a `route` step would take.
  *   hook          The handle passed to the running hook.
- *   from          Where the path starts.
+ *   from          Where the path starts. If an actor is exactly there, the path keeps its radius.
  *   to            Where the path ends.
  *   within_reach  True to let the path end at arm's length from a `to` that is off the floor, as
  *                 a route to an entity does.

@@ -497,8 +497,9 @@ ENUM(type_hook_action_kind, hook_action_kind, "hook_action_kind",
     VALUE(HOOK_ACTION_COMMAND, "command") /* command */
     VALUE(HOOK_ACTION_SET, "set") /* entity, name, value */
     VALUE(HOOK_ACTION_TIMER, "timer") /* entity, name, delay_us */
-    VALUE(HOOK_ACTION_PATH, "path") /* from, to, to_entity */
+    VALUE(HOOK_ACTION_PATH, "path") /* from, to, to_entity, and the entity that walks */
     VALUE(HOOK_ACTION_DRAW, "draw") /* it used up a random stream, so the next hook gets another */
+    VALUE(HOOK_ACTION_SPAWN, "spawn") /* command: the step, as JSON */
 )
 
 STRUCT(hook_action,

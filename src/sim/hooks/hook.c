@@ -30,15 +30,20 @@ void hook_raise(struct sim *sim, const struct hook_call *call) {
     kept.actor = keep(sim, call->actor);
     kept.other = keep(sim, call->other);
     kept.name = keep(sim, call->name);
+    kept.reason = keep(sim, call->reason);
     kept.gate.entity = keep(sim, call->gate.entity);
     if (call->roles.count) {
         struct binding *roles = arena_alloc(&sim->raised_memory, call->roles.count, sizeof *roles);
+        const char **names = arena_alloc(&sim->raised_memory, call->roles.count, sizeof *names);
         for (size_t i = 0; i < call->roles.count; i++) {
             roles[i] = call->roles.items[i];
             roles[i].entity = keep(sim, roles[i].entity);
             roles[i].part = keep(sim, roles[i].part);
+            roles[i].group = keep(sim, roles[i].group);
+            names[i] = keep(sim, call->role_names[i]);
         }
         kept.roles.items = roles;
+        kept.role_names = names;
     }
     VEC_PUSH(&sim->pool, &sim->raised, kept);
 }

@@ -20,7 +20,7 @@ enum hook_kind {
     HOOK_ENTER, /* actor, name (the zone) */
     HOOK_LEAVE, /* actor, name (the zone) */
     HOOK_CROSS, /* actor, name (the variable), level, rising */
-    HOOK_DONE,  /* actor (if it has one), name, interaction, roles, role_names, outcome */
+    HOOK_DONE,  /* actor (if it has one), name, interaction, roles, role_names, outcome, reason */
     HOOK_TIMER, /* actor (if it has one), name */
     HOOK_KIND_COUNT,
 };
@@ -35,6 +35,8 @@ struct hook_call {
     int64_t interaction, outcome;
     struct bindings roles;
     const char *const *role_names; /* the scenario's, one for each role */
+    size_t declared_roles;         /* the rest of `roles` are bound by `as` */
+    const char *reason;            /* for the outcome, or NULL */
     /* If `gate` has a mask, whatever the hook starts waits on that channel, and has this
      * `cause`. */
     struct channel gate;

@@ -135,6 +135,8 @@ void interaction_begin(struct sim *sim, struct interaction *interaction) {
 void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
                              struct interaction_update update) {
     journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_OUTCOME, update.outcome);
+    pool_free(&sim->pool, interaction->reason);
+    interaction->reason = pool_copy_text(&sim->pool, update.reason);
     log_update(sim, interaction, update);
 }
 
@@ -197,14 +199,15 @@ static void raise_done(struct sim *sim, const struct interaction *interaction) {
     if (!fields->name && !fields->outcome && interaction->program->steps.count &&
         !step_takes_time(&interaction->program->steps.steps[0]))
         return;
-    hook_raise(sim, &(struct hook_call){
-                        .kind = HOOK_DONE,
-                        .actor = interaction->row->key.entity,
-                        .name = interaction->program->name,
-                        .interaction = interaction->id,
-                        .outcome = fields->outcome ? fields->outcome : OUTCOME_DONE,
-                        .roles = {fields->roles.items, interaction->program->declared_roles},
-                        .role_names = interaction->program->roles});
+    hook_raise(sim, &(struct hook_call){.kind = HOOK_DONE,
+                                        .actor = interaction->row->key.entity,
+                                        .name = interaction->program->name,
+                                        .interaction = interaction->id,
+                                        .outcome = fields->outcome ? fields->outcome : OUTCOME_DONE,
+                                        .reason = interaction->reason,
+                                        .roles = fields->roles,
+                                        .declared_roles = interaction->program->declared_roles,
+                                        .role_names = interaction->program->roles});
 }
 
 void interaction_end(struct sim *sim, struct interaction *interaction) {
@@ -228,6 +231,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
     journal_remove(&sim->journal, interaction->row);
     hook_release_step(sim, interaction->own_step);
     futile_loop_release(sim, interaction);
+    pool_free(&sim->pool, interaction->reason);
     pool_free(&sim->pool, interaction);
 }
 

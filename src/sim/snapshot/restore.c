@@ -167,6 +167,7 @@ static struct interaction_update request_of(const struct restoring *restoring,
                                        .asked_us = update ? update->asked_us : latest_us,
                                        .start_us = fields->start_us,
                                        .outcome = fields->outcome,
+                                       .reason = update ? update->reason : NULL,
                                        .asked_by = update ? kept_asker(update->asked_by)
                                                           : (struct asker){0}};
 }
@@ -194,6 +195,7 @@ static void index_interaction(struct restoring *restoring, struct row *row) {
     struct interaction *interaction = interaction_adopt(restoring->sim, row, program);
     interaction->asker = request.asked_by;
     interaction->asked_us = request.asked_us;
+    interaction->reason = pool_copy_text(&restoring->sim->pool, request.reason);
     interaction->given = rule_line_of(restoring, row);
 }
 

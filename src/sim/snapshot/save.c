@@ -83,6 +83,7 @@ static void put_interactions(const struct save_call *call, struct bytes *tail) {
                                                 .asked_us = interaction->asked_us,
                                                 .start_us = interaction->fields->start_us,
                                                 .outcome = interaction->fields->outcome,
+                                                .reason = interaction->reason,
                                                 .asked_by = interaction->asker});
     }
     for (size_t i = 0; sim->foreign && i < sim->foreign->rows.count; i++)

@@ -110,6 +110,7 @@ struct entity {
     int64_t free_copy;        /* the first n for which NAME_n has not been tried */
     struct entity *base_name; /* if this is NAME_n and has been tried as a free name: NAME, */
     int64_t number;           /* and n */
+    bool reserved;            /* no spawn may take the name for now; see hooks/hook_names.c */
     struct heap_node in_spares;
     struct heap spares; /* the NAME_n that were tried and may be free, by n */
 };
@@ -137,6 +138,7 @@ struct interaction {
     struct list claims;
     int64_t asked_us;   /* only for log records; a snapshot carries it */
     struct asker asker; /* likewise */
+    char *reason;       /* for its outcome, or NULL; not hashed, but a snapshot carries it */
     int64_t busy_tick, steps_that_tick;
     struct loop_watch *loop_watch; /* or NULL; see schedule/futile_loop.c */
     struct copies *copies;         /* its loops' earlier copies that still have steps, or NULL */
@@ -171,7 +173,8 @@ struct sim {
     struct tick_counter hook_streams;  /* for hooks that have no actor */
     struct source_line last_rule_line; /* the line of a rule that last added to the state, if any */
     struct list hook_steps, unowned_timers;
-    int64_t lines_before_rules; /* the lines in the content's sources before the rules file */
+    struct hook_memory *hook_memory; /* see hooks/hook_memory.h; or NULL */
+    int64_t lines_before_rules;      /* the lines in the content's sources before the rules file */
 
     struct asker asker;     /* who is acting now; no decision may read it */
     int64_t inputs_emitted; /* in this tick */
