@@ -102,6 +102,7 @@ TABLE(4, WAITS, wait_fields, "waits", "wait", false,
     FIELD(67, WAIT_CLIPS, wait_fields, clips, "clips", type_controllers)
     FIELD(68, WAIT_EVENTS, wait_fields, events, "events", type_events)
     FIELD(72, WAIT_JOURNEY, wait_fields, journey, "journey", type_journey)
+    FIELD(74, WAIT_PURSUIT, wait_fields, pursuit, "pursuit", type_pursuit)
 )
 
 /* Keyed by entity and id. */

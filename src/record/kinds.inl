@@ -20,7 +20,7 @@
 
 STEP(ROUTE, STEP_TIMED, route_compile,
      SIM(start, route_start) SIM(stop, route_stop) SIM(resume, route_resume),
-     "route", "to", "speed", "near", "within", "face")
+     "route", "to", "speed", "near", "within", "face", "follow", "for")
 STEP(PLAY, STEP_TIMED, play_compile, SIM(start, play_start) SIM(stop, play_stop),
      "play", "sync", "skippable", "for", "ik", "also_blocks", "events")
 STEP(WAIT, STEP_TIMED, wait_compile, SIM(start, wait_start) SIM(stop, wait_stop),

@@ -341,6 +341,23 @@ STRUCT(journey,
     ITEM(journey, 1, speed, "speed", type_milli)
     ITEM(journey, 2, facing, "facing", type_maybe_milli) /* at its end */
     ITEM(journey, 3, stale, "stale", type_bool) /* only the end of its legs is still of use */
+    ITEM(journey, 4, displaced, "displaced", type_bool) /* its walker was placed elsewhere */
+)
+
+/* A lane's latest route, if that follows its target or has `for`; see sim/steps/follow.h. */
+STRUCT(pursuit,
+    ITEM(pursuit, 0, step, "step", type_int) /* the route's position; 0 if there is no pursuit */
+    ITEM(pursuit, 1, target, "target", type_text) /* NULL if it does not follow */
+    ITEM(pursuit, 2, part, "part", type_text)
+    ITEM(pursuit, 3, aim, "aim", type_point) /* the target's place that the walk was planned for */
+    ITEM(pursuit, 4, settled, "settled", type_bool) /* the target was at rest there */
+    ITEM(pursuit, 5, awaits, "awaits", type_bool) /* it has ended; a later step needs both */
+    ITEM(pursuit, 6, arrived, "arrived", type_bool) /* it has ended at something claimed */
+    ITEM(pursuit, 7, planned_us, "planned_ms", type_time)
+    ITEM(pursuit, 8, look_us, "look_ms", type_time) /* its next look at the target, or 0 */
+    ITEM(pursuit, 9, gives_up_us, "gives_up_ms", type_time) /* from `for`, or 0 */
+    ITEM(pursuit, 10, lost_us, "lost_ms", type_maybe_time) /* since when there has been no way */
+    ITEM(pursuit, 11, circles, "circles", type_int) /* plans made in a ring of followers */
 )
 
 /* Whether one listener heard one sound. */

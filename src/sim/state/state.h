@@ -12,11 +12,11 @@
 #include "sim/state/journal.h"
 
 /* Alarms due at the same instant fire in this order, and before any step starts. */
-enum alarm_rank { ALARM_ARRIVAL, ALARM_APPLY, ALARM_TIMER, ALARM_RELEASE };
+enum alarm_rank { ALARM_ARRIVAL, ALARM_APPLY, ALARM_TIMER, ALARM_RELEASE, ALARM_FOLLOW };
 
 /* A watch is an alarm that fires after everything else at its instant, and that does not keep a
  * session running. */
-enum watch_rank { WATCH_LEVEL, WATCH_OFFERS };
+enum watch_rank { WATCH_LEVEL, WATCH_OFFERS, WATCH_FOLLOW };
 
 /* A callback that is scheduled for a simulation time. */
 struct alarm {
@@ -89,6 +89,7 @@ struct entity {
     struct list busy;         /* lanes with a step in progress */
     struct list interleaving; /* lanes of `queued` whose interaction interleaves */
     struct list claims;
+    struct list followers, follows;   /* the pursuits of which it is the target, and the walker */
     struct list interactions, timers; /* those whose row has this entity's name */
     struct heap_node idle;
     struct alarm look; /* its next look at the offers */
@@ -122,6 +123,7 @@ struct lane {
     struct entity *entity; /* NULL if the lane orders only its own steps */
     struct link in_lanes, in_queued, in_busy, in_interleaving;
     struct alarm release;
+    struct follower *follower; /* the index over its pursuit, or NULL */
     struct loop_copy *copy; /* the earlier copy that it belongs to, or NULL (see schedule/lane.h) */
 };
 
@@ -211,6 +213,8 @@ struct sim {
     struct list cell_list;
     struct sight_survey *survey; /* the cache of sight.c */
     int64_t removals;
+    size_t follower_count;
+    struct upsets *upsets;             /* see steps/upset.c; empty between instants, or NULL */
     struct destinations *destinations; /* the cache of destinations.c, or NULL */
     struct sized_programs *sized;      /* that of schedule/sized_program.c, or NULL */
     struct movers *movers;             /* that of movers.c, or NULL */
