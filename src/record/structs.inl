@@ -116,6 +116,7 @@ STRUCT(binding,
     ITEM(binding, 1, part, "part", type_text)
     ITEM(binding, 2, at, "at", type_maybe_point) /* a point instead of an entity */
     ITEM(binding, 3, group, "group", type_text) /* the group that it is in; see content/groups.h */
+    ITEM(binding, 4, all, "all", type_text)     /* a tag or an entry, to be listed when it starts */
 )
 LIST(bindings, binding)
 
