@@ -3,21 +3,6 @@
 
 #include "world/solid.h"
 
-static enum status choose_goal(struct planners *planners, struct point from,
-                               const struct path_question *question, struct point *goal,
-                               bool *found, struct error *error) {
-    struct random stream = question->stream;
-    if (question->anywhere)
-        return links_random_reachable(planners->linked, from, question->reach_mm, &stream, goal,
-                                      found, error);
-    *goal = world_floor_below(planners->world, question->to);
-    *found =
-        world_on_floor(planners->world, *goal) && !world_solid_around(planners->world, *goal, 0);
-    return *found ? STATUS_OK
-                  : links_nearest_reachable(planners->linked, from, *goal, question->reach_mm, goal,
-                                            found, error);
-}
-
 enum status planners_warm(struct planners *planners, struct error *error) {
     if (planners->nav ? nav_refresh(planners->nav, error)
                       : nav_create(planners->world, &planners->nav, error))
@@ -34,9 +19,20 @@ static enum status plan(void *context, const struct path_question *question, str
         return error->status;
     link_planner_set_radius(planners->linked, question->radius_mm);
     struct point from = world_floor_below(planners->world, question->from);
-    struct point goal;
+    struct point goal = world_floor_below(planners->world, question->to);
+    if (!question->anywhere && world_on_floor(planners->world, goal) &&
+        !world_solid_around(planners->world, goal, 0)) {
+        if (links_plan(planners->linked, from, goal, way, error))
+            return error->status;
+        if (way->points.count || !question->reach_mm || !question->even_if_cut_off)
+            return STATUS_OK;
+    }
+    struct random stream = question->stream;
     bool found = false;
-    if (choose_goal(planners, from, question, &goal, &found, error))
+    if (question->anywhere ? links_random_reachable(planners->linked, from, question->reach_mm,
+                                                    &stream, &goal, &found, error)
+                           : links_nearest_reachable(planners->linked, from, goal,
+                                                     question->reach_mm, &goal, &found, error))
         return error->status;
     return found ? links_plan(planners->linked, from, goal, way, error) : STATUS_OK;
 }

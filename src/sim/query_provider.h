@@ -17,6 +17,7 @@ struct path_question {
     struct random stream;
     /* Without `anywhere`: how far from `to` the path may end, if `to` is off the floor. */
     int64_t reach_mm;
+    bool even_if_cut_off; /* `reach_mm` also applies if `to` is on floor that no path leads to */
 };
 
 struct query_provider {

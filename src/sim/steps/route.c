@@ -143,7 +143,7 @@ bool route_start(struct attempt *attempt) {
         return false;
     solid_lift(sim, role.entity);
     if (!route_goal_choose(attempt, role.entity, planning_start(sim, role.entity), &goal) ||
-        !take_way(attempt, role.entity, &goal, sim_ask_way(sim, &goal.question), &plan))
+        !take_way(attempt, role.entity, &goal, route_goal_way(sim, &goal), &plan))
         return false;
     journey->speed = step->speed ? step->speed : role.entity->kind->speed;
     journey->facing = goal.facing;
@@ -299,12 +299,12 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
     route_stop(sim, lane);
     route_put(sim, walker, from);
     goal.question.from = planning_start(sim, walker);
-    struct way way = aims_again ? (struct way){0} : sim_ask_way(sim, &goal.question);
+    struct way way = aims_again ? (struct way){0} : route_goal_way(sim, &goal);
     bool has_goal = true;
-    if (aims_again || (way.points.count < 2 && route_goal_has_choice(sim, attempt.step))) {
+    if (aims_again || (way.points.count < 2 && route_goal_has_choice(attempt.step))) {
         lane->interaction->starting = lane->fields->step;
         has_goal = route_goal_choose(&attempt, walker, goal.question.from, &goal);
-        way = has_goal ? sim_ask_way(sim, &goal.question) : way;
+        way = has_goal ? route_goal_way(sim, &goal) : way;
     }
     if (!has_goal || !take_way(&attempt, walker, &goal, way, &plan)) {
         interaction_fail(&attempt);

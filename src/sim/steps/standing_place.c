@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 #include "sim/senses/senses.h"
-#include "sim/steps/journey.h"
+#include "sim/steps/in_range.h"
 #include "world/solid_fit.h"
 #include "world/sweep.h"
 
@@ -16,12 +16,12 @@ enum {
     MORE_RINGS = 8,       /* outwards, and also inwards */
     QUEUE_PLACES = 256,
     MOST_FAILED_PATHS = 16,
-    CROWD_REACH_MM = 8000, /* for a greater `near`, looking for company costs more than a path */
+    WHOLE_RING_MM = 8000, /* on a wider ring, only the places near the best are tried */
     SIDES = 4,
 };
 
 static int64_t radius_of(const struct standing_search *search) {
-    return search->walker->kind->radius_mm;
+    return search->goal->question.radius_mm;
 }
 
 static int64_t spacing_mm(const struct standing_search *search) {
@@ -34,12 +34,11 @@ static int64_t stride_mm(const struct standing_search *search) {
 
 static bool is_taken(const struct standing_search *search, struct point at, int64_t more_mm) {
     const struct entity *const ignored[] = {search->walker, search->target};
-    return radius_of(search) &&
+    return radius_of(search) && !search->alone &&
            destinations_overlap(search->sim, at, radius_of(search) + more_mm, ignored);
 }
 
-/* Returns INT64_MAX if there is no path. */
-static int64_t walk_length_mm(const struct standing_search *search, struct point to) {
+int64_t standing_place_walk_mm(const struct standing_search *search, struct point to) {
     struct path_question question = search->goal->question;
     question.to = to;
     question.reach_mm = 0;
@@ -51,37 +50,39 @@ static struct point raised(struct point at, int64_t by_mm) {
     return point_make(at.x, at.y + by_mm, at.z);
 }
 
-/* Puts `at` on the floor. Returns whether a body fits there, with no wall between it and `seen`. */
+bool standing_place_fits(const struct standing_search *search, struct point *at) {
+    const struct world *world = search->sim->world;
+    *at = world_floor_below(world, raised(*at, level_walker_height_mm(world_level(world)) / 2));
+    return world_on_floor_for(world, *at, (int32_t)radius_of(search)) &&
+           world_has_room(world, *at, (int32_t)radius_of(search));
+}
+
+/* Puts `at` on the floor. Returns whether a body fits there, on the storey of `seen` and with no
+ * wall between. */
 static bool has_room(const struct standing_search *search, struct point seen, struct point *at) {
     const struct world *world = search->sim->world;
     int32_t half_height_mm = level_walker_height_mm(world_level(world)) / 2;
-    *at = world_floor_below(world, raised(*at, half_height_mm));
-    if (fixed_abs((int64_t)at->y - seen.y) > half_height_mm + point_ground_distance(*at, seen) ||
-        !world_on_floor_for(world, *at, (int32_t)radius_of(search)) ||
-        !world_has_room(world, *at, (int32_t)radius_of(search)))
-        return false;
-    return rays_clear(world, raised(*at, half_height_mm * 3 / 2),
-                      raised(seen, half_height_mm * 3 / 2), RAY_WALLS_AND_CLOSED_DOORS);
+    return standing_place_fits(search, at) &&
+           fixed_abs((int64_t)at->y - seen.y) <=
+               half_height_mm + point_ground_distance(*at, seen) &&
+           range_is_clear(world, *at, seen);
 }
 
-static void end_at(const struct standing_search *search, struct point at, struct point faced) {
+void standing_place_take(const struct standing_search *search, struct point at,
+                         struct point faced) {
     struct route_goal *goal = search->goal;
     goal->question.to = at;
     goal->question.reach_mm = 0;
+    goal->is_planned = false;
     int64_t heading = point_heading(at, faced, -1);
     goal->facing = heading < 0 ? (struct maybe_int){0} : SOME_INT(heading);
-}
-
-static struct point end_of(struct sim *sim, const struct way *way, int64_t short_mm) {
-    struct journey later = {0};
-    return journey_end(journey_split(sim, way, short_mm, &later.legs), &later);
 }
 
 /* ---- In a queue */
 
 static void join_queue(const struct standing_search *search) {
     struct route_goal *goal = search->goal;
-    struct way way = sim_ask_way(search->sim, &goal->question);
+    struct way way = route_goal_way(search->sim, goal);
     if (way.points.count < 2)
         return;
     int64_t shortfall_mm = route_goal_shortfall_mm(goal, way.points);
@@ -89,7 +90,7 @@ static void join_queue(const struct standing_search *search) {
     int64_t short_mm = fixed_max(shortfall_mm, 0);
     for (int i = 0; i < QUEUE_PLACES && short_mm < length_mm; i++) {
         short_mm += stride_mm(search);
-        if (!is_taken(search, end_of(search->sim, &way, short_mm), ELBOW_ROOM_MM)) {
+        if (!is_taken(search, route_goal_end(search->sim, &way, short_mm), ELBOW_ROOM_MM)) {
             goal->near_mm += short_mm - shortfall_mm;
             goal->facing = (struct maybe_int){0};
             return;
@@ -173,11 +174,11 @@ static bool try_beside(struct beside_search *beside, int64_t gap_mm) {
         if (reached_sides >> place.side & 1 || !has_room(search, place.faced, &place.at) ||
             (beside->shuns_others && is_taken(search, place.at, ELBOW_ROOM_MM)))
             continue;
-        int64_t length_mm = walk_length_mm(search, place.at);
+        int64_t length_mm = standing_place_walk_mm(search, place.at);
         beside->failures += length_mm == INT64_MAX;
         reached_sides |= (unsigned)(length_mm != INT64_MAX) << place.side;
         if (length_mm < least_mm)
-            end_at(search, place.at, place.faced);
+            standing_place_take(search, place.at, place.faced);
         least_mm = fixed_min(least_mm, length_mm);
     }
     return reached_sides != 0;
@@ -206,7 +207,6 @@ bool standing_place_beside(const struct standing_search *search, const struct so
 
 struct ring_search {
     const struct standing_search *search;
-    struct point seen;  /* the target, or the floor nearest to one that is in a wall */
     int64_t heading;    /* from the target to where the walk would have ended */
     int64_t longest_mm; /* of a walk that is not a long way round */
     int failures;
@@ -216,7 +216,7 @@ static bool try_ring(struct ring_search *ring, int64_t distance_mm) {
     const struct standing_search *search = ring->search;
     struct point target = search->goal->target;
     int64_t step = fixed_max(fixed_heading(stride_mm(search), distance_mm), 1);
-    if (distance_mm <= CROWD_REACH_MM)
+    if (distance_mm <= WHOLE_RING_MM)
         step = fixed_max(step, FULL_TURN / (2 * PLACES_EACH_WAY));
     for (int64_t i = 0; i <= INT64_C(2) * PLACES_EACH_WAY && ring->failures < MOST_FAILED_PATHS;
          i++) {
@@ -226,11 +226,11 @@ static bool try_ring(struct ring_search *ring, int64_t distance_mm) {
         struct point at =
             point_offset(target, fixed_wrap_angle(ring->heading + (i % 2 ? turn : -turn)),
                          point_make(0, 0, distance_mm));
-        if (is_taken(search, at, ELBOW_ROOM_MM) || !has_room(search, ring->seen, &at) ||
+        if (is_taken(search, at, ELBOW_ROOM_MM) || !has_room(search, target, &at) ||
             is_taken(search, at, ELBOW_ROOM_MM))
             continue;
-        if (walk_length_mm(search, at) <= ring->longest_mm + 4 * distance_mm) {
-            end_at(search, at, target);
+        if (standing_place_walk_mm(search, at) <= ring->longest_mm + 4 * distance_mm) {
+            standing_place_take(search, at, target);
             search->goal->near_mm = 0;
             return true;
         }
@@ -239,21 +239,13 @@ static bool try_ring(struct ring_search *ring, int64_t distance_mm) {
     return false;
 }
 
-void standing_place_apart(const struct standing_search *search) {
-    const struct route_goal *goal = search->goal;
-    int64_t near_mm = goal->near_mm;
-    if (near_mm <= CROWD_REACH_MM && !is_taken(search, goal->target, near_mm))
-        return;
-    struct way way = sim_ask_way(search->sim, &goal->question);
-    if (way.points.count < 2)
-        return;
-    struct point end = end_of(search->sim, &way, route_goal_shortfall_mm(goal, way.points));
+void standing_place_apart(const struct standing_search *search, int64_t near_mm) {
+    struct route_goal *goal = search->goal;
+    struct way way = route_goal_way(search->sim, goal);
+    struct point end = route_goal_end(search->sim, &way, route_goal_shortfall_mm(goal, way.points));
     if (!is_taken(search, end, 0))
         return;
-    struct point seen = world_on_floor(search->sim->world, goal->target)
-                            ? goal->target
-                            : way.points.items[way.points.count - 1];
-    struct ring_search ring = {search, seen, point_heading(goal->target, end, 0),
+    struct ring_search ring = {search, point_heading(goal->target, end, 0),
                                points_length(way.points), 0};
     int64_t first_mm = fixed_min(near_mm - 1, point_ground_distance(goal->target, end));
     int64_t spacing = spacing_mm(search) + SOLID_TOUCH_MM;
