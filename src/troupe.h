@@ -138,14 +138,18 @@ typedef enum troupe_value_kind {
     TROUPE_NONE = 0, /* no such variable */
     TROUPE_NUMBER = 1,
     TROUPE_BOOL = 2,
-    TROUPE_TEXT = 3
+    TROUPE_TEXT = 3,
+    TROUPE_LIST = 4,  /* read its items with troupe_value_item */
+    TROUPE_ENTITY = 5 /* only for setting a variable: an entity reads as TROUPE_TEXT, its name */
 } troupe_value_kind;
 
 /* What a variable holds. */
 typedef struct troupe_value {
     troupe_value_kind kind;
-    int64_t number;   /* in thousandths; 0 or 1 for a boolean */
-    const char *text; /* only for TROUPE_TEXT */
+    /* A number, in thousandths; 0 or 1 for a boolean; how many items a list has; or for text, 1 if
+     * the variable holds the entity of that name. */
+    int64_t number;
+    const char *text; /* text, an entity's name, or a list as JSON; otherwise NULL */
 } troupe_value;
 
 typedef struct troupe_var {
@@ -359,6 +363,8 @@ typedef struct troupe_state {
     size_t entity_count;
     const troupe_door *const *doors; /* sorted by name */
     size_t door_count;
+    const troupe_var *vars; /* the scenario's top-level variables, sorted by name */
+    size_t var_count;
 } troupe_state;
 
 /* ---- Hooks: the game's rules, in C */
@@ -672,6 +678,19 @@ TROUPE_API troupe_status troupe_read_entity(troupe_session *session, troupe_view
  *   Returns  The value. Its kind is TROUPE_NONE if there is no such variable, or an argument is
  *            NULL. */
 TROUPE_API troupe_value troupe_entity_var(const troupe_entity *entity, const char *name);
+
+/* Finds one of the scenario's top-level variables. Any thread.
+ *   state    A state that the library returned, or NULL.
+ *   name     The variable's name, or NULL.
+ *   Returns  The value. Its kind is TROUPE_NONE if there is no such variable, or an argument is
+ *            NULL. */
+TROUPE_API troupe_value troupe_state_var(const troupe_state *state, const char *name);
+
+/* Reads one item of a list. Any thread.
+ *   list     A value that the library returned, and that is still valid.
+ *   index    The item's place, from 0.
+ *   Returns  The item. Its kind is TROUPE_NONE if the value is not a list, or has no such item. */
+TROUPE_API troupe_value troupe_value_item(troupe_value list, size_t index);
 
 /* ---- What a hook may do
  *

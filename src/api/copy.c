@@ -51,20 +51,6 @@ static const char *word(const struct type *type, int64_t number) {
     return (uint64_t)number < type->count ? type->names[number] : NULL;
 }
 
-troupe_var *api_vars(struct arena *arena, struct vars vars, int64_t at_us) {
-    troupe_var *copy = vars.count ? arena_alloc(arena, vars.count, sizeof *copy) : NULL;
-    for (size_t i = 0; i < vars.count; i++) {
-        struct var var = trend_advance(vars.items[i], at_us);
-        copy[i] = (troupe_var){.name = api_text(arena, var.name),
-                               .value = {(troupe_value_kind)var.value.kind, var.value.number,
-                                         api_text(arena, var.value.text)},
-                               .rate = maybe(var.trend.rate).value,
-                               .min = maybe(var.trend.min),
-                               .max = maybe(var.trend.max)};
-    }
-    return copy;
-}
-
 static const troupe_voice *voice_of(struct arena *arena, const struct direction *direction) {
     troupe_voice *voice = NEW(arena, troupe_voice);
     *voice = (troupe_voice){.action = direction->words[VOICE_ACTION],

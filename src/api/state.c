@@ -184,12 +184,3 @@ troupe_status troupe_read_entity(troupe_session *session, troupe_view view, cons
         *entity = state->entities[0];
     return status;
 }
-
-troupe_value troupe_entity_var(const troupe_entity *entity, const char *name) {
-    struct normal_room room;
-    name = normal_name(name, &room);
-    for (size_t i = 0; entity && name && i < entity->var_count; i++)
-        if (!strcmp(entity->vars[i].name, name))
-            return entity->vars[i].value;
-    return (troupe_value){TROUPE_NONE, 0, NULL};
-}

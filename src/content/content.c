@@ -13,7 +13,7 @@ const struct keys keys_scenario = {
     .words = WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level",
                    "clips", "sounds", "objects", "actors", "interactions", "script", "stalls",
                    "catch_up", "avoidance", "doors", "listener", "bed", "rules", "expect",
-                   "characters", "materials", "zones", "on_error", "links")};
+                   "characters", "materials", "zones", "on_error", "links", "vars")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
@@ -174,6 +174,7 @@ static void compile(void *context) {
     characters_compile(compiler, content, root);
     cast_compile(compiler, content, root);
     doors_compile(in, content, root);
+    vars_declare_world(in, content, root);
     links_compile(compiler, content, node_get(root, "links"));
     read_listener(in, content, node_get(root, "listener"));
     read_interactions(compiler, content, root);

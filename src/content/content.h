@@ -85,7 +85,8 @@ struct condition {
     struct wanted {
         bool given;
         struct value value; /* VALUE_NONE for null */
-    } is, is_not;
+        struct refs refs;   /* what its entities stand for; see compile/values.h */
+    } is, is_not, has;
 };
 
 /* Needs' names are interned, so they can be compared by address. */
@@ -202,6 +203,7 @@ struct content {
     int64_t longest_look_period;      /* in ticks; 0 if nothing has sight */
     struct map sought;                /* the union of every sight's `named` */
     LIST_OF(struct cast_member) cast; /* in the order written */
+    const struct kind *world; /* only `name` and the top-level `vars`; NULL if there are none */
     LIST_OF(struct door_def) doors;   /* door n is item n - 1 */
     const char *listener;             /* a cast member's name, or NULL */
     const struct sound *bed;          /* or NULL */

@@ -9,7 +9,7 @@
  * are checked against these. */
 struct assigned_types {
     bool number; /* or null, which counts as 0 */
-    bool text, boolean;
+    bool text, boolean, list, entity;
     /* The first unquoted `yes` or `on`, and `no` or `off`. They are text, but look like booleans.
      */
     struct yes_or_no {

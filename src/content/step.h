@@ -17,13 +17,24 @@ struct position {
 
 /* What a step names. */
 struct ref {
-    enum ref_kind { REF_NONE, REF_ROLE, REF_ENTITY, REF_POINT, REF_RANDOM, REF_GROUP } kind;
+    enum ref_kind {
+        REF_NONE,
+        REF_ROLE,
+        REF_ENTITY,
+        REF_POINT,
+        REF_RANDOM,
+        REF_GROUP,
+        REF_VAR
+    } kind;
     size_t role;        /* REF_ROLE: an index into the program's roles */
     const char *entity; /* REF_ENTITY */
     const char
         *part; /* of a role or entity; a role's is checked when the interaction is requested */
     struct point at;             /* REF_POINT */
     const struct roster *roster; /* REF_GROUP, which only a call has; see groups.h */
+    /* REF_VAR: the entity that a variable holds when the step starts. It has no lane. */
+    const struct ref *owner;
+    const char *var;
 };
 
 struct refs {
@@ -168,7 +179,9 @@ struct program {
      * Both are 0 for a bare step. */
     uint64_t steps_hash, on_cancel_hash;
     const struct grouping *grouping; /* NULL unless it has `groups`; see groups.h */
-    struct role_use *uses;           /* for the compiler: what each declared role may be bound to */
+    struct refs
+        held; /* the declared roles, or a bare step's entities, that its `set` steps store */
+    struct role_use *uses; /* for the compiler: what each declared role may be bound to */
 };
 
 enum command_kind {

@@ -44,15 +44,6 @@ static bool as_text(struct decoder *decoder, const struct token *token, const ch
     return copy && memcpy(copy, token->data, size);
 }
 
-static bool as_value(struct decoder *decoder, const struct token *token, struct value *value) {
-    if (token->kind == TOKEN_BOOL) {
-        *value = (struct value){.kind = VALUE_BOOL, .number = (int64_t)token->number};
-        return true;
-    }
-    value->kind = token->kind == TOKEN_TEXT ? VALUE_TEXT : VALUE_NUMBER;
-    return as_int(token, &value->number) || as_text(decoder, token, &value->text);
-}
-
 static bool add_coordinate(struct decoder *decoder, int32_t *coordinate) {
     struct token token;
     int64_t change = 0;
@@ -120,6 +111,36 @@ static bool as_struct(struct decoder *decoder, const struct type *type, void *va
         next = i + 1;
     }
     return key.kind == TOKEN_BREAK;
+}
+
+static bool as_entity(struct decoder *decoder, struct value *value) {
+    static const struct member name[] = {{0, "entity", &type_text, offsetof(struct value, text)}};
+    static const struct type entity = STRUCT_TYPE(value, name);
+    value->kind = VALUE_ENTITY;
+    return as_struct(decoder, &entity, value) && value->text;
+}
+
+static bool as_items(struct decoder *decoder, const struct token *token, struct value *value) {
+    value->kind = VALUE_LIST;
+    if (!as_list(decoder, token, &type_value, &value->list))
+        return false;
+    for (size_t i = 0; i < value->list.count; i++)
+        if (value->list.items[i].kind == VALUE_NONE || value->list.items[i].kind == VALUE_LIST)
+            return false;
+    return true;
+}
+
+static bool as_value(struct decoder *decoder, const struct token *token, struct value *value) {
+    if (token->kind == TOKEN_MAP)
+        return as_entity(decoder, value);
+    if (token->kind == TOKEN_ARRAY)
+        return as_items(decoder, token, value);
+    if (token->kind == TOKEN_BOOL) {
+        *value = (struct value){.kind = VALUE_BOOL, .number = (int64_t)token->number};
+        return true;
+    }
+    value->kind = token->kind == TOKEN_TEXT ? VALUE_TEXT : VALUE_NUMBER;
+    return as_int(token, &value->number) || as_text(decoder, token, &value->text);
 }
 
 static bool as_type(struct decoder *decoder, const struct token *token, const struct type *type,

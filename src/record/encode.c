@@ -72,11 +72,23 @@ static void put_points(struct bytes *out, const struct point *points, size_t cou
     }
 }
 
+/* An entity is the map {0: name}, which tells it from text. */
+static void put_entity(struct bytes *out, const char *name) {
+    codec_open_map(out);
+    put_key(out, 0);
+    put_text(out, name);
+    codec_close_map(out);
+}
+
 static void put_value(struct bytes *out, const struct value *value) {
     if (value->kind == VALUE_TEXT)
         put_text(out, value->text);
     else if (value->kind == VALUE_BOOL)
         put_bool(out, value->number != 0);
+    else if (value->kind == VALUE_ENTITY)
+        put_entity(out, value->text);
+    else if (value->kind == VALUE_LIST)
+        codec_put(out, &type_values, &value->list);
     else
         put_int(out, value->number);
 }

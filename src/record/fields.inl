@@ -81,6 +81,8 @@ TABLE(3, INTERACTIONS, interaction_fields, "interactions", "interaction", false,
     /* If its actor chose it from an offer: who offered it, and the needs that it satisfies. */
     FIELD(63, INTERACTION_OFFERER, interaction_fields, offerer, "offerer", type_text)
     FIELD(64, INTERACTION_SATISFIES, interaction_fields, satisfies, "satisfies", type_vars)
+    /* The entities that its steps will store in variables, as they were when it was requested. */
+    FIELD(78, INTERACTION_PINS, interaction_fields, pins, "pins", type_pins)
 )
 
 /* One lane of an interaction: one role's progress through the steps. Keyed by the interaction's
@@ -117,6 +119,11 @@ TABLE(5, TIMERS, timer_fields, "timers", "timer", false,
     /* The operation that the timer belongs to, and the index of that operation's event. */
     FIELD(44, TIMER_SOURCE, timer_fields, source, "source", type_int)
     FIELD(45, TIMER_EVENT, timer_fields, event, "event", type_int)
+    /* The items that a `set` appends to lists, and takes from them. */
+    FIELD(75, TIMER_APPEND, timer_fields, append, "append", type_vars)
+    FIELD(76, TIMER_TAKE, timer_fields, take, "take", type_vars)
+    /* The entities that it will store in variables, as they were when it was set. */
+    FIELD(77, TIMER_PINS, timer_fields, pins, "pins", type_pins)
 )
 
 /* One row. From `ops` to `demolitions`, each field counts the ids that have been given out. */

@@ -37,7 +37,8 @@ STEP(VOICE, STEP_INSTANT, voice_compile_step, SIM(prepare, voice_prepare),
 STEP(SPAWN, STEP_INSTANT, spawn_compile, SIM(prepare, spawn_prepare),
      "spawn", "like", "to", "face", "as")
 STEP(REMOVE, STEP_INSTANT, remove_compile, SIM(prepare, remove_prepare), "remove", NULL)
-STEP(SET, STEP_INSTANT, set_compile, SIM(prepare, set_prepare), "set", "vars", "add", "does")
+STEP(SET, STEP_INSTANT, set_compile, SIM(prepare, set_prepare), "set", "vars", "add", "does",
+     "append", "take")
 STEP(DOOR, STEP_INSTANT, door_compile, SIM(prepare, door_prepare), "door", "open", "locked")
 STEP(DEMOLISH, STEP_INSTANT, demolish_compile, SIM(prepare, demolish_prepare), "demolish", "radius")
 STEP(TUNE, STEP_INSTANT, tune_compile, SIM(prepare, tune_prepare),

@@ -33,6 +33,13 @@ STRUCT(var,
 )
 LIST(vars, var)
 
+/* Ties a name to the entity that had it, by that entity's `born`. See sim/state/holders.h. */
+STRUCT(pin,
+    ITEM(pin, 0, entity, "entity", type_text)
+    ITEM(pin, 1, born, "born", type_int)
+)
+LIST(pins, pin)
+
 /* A timeline on which operations queue in the renderer. It belongs to an entity; or, if `entity` is
  * NULL, it is temporary channel number `slot` of operation `op`. */
 STRUCT(channel,

@@ -1,7 +1,7 @@
 /* The arithmetic of trends. */
 #include "record/trend.h"
 
-#include "base/text.h"
+#include "record/value.h"
 
 #define MILLION INT64_C(1000000)
 /* A billionth a second for a microsecond is one unit of `carry`; this many make a thousandth. */
@@ -78,8 +78,7 @@ static bool same_bound(struct maybe_int a, struct maybe_int b) {
 bool trend_agree(struct var a, struct var b) {
     a = trend_advance(a, b.trend.since_us);
     b = trend_advance(b, a.trend.since_us);
-    return a.value.kind == b.value.kind && a.value.number == b.value.number &&
-           text_equal(a.value.text, b.value.text) && a.trend.rate.value == b.trend.rate.value &&
+    return value_equal(a.value, b.value) && a.trend.rate.value == b.trend.rate.value &&
            a.trend.carry == b.trend.carry && same_bound(a.trend.min, b.trend.min) &&
            same_bound(a.trend.max, b.trend.max);
 }

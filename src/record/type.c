@@ -23,6 +23,7 @@ SIMPLE_TYPE(point, FORM_POINT, struct point, 3);
 SIMPLE_TYPE(maybe_point, FORM_MAYBE_POINT, struct maybe_point, 3);
 SIMPLE_TYPE(points, FORM_POINTS, struct points, 3);
 SIMPLE_TYPE(value, FORM_VALUE, struct value, 3);
+const struct type type_values = LIST_TYPE("values", &type_value);
 const struct type type_ints = LIST_TYPE("ints", &type_int);
 const struct type type_levels = LIST_TYPE("levels", &type_milli);
 const struct type type_times = LIST_TYPE("times", &type_time);
@@ -77,6 +78,8 @@ static void own(struct pool *pool, const struct type *type, void *value) {
     const char **text = text_in(type, value);
     if (text)
         *text = pool_copy_text(pool, *text);
+    if (type->form == FORM_VALUE)
+        own(pool, &type_values, &((struct value *)value)->list);
     for (size_t i = 0; type->members && i < type->count; i++)
         if (may_point(type->members[i].type))
             own(pool, type->members[i].type, (char *)value + type->members[i].offset);
@@ -101,6 +104,8 @@ void type_free(struct pool *pool, const struct type *type, void *value) {
     const char **text = text_in(type, value);
     if (text)
         pool_free(pool, *text);
+    if (type->form == FORM_VALUE && ((struct value *)value)->list.count)
+        type_free(pool, &type_values, &((struct value *)value)->list);
     for (size_t i = 0; type->members && i < type->count; i++)
         if (may_point(type->members[i].type))
             type_free(pool, type->members[i].type, (char *)value + type->members[i].offset);

@@ -34,11 +34,25 @@ struct maybe_point {
 #define SOME_INT(number) ((struct maybe_int){true, number})
 #define SOME_POINT(point) ((struct maybe_point){true, point})
 
-/* The value of a scenario variable. */
+struct values {
+    const struct value *items;
+    size_t count;
+};
+
+/* The value of a scenario variable. The members that its kind does not use are zero. See value.h.
+ */
 struct value {
-    enum value_kind { VALUE_NONE, VALUE_NUMBER, VALUE_BOOL, VALUE_TEXT } kind;
-    int64_t number; /* in thousandths; 0 or 1 for a boolean */
-    const char *text;
+    enum value_kind {
+        VALUE_NONE,
+        VALUE_NUMBER,
+        VALUE_BOOL,
+        VALUE_TEXT,
+        VALUE_LIST,
+        VALUE_ENTITY
+    } kind;
+    int64_t number;     /* in thousandths; 0 or 1 for a boolean */
+    const char *text;   /* or an entity's name */
+    struct values list; /* no item is null or a list */
 };
 
 /* How a value is held in C. */
@@ -105,6 +119,7 @@ MANIFEST_TYPE(type_bool, bool);
 MANIFEST_TYPE(type_text, const char *);
 MANIFEST_TYPE(type_point, struct point);
 MANIFEST_TYPE(type_value, struct value);
+MANIFEST_TYPE(type_values, struct values);
 MANIFEST_TYPE(type_maybe_int, struct maybe_int);
 MANIFEST_TYPE(type_maybe_time, struct maybe_int);
 MANIFEST_TYPE(type_maybe_milli, struct maybe_int);

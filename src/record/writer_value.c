@@ -43,6 +43,8 @@ static void put_variable(struct writer *writer, const char *key, const struct va
         writer_decimal(writer, key, value->number, type_value.places);
     else if (value->kind == VALUE_BOOL)
         writer_bool(writer, key, value->number);
+    else if (value->kind == VALUE_LIST)
+        put_list(writer, key, &type_value, type_list(&value->list));
     else
         writer_text(writer, key, value->text);
 }

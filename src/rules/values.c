@@ -189,13 +189,14 @@ static int vars_set(lua_State *lua) {
     struct var var = {.name = values_text(lua, 2)};
     int type = lua_type(lua, 3);
     if (type == LUA_TNUMBER)
-        var.value = (struct value){VALUE_NUMBER, values_scaled(lua, 3, FIXED_ONE), NULL};
+        var.value =
+            (struct value){.kind = VALUE_NUMBER, .number = values_scaled(lua, 3, FIXED_ONE)};
     else if (type == LUA_TBOOLEAN)
-        var.value = (struct value){VALUE_BOOL, lua_toboolean(lua, 3), NULL};
+        var.value = (struct value){.kind = VALUE_BOOL, .number = lua_toboolean(lua, 3)};
     else if (type == LUA_TSTRING)
-        var.value = (struct value){VALUE_TEXT, 0, values_text(lua, 3)};
+        var.value = (struct value){.kind = VALUE_TEXT, .text = values_text(lua, 3)};
     else if (values_entity(lua, 3))
-        var.value = (struct value){VALUE_TEXT, 0, values_entity(lua, 3)};
+        var.value = (struct value){.kind = VALUE_TEXT, .text = values_entity(lua, 3)};
     else if (type != LUA_TNIL)
         machine_fail(lua, "a variable holds a number, text or a boolean, not a %s",
                      lua_typename(lua, type));

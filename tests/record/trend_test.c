@@ -4,7 +4,7 @@
 #include "support/test.h"
 
 static struct var moving(int64_t number, int64_t rate) {
-    return (struct var){"v", {VALUE_NUMBER, number, NULL}, {.rate = SOME_INT(rate)}};
+    return (struct var){"v", {.kind = VALUE_NUMBER, .number = number}, {.rate = SOME_INT(rate)}};
 }
 
 /* 0.001157407 * 86,400 = 99.9999648 */

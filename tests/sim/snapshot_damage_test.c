@@ -252,8 +252,9 @@ static void spoil(struct edit *edit, const struct type *type, void *value) {
     else if (type->form == FORM_MAYBE_POINT)
         *place = (struct maybe_point){coin, wrong_point(edit, place->value)};
     else if (type->form == FORM_VALUE)
-        *(struct value *)value = coin ? (struct value){VALUE_NUMBER, wrong_number(edit, 0), NULL}
-                                      : (struct value){VALUE_TEXT, 0, "text"};
+        *(struct value *)value =
+            coin ? (struct value){.kind = VALUE_NUMBER, .number = wrong_number(edit, 0)}
+                 : (struct value){.kind = VALUE_TEXT, .text = "text"};
     else if (type->form == FORM_LIST || type->form == FORM_POINTS)
         spoil_list(edit, type->item ? type->item : &type_point, value);
     else if (type->form == FORM_STRUCT)

@@ -301,7 +301,7 @@ TEST_EACH(cues_give_what_a_search_of_them_gives_at_any_time, BATCHES) {
 
 static void apply_cues_round_a_respawn(void *context) {
     struct comparison *run = context;
-    static const struct var mood = {.name = "mood", .value = {VALUE_TEXT, 0, "calm"}};
+    static const struct var mood = {.name = "mood", .value = {.kind = VALUE_TEXT, .text = "calm"}};
     const struct cue cues[] = {
         {CUE_SPAWN, .actor = "ann", .at.set = true, .vars = {&mood, 1}},
         {CUE_CLIP, .actor = "ann", .op = 1, .clip = "wave"},

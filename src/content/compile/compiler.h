@@ -92,6 +92,7 @@ enum ref_allows {
     ALLOW_POINT = 2,
     ALLOW_RANDOM = 4,
     ALLOW_NONE = 8,
+    ALLOW_WORLD = 64, /* the owner of the top-level `vars` */
     ALLOW_PLACE = ALLOW_PART | ALLOW_POINT,
 };
 
@@ -203,6 +204,8 @@ extern const struct keys keys_variable;
 
 struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use);
 void vars_declare(struct reader *in, struct node *map, struct kind *kind);
+/* Compiles the top-level `vars`. Call it after compiling the cast and the doors. */
+void vars_declare_world(struct reader *in, struct content *content, const struct node *root);
 
 /* ---- variables.c: the types that each variable is assigned. See names.h. */
 

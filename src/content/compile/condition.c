@@ -61,7 +61,7 @@ static void read_variable(struct scope *scope, const struct node *node,
 static struct wanted read_wanted(struct reader *in, const struct node *map, const char *key,
                                  const char *var) {
     struct node *node = node_get(map, key);
-    return node ? (struct wanted){true, value_compile(in, node, var, false)} : (struct wanted){0};
+    return node ? (struct wanted){.given = true, .value = value_compile(in, node, var, false)} : (struct wanted){0};
 }
 
 static void refuse_word(struct compiler *compiler, const struct condition *condition,

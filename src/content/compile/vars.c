@@ -1,5 +1,6 @@
 /* Variables, as an entity declares them and as a `set` changes them. */
 #include "content/compile/compiler.h"
+#include "record/value.h"
 
 const struct keys keys_variable = {.owner = "a variable",
                                    .words = WORDS("value", "rate", "min", "max", "levels")};
@@ -10,9 +11,10 @@ static const struct range range_rate = {TREND_RATE_PLACES, -TREND_RATE_LIMIT, TR
 struct value value_compile(struct reader *in, struct node *node, const char *name,
                            bool numbers_only) {
     if (numbers_only || node_is_number(node))
-        return (struct value){VALUE_NUMBER, node_number(in, node, name, &range_variable), NULL};
+        return (struct value){.kind = VALUE_NUMBER,
+                              .number = node_number(in, node, name, &range_variable)};
     if (node_is_boolean(node))
-        return (struct value){VALUE_BOOL, node_boolean(in, node, name), NULL};
+        return (struct value){.kind = VALUE_BOOL, .number = node_boolean(in, node, name)};
     if (node_take_null(in, node))
         return (struct value){0};
     if (node->meaning == NODE_NO_COLON)
@@ -23,7 +25,8 @@ struct value value_compile(struct reader *in, struct node *node, const char *nam
     if (node->form != NODE_SCALAR)
         reader_fail(in, node->at, "the variable %s must be a number, text, true, false or null",
                     name);
-    return (struct value){VALUE_TEXT, 0, reader_keep_text(in, node->at, node_text(in, node, name))};
+    return (struct value){.kind = VALUE_TEXT,
+                          .text = reader_keep_text(in, node->at, node_text(in, node, name))};
 }
 
 static struct ints read_levels(struct reader *in, struct node *node) {
@@ -57,7 +60,8 @@ static void read_trend(struct reader *in, struct node *map, enum vars_use use, s
         reader_fail(in, node_get(map, "value")->at, "the value of %s is outside its min and max",
                     var->name);
     if (value.set || use == VARS_DECLARE)
-        var->value = (struct value){VALUE_NUMBER, trend_bound(trend, value.value), NULL};
+        var->value =
+            (struct value){.kind = VALUE_NUMBER, .number = trend_bound(trend, value.value)};
 }
 
 struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use) {
@@ -89,6 +93,16 @@ void vars_declare(struct reader *in, struct node *map, struct kind *kind) {
     for (size_t i = 0; i < all.count; i++)
         if (all.items[i].value.kind != VALUE_NONE)
             vars[kind->vars.count++] = all.items[i];
+}
+
+void vars_declare_world(struct reader *in, struct content *content, const struct node *root) {
+    struct node *map = node_get(root, "vars");
+    if (!map)
+        return;
+    struct kind *world = reader_keep(in, map->at, 1, sizeof *world);
+    world->name = WORLD_NAME;
+    vars_declare(in, map, world);
+    content->world = world;
 }
 
 const struct var *vars_find(struct vars vars, const char *name) {

@@ -131,8 +131,8 @@ static void satisfy(struct sim *sim, const struct interaction *interaction) {
             if (var.value.kind != VALUE_NUMBER)
                 continue;
             int64_t relief = choice_relief(need, &var, amounts.items[i].value.number);
-            adds[count++] =
-                (struct var){.name = need->name, .value = {VALUE_NUMBER, -relief, NULL}};
+            adds[count++] = (struct var){.name = need->name,
+                                         .value = {.kind = VALUE_NUMBER, .number = -relief}};
         }
     }
     struct timer_fields effect = {

@@ -33,6 +33,9 @@ static void populate(struct sim *sim) {
         lanes_wake(sim, entity);
         arena_reset(&sim->scratch);
     }
+    if (sim->content->world)
+        entity_set_vars(sim, entity_named(sim, sim->content->world->name),
+                        sim->content->world->vars);
     doors_populate(sim);
     hook_raise(sim, &(struct hook_call){.kind = HOOK_START});
     journal_flush(&sim->journal);

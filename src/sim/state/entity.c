@@ -2,6 +2,7 @@
 #include "sim/state/entity.h"
 
 #include "base/decimal.h"
+#include "record/value.h"
 #include "sim/autonomy/autonomy.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
@@ -18,6 +19,7 @@ struct entity *entity_named(struct sim *sim, const char *name) {
         return entity;
     entity = POOL_NEW(&sim->pool, struct entity);
     entity->name = pool_copy_text(&sim->pool, name);
+    entity->is_world = sim->content->world && strcmp(name, WORLD_NAME) == 0;
     map_put_text(&sim->pool, &sim->entities, entity->name, entity);
     list_append(&sim->entity_list, &entity->in_sim);
     return entity;

@@ -34,6 +34,13 @@ void entity_offer_name(struct sim *sim, struct entity *entity);
 /* The start of the reason when a step fails because of its `add`. */
 #define SET_CANNOT_ADD "cannot add to"
 
+/* Returns whether the entity is alive, or is the `world` that has the top-level `vars`. */
+static inline bool entity_has_vars(const struct entity *entity) {
+    return entity_is_alive(entity) || (entity && entity->is_world);
+}
+
+/* Returns the entity of that name if entity_has_vars, and otherwise NULL. */
+struct entity *variable_owner(const struct sim *sim, const char *name);
 /* Returns a variable's value at this instant, or VALUE_NONE if there is no such variable. */
 struct value entity_var(const struct sim *sim, const struct entity *entity, const char *name);
 /* Also returns its trend, which is valid until the variable is written. */

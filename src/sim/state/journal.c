@@ -69,7 +69,7 @@ static uint64_t put_cell(struct journal *journal, const struct row *row, size_t 
     codec_put_number(cells, field->key);
     bool is_default = type_is_default(field->type, value);
     if (is_default)
-        codec_put(cells, &type_value, &(struct value){VALUE_NONE, 0, NULL});
+        codec_put(cells, &type_value, &(struct value){0});
     else
         codec_put(cells, field->type, value);
     if (cells->failed)

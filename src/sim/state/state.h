@@ -57,8 +57,16 @@ struct solid_body {
     struct link in_new;
 };
 
-/* There is one for every name that has been used, so that steps can queue on an entity that is not
- * spawned yet. */
+/* An entity's variables. See variable.h. */
+struct variable_set {
+    struct list all; /* oldest first */
+    size_t count;
+    struct map by_name; /* all of them, or none */
+};
+
+/* There is one for every name that is in use, so that steps can queue on an entity that is not
+ * spawned yet. Between ticks, forget.c frees those whose name is in no row. So a pointer to one may
+ * be kept only while a row has its name, as a key or as any text, or forget.c must know of it. */
 struct entity {
     const char *name;
     struct row *row; /* NULL while no entity has the name, as are `fields` and `kind` */
@@ -71,7 +79,10 @@ struct entity {
     struct row *door; /* instead of `row`, if the name is a door's */
 
     struct solid_body *body; /* or NULL */
-    VEC(struct variable *) vars;
+    struct variable_set vars;
+    struct list holders; /* the variables that hold it; see holders.c */
+    bool is_world;       /* it has the top-level `vars`, and never a row or a lane */
+    bool in_use;         /* only within forget.c */
     struct row *route;
     struct route_fields route_copy; /* a copy of the route's fields, with a walk's times computed */
     int64_t *times_us;              /* holds those times */
@@ -215,6 +226,7 @@ struct sim {
     int64_t removals;
     size_t follower_count;
     struct upsets *upsets;             /* see steps/upset.c; empty between instants, or NULL */
+    size_t names_kept;                 /* how many entities forget.c last left */
     struct destinations *destinations; /* the cache of destinations.c, or NULL */
     struct sized_programs *sized;      /* that of schedule/sized_program.c, or NULL */
     struct movers *movers;             /* that of movers.c, or NULL */

@@ -1,33 +1,41 @@
 /* Variables and their trends. A row is written when the variable is set and when it reaches a
- * level, so the time of its next level follows from the row alone. */
-#include "sim/state/entity.h"
+ * level, so the time of its next level follows from the row alone. A variable that is cleared has
+ * no row. */
+#include "sim/state/variable.h"
+
+#include "record/value.h"
 
 #include <string.h>
 
-enum { PLACE_BITS = 24 };
-
-struct variable {
-    struct row *row;
-    struct entity *entity;
-    int64_t place; /* its index among its entity's variables, oldest first */
-    struct alarm level;
+enum {
+    PLACE_BITS = 24,
+    MOST_UNINDEXED = 8, /* an entity with more variables has a map of them */
 };
 
-static struct var as_written(const struct variable *variable) {
+struct var variable_as_written(const struct variable *variable) {
     const struct var_fields *fields = variable->row->fields;
     return (struct var){variable->row->key.name, fields->value, fields->trend};
 }
 
 static struct variable *find(const struct entity *entity, const char *name) {
-    for (size_t i = 0; i < entity->vars.count; i++)
-        if (strcmp(entity->vars.items[i]->row->key.name, name) == 0)
-            return entity->vars.items[i];
+    if (entity->vars.by_name.count)
+        return map_get_text(&entity->vars.by_name, name);
+    LIST_EACH (variable, &entity->vars.all, struct variable, in_entity) {
+        if (strcmp(variable->row->key.name, name) == 0)
+            return variable;
+    }
     return NULL;
+}
+
+struct entity *variable_owner(const struct sim *sim, const char *name) {
+    struct entity *entity = name ? map_get_text(&sim->entities, name) : NULL;
+    return entity_has_vars(entity) ? entity : NULL;
 }
 
 struct var entity_whole_var(const struct sim *sim, const struct entity *entity, const char *name) {
     const struct variable *variable = find(entity, name);
-    return variable ? trend_advance(as_written(variable), sim->now_us) : (struct var){.name = name};
+    return variable ? trend_advance(variable_as_written(variable), sim->now_us)
+                    : (struct var){.name = name};
 }
 
 struct value entity_var(const struct sim *sim, const struct entity *entity, const char *name) {
@@ -35,13 +43,14 @@ struct value entity_var(const struct sim *sim, const struct entity *entity, cons
 }
 
 enum addend variable_addend(const struct sim *sim, const char *entity, const char *name) {
-    const struct entity *owner = entity ? map_get_text(&sim->entities, entity) : NULL;
-    if (!entity_is_alive(owner))
+    const struct entity *owner = variable_owner(sim, entity);
+    if (!owner)
         return ADDEND_UNKNOWN;
     const struct variable *variable = find(owner, name);
+    const struct kind *kind = owner->is_world ? sim->content->world : owner->kind;
     if (!variable)
-        return vars_find(owner->kind->declared, name) ? ADDEND_NUMBER : ADDEND_MISSING;
-    struct value value = as_written(variable).value;
+        return vars_find(kind->declared, name) ? ADDEND_NUMBER : ADDEND_MISSING;
+    struct value value = variable_as_written(variable).value;
     return value.kind == VALUE_NUMBER || !value.kind ? ADDEND_NUMBER : ADDEND_NOT_NUMBER;
 }
 
@@ -51,15 +60,15 @@ struct vars entity_vars(struct sim *sim, const struct entity *entity) {
 
 struct vars entity_vars_into(const struct sim *sim, const struct entity *entity, struct var *vars) {
     size_t count = 0;
-    for (size_t i = 0; i < entity->vars.count; i++) {
-        vars[count] = trend_advance(as_written(entity->vars.items[i]), sim->now_us);
+    LIST_EACH (variable, &entity->vars.all, struct variable, in_entity) {
+        vars[count] = trend_advance(variable_as_written(variable), sim->now_us);
         count += vars[count].value.kind != VALUE_NONE; /* skip a cleared variable */
     }
     return (struct vars){vars, count};
 }
 
 static void watch(struct sim *sim, struct variable *variable) {
-    struct var var = as_written(variable);
+    struct var var = variable_as_written(variable);
     int64_t due_us = trend_next_level_us(&var);
     if (due_us == NEVER_US)
         heap_remove(&sim->watches, &variable->level.node);
@@ -87,7 +96,7 @@ static void raise_crossings(struct sim *sim, const struct entity *entity, struct
 }
 
 static void write_var(struct sim *sim, struct variable *variable, struct var var) {
-    struct var old = as_written(variable);
+    struct var old = variable_as_written(variable);
     struct var present = trend_advance(old, sim->now_us);
     raise_crossings(sim, variable->entity, old.value, &present);
     raise_crossings(sim, variable->entity, present.value, &var);
@@ -99,14 +108,50 @@ static void write_var(struct sim *sim, struct variable *variable, struct var var
 
 static void reach_level(struct sim *sim, struct alarm *alarm) {
     struct variable *variable = OWNER_OF(alarm, struct variable, level);
-    write_var(sim, variable, trend_advance(as_written(variable), sim->now_us));
+    write_var(sim, variable, trend_advance(variable_as_written(variable), sim->now_us));
+}
+
+/* Closes the gaps that cleared variables have left among the places. */
+static void renumber(struct sim *sim, struct entity *entity) {
+    int64_t place = 0;
+    LIST_EACH (variable, &entity->vars.all, struct variable, in_entity) {
+        variable->place = place++;
+        watch(sim, variable);
+    }
 }
 
 static struct variable *index_row(struct sim *sim, struct entity *entity, struct row *row) {
+    struct variable_set *vars = &entity->vars;
+    const struct variable *last = OWNER_OF(vars->all.last, struct variable, in_entity);
+    if (last && last->place > 2 * (int64_t)vars->count + MOST_UNINDEXED)
+        renumber(sim, entity);
     struct variable *variable = POOL_NEW(&sim->pool, struct variable);
-    *variable = (struct variable){row, entity, (int64_t)entity->vars.count, {.fire = reach_level}};
-    VEC_PUSH(&sim->pool, &entity->vars, variable);
+    *variable = (struct variable){.row = row,
+                                  .entity = entity,
+                                  .place = last ? last->place + 1 : 0,
+                                  .level.fire = reach_level};
+    list_append(&vars->all, &variable->in_entity);
+    vars->count++;
+    if (vars->by_name.count) {
+        map_put_text(&sim->pool, &vars->by_name, row->key.name, variable);
+    } else if (vars->count > MOST_UNINDEXED) {
+        LIST_EACH (each, &vars->all, struct variable, in_entity) {
+            map_put_text(&sim->pool, &vars->by_name, each->row->key.name, each);
+        }
+    }
     return variable;
+}
+
+static void drop(struct sim *sim, struct variable *variable) {
+    struct variable_set *vars = &variable->entity->vars;
+    heap_remove(&sim->watches, &variable->level.node);
+    list_remove(&vars->all, &variable->in_entity);
+    if (--vars->count)
+        map_put_text(&sim->pool, &vars->by_name, variable->row->key.name, NULL);
+    else
+        map_release(&sim->pool, &vars->by_name);
+    journal_remove(&sim->journal, variable->row);
+    pool_free(&sim->pool, variable);
 }
 
 void entity_adopt_var(struct sim *sim, struct row *row) {
@@ -124,10 +169,6 @@ void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars) {
 }
 
 void entity_drop_vars(struct sim *sim, struct entity *entity) {
-    while (entity->vars.count) {
-        struct variable *variable = entity->vars.items[--entity->vars.count];
-        heap_remove(&sim->watches, &variable->level.node);
-        journal_remove(&sim->journal, variable->row);
-        pool_free(&sim->pool, variable);
-    }
+    while (entity->vars.count)
+        drop(sim, OWNER_OF(entity->vars.all.last, struct variable, in_entity));
 }

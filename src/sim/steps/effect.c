@@ -46,7 +46,7 @@ size_t effect_undo(struct sim *sim, const struct op *withdrawn, struct op *resto
 /* An effect that was decided in advance may find that its actor has gone. */
 static bool has_actor(const struct op *op, const struct entity *entity) {
     return !entity || op->kind == OP_SPAWN ||
-           (op->kind == OP_DOOR ? entity->door != NULL : entity_is_alive(entity));
+           (op->kind == OP_DOOR ? entity->door != NULL : entity_has_vars(entity));
 }
 
 /* Returns the step whose operation has the handler, if it is still running. */

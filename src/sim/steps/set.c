@@ -106,7 +106,7 @@ bool set_must_wait(struct sim *sim, const struct timer_fields *effect) {
 /* Null counts as 0, and so does text that is given a rate or a bound. */
 static void add_to(struct var *var, int64_t amount) {
     int64_t sum = amount + (var->value.kind == VALUE_NUMBER ? var->value.number : 0);
-    var->value = (struct value){VALUE_NUMBER, trend_bound(&var->trend, sum), NULL};
+    var->value = (struct value){.kind = VALUE_NUMBER, .number = trend_bound(&var->trend, sum)};
     if (var->value.number != sum)
         var->trend.carry = 0;
 }
