@@ -130,6 +130,7 @@ struct step {
     const struct tag *tag;     /* what a claim chooses from, instead of `to`; see tags.h */
     const struct direction *direction;
     bool any;     /* a claim takes the nearest part or copy that is free */
+    bool queues;  /* a claim waits its turn; see claim_queue.h in this folder */
     bool gathers; /* a wait until all are on their marks; it has every lane of `steps` */
     struct vars vars, add;
     bool sets_does; /* a `set` changes `does` to `call`, which has no program for `none` */

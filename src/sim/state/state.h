@@ -100,6 +100,7 @@ struct entity {
     struct list busy;         /* lanes with a step in progress */
     struct list interleaving; /* lanes of `queued` whose interaction interleaves */
     struct list claims;
+    struct list queues;               /* for it or its parts; see steps/claim_queue.h */
     struct list followers, follows;   /* the pursuits of which it is the target, and the walker */
     struct list interactions, timers; /* those whose row has this entity's name */
     struct heap_node idle;
@@ -149,9 +150,10 @@ struct interaction {
     struct heap_node ready;
     struct link in_actor, in_taken_offers, in_unlogged;
     struct list claims;
-    int64_t asked_us;   /* only for log records; a snapshot carries it */
-    struct asker asker; /* likewise */
-    char *reason;       /* for its outcome, or NULL; not hashed, but a snapshot carries it */
+    struct waiter *waiter; /* its place in a queue, or NULL */
+    int64_t asked_us;      /* only for log records; a snapshot carries it */
+    struct asker asker;    /* likewise */
+    char *reason;          /* for its outcome, or NULL; not hashed, but a snapshot carries it */
     int64_t busy_tick, steps_that_tick;
     struct loop_watch *loop_watch; /* or NULL; see schedule/futile_loop.c */
     struct copies *copies;         /* its loops' earlier copies that still have steps, or NULL */
@@ -224,6 +226,7 @@ struct sim {
     struct list cell_list;
     struct sight_survey *survey; /* the cache of sight.c */
     int64_t removals;
+    struct queues *queues; /* NULL until a claim has had to wait */
     size_t follower_count;
     struct upsets *upsets;             /* see steps/upset.c; empty between instants, or NULL */
     size_t names_kept;                 /* how many entities forget.c last left */
