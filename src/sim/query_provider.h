@@ -7,6 +7,8 @@
 
 /* How near a walker must get to an entity that stands off the floor, such as a cup on a table. */
 enum { ARMS_REACH_MM = 1500 };
+/* Something this far above a walker's feet counts as off the floor. */
+enum { ON_FURNITURE_MM = 300 };
 
 struct path_question {
     struct point from, to;

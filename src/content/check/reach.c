@@ -154,7 +154,8 @@ static bool add_fixed_solids(struct reach_check *reach) {
 struct reach_goal {
     struct point at; /* on the floor, if there is one beneath */
     bool on_floor;
-    int64_t reach_mm; /* how near is near enough */
+    int64_t reach_mm; /* how near is near enough, if it is off the floor or on furniture */
+    int64_t near_mm;  /* and otherwise */
 };
 
 static bool leads_to(const struct inspector *inspector, struct point from, struct reach_goal goal) {
@@ -162,10 +163,10 @@ static bool leads_to(const struct inspector *inspector, struct point from, struc
     struct error error;
     bool found = false;
     if (links_nearest_reachable(inspector->links, world_floor_below(inspector->world, from),
-                                goal.at, goal.on_floor ? TOLERANCE_MM : goal.reach_mm, &end, &found,
-                                &error))
+                                goal.at, fixed_max(goal.reach_mm, TOLERANCE_MM), &end, &found, &error))
         pool_fail_with(inspector->pool, &error);
-    return found;
+    return found && (!goal.on_floor || (int64_t)goal.at.y - end.y >= ON_FURNITURE_MM ||
+                     point_distance(end, goal.at) <= fixed_max(goal.near_mm, TOLERANCE_MM));
 }
 
 static bool is_by_the_floor(const struct inspector *inspector, struct reach_goal goal) {
@@ -191,7 +192,8 @@ struct destination {
     const struct kind *walker; /* NULL for any actor */
     const char *what;
     struct point at;
-    int64_t reach_mm;
+    int64_t near_mm;
+    bool is_entity;
     bool ends_beside; /* if the place is inside a solid, any side of that will do */
     struct position written;
 };
@@ -210,7 +212,7 @@ static bool check_destination(struct reach_check *reach, const struct destinatio
     const struct kind *walker = to->walker;
     int32_t radius_mm = walker ? walker->radius_mm : reach->thinnest_mm;
     struct reach_goal goal = {.at = world_floor_below(inspector->world, to->at),
-                              .reach_mm = to->reach_mm};
+                              .reach_mm = fixed_max(to->near_mm, to->is_entity ? ARMS_REACH_MM : 0), .near_mm = to->near_mm};
     const struct solid *solid = world_solid_around(inspector->world, goal.at, radius_mm);
     bool is_covered = solid && solid_distance_mm(solid, point2_of(goal.at)) < 0;
     goal.on_floor = !solid && world_on_floor(inspector->world, goal.at);
@@ -260,7 +262,7 @@ static void check_routes(struct reach_check *reach) {
                 reach, step,
                 (struct destination){kind_of(reach, outline_resolve(outlined, step->subject)),
                                      to_entity ? to.entity : "the target", at.value,
-                                     fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0),
+                                     step->near_mm, to_entity,
                                      to_entity, step->written});
     }
 }

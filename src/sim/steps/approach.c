@@ -12,7 +12,6 @@ enum {
     RINGS = 4,              /* evenly spaced, out to the range */
     MOST_PATHS = 12,        /* to places on the rings */
     WORTH_SAVING_MM = 2000, /* a shorter walk is not looked for unless it could save this much */
-    RAISED_MM = 300,        /* a target this far above the floor is on something */
     ON_TARGET_MM = 10,
 };
 
@@ -40,7 +39,7 @@ static bool may_end_at(const struct standing_search *search, struct point at) {
     bool is_aloft = !world_on_floor(world, goal->target) ||
                     world_solid_around(world, goal->target, goal->question.radius_mm) ||
                     (search->target && !search->target->kind->actor &&
-                     (int64_t)goal->aim.y - at.y >= RAISED_MM);
+                     (int64_t)goal->aim.y - at.y >= ON_FURNITURE_MM);
     int64_t range_mm = is_aloft ? fixed_max(goal->question.reach_mm, goal->near_mm) : goal->near_mm;
     return range_from_body_mm(world, at, goal->target) <= range_mm + SWEEP_SLACK_MM &&
            range_is_clear(world, at, goal->aim);
@@ -82,7 +81,7 @@ static bool try_rings(const struct standing_search *search, int64_t range_mm, in
     for (int64_t ring = 1; ring <= RINGS; ring++) {
         int64_t radius_mm = range_mm * ring / RINGS - SWEEP_SLACK_MM;
         list_ring(goal, radius_mm, goal->target.y, longest_mm, places);
-        if (from.y - goal->target.y > RAISED_MM)
+        if (from.y - goal->target.y > ON_FURNITURE_MM)
             list_ring(goal, radius_mm, from.y, longest_mm, places);
     }
     sort_items(places->items, places->count, sizeof *places->items, by_distance);
