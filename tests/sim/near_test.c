@@ -96,6 +96,7 @@ static const struct {
     {"3, 0.75, 3", "0", 0.8, 1.5},   /* within an arm's reach */
     {"3, 0, 3", "1.5", 0.8, 1.5},    /* inside it */
     {"5.6, 0, 1", "0", 0.6, 0.8},    /* inside the wardrobe */
+    {"-0.3, 1, 3", "0", 0.6, 0.8},   /* pushed through the outer wall */
     {"6.2, 0.75, 4", "1.5", 0, 0},   /* on a table behind the wall */
     {"6.2, 0.75, 4", "0", 0, 0},     /* likewise */
     {"1, 3.2, 5", "3", 0, 0},        /* upstairs */

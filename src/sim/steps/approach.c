@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "sim/steps/in_range.h"
+#include "world/mesh.h"
 #include "world/sweep.h"
 
 enum {
@@ -33,7 +34,7 @@ static int by_distance(const void *first, const void *second) {
 }
 
 /* Something that is off the floor, or on furniture, can be used from an arm's reach. */
-static bool may_end_at(const struct standing_search *search, struct point at) {
+static bool is_near_enough(const struct standing_search *search, struct point at) {
     const struct route_goal *goal = search->goal;
     const struct world *world = search->sim->world;
     bool is_aloft = !world_on_floor(world, goal->target) ||
@@ -41,8 +42,11 @@ static bool may_end_at(const struct standing_search *search, struct point at) {
                     (search->target && !search->target->kind->actor &&
                      (int64_t)goal->aim.y - at.y >= ON_FURNITURE_MM);
     int64_t range_mm = is_aloft ? fixed_max(goal->question.reach_mm, goal->near_mm) : goal->near_mm;
-    return range_from_body_mm(world, at, goal->target) <= range_mm + SWEEP_SLACK_MM &&
-           range_is_clear(world, at, goal->aim);
+    return range_from_body_mm(world, at, goal->target) <= range_mm + SWEEP_SLACK_MM;
+}
+
+static bool may_end_at(const struct standing_search *search, struct point at) {
+    return is_near_enough(search, at) && range_is_clear(search->sim->world, at, search->goal->aim);
 }
 
 static void list_ring(const struct route_goal *goal, int64_t radius_mm, int32_t y,
@@ -71,9 +75,10 @@ static bool leads_straight_to_target(const struct standing_search *search, struc
     return point_distance(end, goal->target) <= goal->question.radius_mm + ON_TARGET_MM;
 }
 
-/* Looks for a place in range with a walk shorter than `longest_mm`, and makes it the goal. */
-static bool try_rings(const struct standing_search *search, int64_t range_mm, int64_t longest_mm) {
-    struct route_goal *goal = search->goal;
+/* Lists places that are less than `longest_mm` from the walker, nearest first. */
+static struct ring_places *list_rings(const struct standing_search *search, int64_t range_mm,
+                                      int64_t longest_mm) {
+    const struct route_goal *goal = search->goal;
     struct point from = goal->question.from;
     struct ring_places *places = SCRATCH(search->sim, struct ring_places, 1);
     if (point_ground_distance(from, goal->target) <= range_mm)
@@ -85,6 +90,27 @@ static bool try_rings(const struct standing_search *search, int64_t range_mm, in
             list_ring(goal, radius_mm, from.y, longest_mm, places);
     }
     sort_items(places->items, places->count, sizeof *places->items, by_distance);
+    return places;
+}
+
+/* Returns whether the target is behind the level's scenery, where no floor has a view of it. Such a
+ * thing is in a wall that has only one face. */
+static bool is_behind_scenery(const struct standing_search *search) {
+    const struct route_goal *goal = search->goal;
+    if (!level_mesh(search->sim->content->level) ||
+        world_on_floor(search->sim->world, goal->target))
+        return false;
+    struct ring_places *places = list_rings(search, goal->question.reach_mm, INT64_MAX);
+    for (struct ring_place *place = places->items; place < places->items + places->count; place++)
+        if (standing_place_fits(search, &place->at) && may_end_at(search, place->at))
+            return false;
+    return true;
+}
+
+/* Looks for a place in range with a walk shorter than `longest_mm`, and makes it the goal. */
+static bool try_rings(const struct standing_search *search, int64_t range_mm, int64_t longest_mm) {
+    struct route_goal *goal = search->goal;
+    struct ring_places *places = list_rings(search, range_mm, longest_mm);
     struct maybe_point best = {0};
     int paths = 0;
     for (struct ring_place *place = places->items; place < places->items + places->count; place++) {
@@ -137,7 +163,8 @@ void approach_end_in_range(const struct standing_search *search) {
     struct point last = way.points.items[way.points.count - 1];
     int64_t near_mm = goal->near_mm;
     bool is_exact = !goal->question.reach_mm || point_distance(last, goal->target) <= ON_TARGET_MM;
-    if (!is_exact && !may_end_at(search, last)) {
+    if (!is_exact && !may_end_at(search, last) &&
+        !(is_near_enough(search, last) && is_behind_scenery(search))) {
         if (!try_rings(search, goal->question.reach_mm, INT64_MAX)) {
             goal->way = (struct way){0};
             return;
