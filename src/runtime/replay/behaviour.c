@@ -116,6 +116,10 @@ static bool lacks_player(const char *reason) {
     return strstr(reason, "is not played by an entity");
 }
 
+static bool lacks_way(const char *reason) {
+    return strstr(reason, "has no way there") != NULL;
+}
+
 static bool orders_by_lt_alone(const char *text) {
     return strstr(text, "__lt") && (strstr(text, "<=") || strstr(text, ">="));
 }
@@ -309,6 +313,9 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_RENDERER, 3, DIFFERS_IN_DRIFT, .in_text = may_avoid,
      .sentence = "Walkers with avoidance overtake, go round those who stand, and keep apart in "
                  "crowds."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = stops_near, .in_reason = lacks_way,
+     .sentence =
+         "A route ends on any floor in range of its target, with no wall or closed door between."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");
