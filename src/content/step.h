@@ -109,6 +109,8 @@ struct step {
      * - A step with `now`, or with no other lane, has a REF_NONE lane.
      * A loop's first lap is compiled separately if it follows a different step than later laps. */
     struct indexes lanes;
+    /* Those that it has as its subject, `from` or `after`. Only these take a late role. */
+    struct indexes named;
     size_t subject_lane; /* of a route, wait or move */
     /* Its lanes that it does not wait on, because they pass to a newly spawned copy; see respawn.h.
      */
@@ -175,6 +177,7 @@ struct program {
     size_t marks; /* `steps` begins with a route to each, whose number is 0 */
     /* A REF_NONE lane that every claim has. No step starts before a claim that is above it. */
     struct maybe_int claims_lane;
+    const struct lateness *lateness; /* NULL unless it has `late` or a queued claim; see late.h */
     const struct respawns *respawns; /* the roles that its loops spawn; NULL if there are none */
     /* Hashes of what was written, as in hash_tree. The first covers `roles`, `marks` and `steps`.
      * Both are 0 for a bare step. */

@@ -105,6 +105,12 @@ TABLE(4, WAITS, wait_fields, "waits", "wait", false,
     FIELD(68, WAIT_EVENTS, wait_fields, events, "events", type_events)
     FIELD(72, WAIT_JOURNEY, wait_fields, journey, "journey", type_journey)
     FIELD(74, WAIT_PURSUIT, wait_fields, pursuit, "pursuit", type_pursuit)
+    /* Its role is late, and has not been taken. */
+    FIELD(79, WAIT_LATE, wait_fields, late, "late", type_bool)
+    /* If it has a ticket, it queues behind the interaction with this id and the lower tickets.
+     * Otherwise it queues by its own interaction's id. See sim/schedule/lineup.h. */
+    FIELD(80, WAIT_BEHIND, wait_fields, behind, "behind", type_int)
+    FIELD(81, WAIT_TICKET, wait_fields, ticket, "ticket", type_int)
 )
 
 /* Keyed by entity and id. */

@@ -166,6 +166,9 @@ OP(22, TUNE, "tune", OP_SETS_STATE,
 /* hook, message. A hook failed under `on_error: skip`; the actor is the hook's. */
 OP(23, ERROR, "error", OP_IS_PERCEPTION, SENDS(CUE_ERROR) WHY("has an error in", "$.hook"))
 
+/* An interaction pre-empts others to take a late role. `source` is that role's entity. */
+OP(24, TAKE, "take", 0, SENDS(CUE_NONE) WHY("takes over", "$.source"))
+
 /* ---- Cues
  *
  * CUE(number, NAME, name, flags of `enum cue_flag`, members that clients always get, or NULL...)

@@ -61,7 +61,7 @@ static struct blame classify(struct render *render, const struct job *job,
              waited_for_walker(blocker)) &&
             blocker->blame.blocked_on)
             partner = blocker->blame.blocked_on;
-        if (blocker->op.kind == OP_BEGIN)
+        if (blocker->op.kind == OP_BEGIN || blocker->op.kind == OP_TAKE)
             partner = blocker->blame.blocked_on;
         return (struct blame){CAUSE_PARTNER, blocker->op.id,
                               object && on.id != entity->id ? object

@@ -170,6 +170,7 @@ static struct step gate_of(struct scope *scope, const struct step *written, stru
         .number = written->number,
         .written = written->written,
         .lanes = unite(scope, written->written, written->lanes, body),
+        .named = written->named,
         .subject_lane = written->lanes.items[0],
         .subject = scope->lanes.items[written->lanes.items[0]],
     };
@@ -240,6 +241,7 @@ static struct step test_of(struct scope *scope, const struct step *written,
     take_all(scope, a, true);
     take_all(scope, b, true);
     test.lanes = lanes_collect(scope, written->written, 0);
+    test.named = written->named;
     test.condition = condition;
     return test;
 }
@@ -407,6 +409,7 @@ static struct block order(struct scope *scope, struct block written, struct inde
     struct sequence sequence = {.follows = *follows};
     for (size_t i = 0; i < written.count; i++) {
         struct step step = written.steps[i];
+        step.named = step.lanes;
         if (step.kind == STEP_CLAIM && !step.lanes.count && !sequence.follows.count)
             step.lanes = claim_first_lanes(
                 scope, &step,

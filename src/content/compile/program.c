@@ -2,9 +2,11 @@
  */
 #include "content/compile/compiler.h"
 
+#include "content/late.h"
+
 const struct keys keys_interaction = {
     .owner = "an interaction",
-    .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks")};
+    .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks", "late")};
 
 static const struct range range_priority = {0, -LIMIT_PRIORITY, LIMIT_PRIORITY, ""};
 
@@ -183,8 +185,10 @@ struct block block_compile(struct scope *scope, struct nodes steps) {
 }
 
 static void compile_blocks(struct compiler *compiler, struct program *program, struct position at,
-                           struct node *marks, struct nodes steps, struct nodes on_cancel) {
+                           struct node *marks, struct node *late, struct nodes steps,
+                           struct nodes on_cancel) {
     struct scope scope = scope_open(compiler, program);
+    late_declare(&scope, late);
     struct block routes = marks_compile(&scope, marks);
     program->steps = lanes_order(&scope, block_compile(&scope, steps));
     program->steps = marks_put_before(&scope, routes, program->steps);
@@ -195,6 +199,7 @@ static void compile_blocks(struct compiler *compiler, struct program *program, s
     program->lanes.count = scope.lanes.count;
     program->lanes.items =
         reader_keep_copy(scope.in, at, scope.lanes.items, scope.lanes.count, sizeof(struct ref));
+    late_finish(&scope, at, late);
     scope_close(&scope);
     parenting_check_program(compiler, program);
 }
@@ -242,7 +247,8 @@ static uint64_t hash_items(uint64_t hash, struct nodes list) {
 void program_compile(struct compiler *compiler, struct program *program, struct node *map) {
     struct nodes steps = node_list(&compiler->in, node_get(map, "steps"), "steps");
     struct nodes on_cancel = node_one_or_list(node_get(map, "on_cancel"));
-    compile_blocks(compiler, program, map->at, node_get(map, "marks"), steps, on_cancel);
+    compile_blocks(compiler, program, map->at, node_get(map, "marks"), node_get(map, "late"), steps,
+                   on_cancel);
     uint64_t roles = hash_items(0, node_one_or_list(node_get(map, "roles")));
     program->steps_hash = hash_items(hash_number(roles, hash_tree(node_get(map, "marks"))), steps);
     program->on_cancel_hash = hash_items(0, on_cancel);
@@ -252,6 +258,7 @@ const struct program *program_of_step(struct compiler *compiler, const char *key
                                       struct node *map) {
     struct program *program = reader_keep(&compiler->in, map->at, 1, sizeof *program);
     program->name = key;
-    compile_blocks(compiler, program, map->at, NULL, (struct nodes){map, 1}, (struct nodes){0});
+    compile_blocks(compiler, program, map->at, NULL, NULL, (struct nodes){map, 1},
+                   (struct nodes){0});
     return program;
 }

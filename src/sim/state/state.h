@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/heap.h"
+#include "base/tree.h"
 #include "record/lines.h"
 #include "sim/sim.h"
 #include "sim/state/journal.h"
@@ -64,6 +65,16 @@ struct variable_set {
     struct map by_name; /* all of them, or none */
 };
 
+/* An entity's lanes, in the orders that the scheduler searches. See schedule/lineup.h. */
+struct lineup {
+    struct tree by_interaction; /* all of them, even those that are not taken yet */
+    struct tree by_priority;    /* those that are taken */
+    struct tree waiting;        /* those of `queued`, by mask and ticket */
+    size_t interleavers;        /* the length of `interleaving` */
+    struct tree firm;           /* those of `waiting` with which nothing interleaves */
+    struct list cohorts;        /* see schedule/cohort.h */
+};
+
 /* There is one for every name that is in use, so that steps can queue on an entity that is not
  * spawned yet. Between ticks, forget.c frees those whose name is in no row. So a pointer to one may
  * be kept only while a row has its name, as a key or as any text, or forget.c must know of it. */
@@ -99,6 +110,7 @@ struct entity {
     struct list queued;       /* lanes with a step left, in the order requested */
     struct list busy;         /* lanes with a step in progress */
     struct list interleaving; /* lanes of `queued` whose interaction interleaves */
+    struct lineup lineup;
     struct list claims;
     struct list queues;               /* for it or its parts; see steps/claim_queue.h */
     struct list followers, follows;   /* the pursuits of which it is the target, and the walker */
@@ -132,8 +144,10 @@ struct lane {
     struct row *row;
     const struct wait_fields *fields;
     struct interaction *interaction;
-    struct entity *entity; /* NULL if the lane orders only its own steps */
+    struct entity *entity;   /* NULL if the lane orders only its own steps */
+    struct entity *expected; /* instead of `entity`, while the role is late and not taken */
     struct link in_lanes, in_queued, in_busy, in_interleaving;
+    struct tree_node by_interaction, by_priority, waiting, firm;
     struct alarm release;
     struct follower *follower; /* the index over its pursuit, or NULL */
     struct loop_copy *copy; /* the earlier copy that it belongs to, or NULL (see schedule/lane.h) */
@@ -148,7 +162,9 @@ struct interaction {
     struct hook_step *own_step; /* owns `program`, if a hook gave the step */
     struct source_line given;   /* where an input or a rule gave a bare step */
     struct heap_node ready;
-    struct link in_actor, in_taken_offers, in_unlogged;
+    struct link in_actor, in_taken_offers, in_unlogged, in_suspects, in_ungrouped;
+    struct cohort *cohort; /* or NULL */
+    struct tree_node in_cohort;
     struct list claims;
     struct waiter *waiter; /* its place in a queue, or NULL */
     int64_t asked_us;      /* only for log records; a snapshot carries it */
@@ -170,6 +186,18 @@ struct timer {
     struct alarm due;
     int64_t line; /* its operation's source line; not state, so moving a line changes no hash */
     struct asker asker; /* who set it; not state either, but a snapshot carries both */
+};
+
+/* What the files of schedule/ keep for the whole session. */
+struct scheduler {
+    struct list suspects;  /* interactions that may be in a deadlock; empty between instants */
+    bool may_deadlock;     /* false until some interaction could be */
+    size_t crowds;         /* how many entities are crowded with interleavers */
+    struct list ungrouped; /* interactions that may be in the wrong cohort */
+    struct map cohorts;    /* by key */
+    struct heap stirred;   /* cohorts with a member that may be able to start a step */
+    /* While a late role is being pre-empted: what the `stop` of a clip waits for on screen. */
+    struct channel stop_gate;
 };
 
 struct sim {
@@ -221,6 +249,7 @@ struct sim {
     struct vacancies *vacancies; /* the index of vacancies.c, or NULL */
     struct heap ready;           /* interactions that may be able to start a step, by id */
     struct heap idle;            /* entities that may be idle, by `order` */
+    struct scheduler scheduler;
     struct heap stale;
     struct map cells;
     struct list cell_list;
