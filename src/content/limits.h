@@ -34,6 +34,7 @@ enum {
     LIMIT_NEED_AMOUNT = 1000000 * FIXED_ONE,
     LIMIT_OFFERS = 10000000, /* summed over the entities at the start */
     LIMIT_ROLES = 1000,
+    LIMIT_MEMBERS = 4000, /* of one group */
     LIMIT_EXPECTATIONS = 10000,
     LIMIT_PLAYED_CLIPS = 10000,
     LIMIT_LOOP_DEPTH = 8,

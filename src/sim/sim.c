@@ -1,5 +1,6 @@
 /* Creates and finishes a simulation, and answers questions about it between ticks. */
 #include "sim/autonomy/autonomy.h"
+#include "sim/schedule/group.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/sight.h"
@@ -57,6 +58,7 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
 
 void sim_release(struct sim *sim) {
     hook_release_steps(sim);
+    sized_programs_release(sim);
     planners_release(&sim->planners);
     world_destroy(sim->world);
     journal_release(&sim->journal);

@@ -3,7 +3,7 @@
  * A program may require a role to be an entity, or to have certain parts. A role that is passed to
  * another program in a `do` step inherits that program's requirements. So the checks are queued
  * until every program is compiled. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 const struct keys keys_does = {.owner = "does", .words = WORDS("do", "with")};
 
@@ -60,20 +60,29 @@ static size_t role_named(struct reader *in, const struct program *program, const
     reader_fail_unknown(in, key, "role", &nearest);
 }
 
-static void bind(struct scope *scope, struct node *value, const struct program *program,
-                 size_t role, struct ref *ref) {
-    *ref = names_ref(scope, value, program->roles[role], ALLOW_PLACE);
-    struct binding_check check = {value->at, program, role, *ref, NULL};
-    if (ref->kind == REF_ENTITY)
-        check.kind = names_known_kind(scope->compiler, ref->entity);
-    if (ref->kind == REF_ROLE && ref->role < scope->program->declared_roles)
-        add_note_callee(scope, &scope->program->uses[ref->role], program, role);
-    if (ref->kind == REF_ROLE && !ref->part) {
-        if (ref->role < scope->program->declared_roles)
-            pass_on(scope->in, &scope->program->uses[ref->role], &program->uses[role]);
+struct ref call_bind(struct scope *scope, struct node *value, const struct program *program,
+                     size_t role) {
+    if (value->form == NODE_LIST && value->count && !node_is_number(value->items) &&
+        !group_of_role(program, role))
+        reader_fail(scope->in, value->at,
+                    "%s takes one entity, or a point such as [1, 2]; for a list, add it to the "
+                    "\"groups\" of %s",
+                    program->roles[role], program->name);
+    struct ref bound = names_ref(scope, value, program->roles[role], ALLOW_PLACE);
+    if (members_are_resized(scope)) /* the checks write to the content, and have been made */
+        return bound;
+    struct binding_check check = {value->at, program, role, bound, NULL};
+    if (bound.kind == REF_ENTITY)
+        check.kind = names_known_kind(scope->compiler, bound.entity);
+    if (bound.kind == REF_ROLE && bound.role < scope->program->declared_roles)
+        add_note_callee(scope, &scope->program->uses[bound.role], program, role);
+    if (bound.kind == REF_ROLE && !bound.part) {
+        if (bound.role < scope->program->declared_roles)
+            pass_on(scope->in, &scope->program->uses[bound.role], &program->uses[role]);
         check.kind = ((const struct role *)map_get_text(&scope->role_names, value->text))->kind;
     }
     VEC_PUSH(scope->in->pool, &scope->compiler->checks, check);
+    return bound;
 }
 
 static struct call bind_all(struct scope *scope, const struct node *name, struct node *with) {
@@ -83,7 +92,14 @@ static struct call bind_all(struct scope *scope, const struct node *name, struct
     for (size_t i = 0, count = node_pairs(in, with, "with"); i < count; i++) {
         size_t role = role_named(in, program, node_key(with, i));
         node_key(with, i)->rank = (uint32_t)role;
-        bind(scope, node_value(with, i), program, role, &refs[role]);
+        if (group_of_role(program, role))
+            refs[role] = roster_compile(scope, node_value(with, i), program, role);
+    }
+    /* These come second. A group among them repeats the step, but must not shrink a roster. */
+    for (size_t i = 0, count = node_pairs(in, with, "with"); i < count; i++) {
+        size_t role = node_key(with, i)->rank;
+        if (!group_of_role(program, role))
+            refs[role] = call_bind(scope, node_value(with, i), program, role);
     }
     return (struct call){program, {refs, program->declared_roles}};
 }

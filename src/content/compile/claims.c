@@ -1,4 +1,5 @@
 /* Compiling the `claim` and `release` steps, and choosing a claim's lanes. */
+#include "content/compile/members.h"
 #include "content/compile/tags.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ static struct ref claimed_role(struct scope *scope, const struct node *as) {
         role = map_get_text(&scope->role_names, name);
         role->claimed = true;
     }
-    return (struct ref){.kind = REF_ROLE, .role = role->index};
+    return (struct ref){.kind = REF_ROLE, .role = members_resolve(scope, role->index, as->at)};
 }
 
 static struct node *head_of(struct scope *scope, struct node *map, const struct step *step) {

@@ -1,5 +1,5 @@
 /* Compiling conditions, and checking that the variables that they name can exist. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 #include <string.h>
 
@@ -61,7 +61,8 @@ static void read_variable(struct scope *scope, const struct node *node,
 static struct wanted read_wanted(struct reader *in, const struct node *map, const char *key,
                                  const char *var) {
     struct node *node = node_get(map, key);
-    return node ? (struct wanted){.given = true, .value = value_compile(in, node, var, false)} : (struct wanted){0};
+    return node ? (struct wanted){.given = true, .value = value_compile(in, node, var, false)}
+                : (struct wanted){0};
 }
 
 static void refuse_word(struct compiler *compiler, const struct condition *condition,
@@ -132,6 +133,27 @@ static struct condition read_terms(struct scope *scope, enum condition_kind kind
     return (struct condition){.kind = kind, .terms = {terms, nodes.count}};
 }
 
+/* Reads an `any` or an `all`. One that has a single term ranges over the group that the term names.
+ */
+static struct condition read_range(struct scope *scope, enum condition_kind kind,
+                                   struct node *node) {
+    struct nodes nodes = node_one_or_list(node);
+    if (nodes.count != 1)
+        return read_terms(scope, kind, node->at, nodes);
+    struct condition *terms = NULL;
+    size_t count = 0;
+    struct member_loop loop;
+    for (members_begin_whole(scope, &loop); members_next(&loop);) {
+        struct condition term = read_condition(scope, nodes.items);
+        if (!terms)
+            terms =
+                reader_keep(scope->in, node->at, loop.group ? loop.group->size : 1, sizeof term);
+        if (members_exists(&loop))
+            terms[count++] = term;
+    }
+    return (struct condition){.kind = kind, .terms = {terms, count}};
+}
+
 static struct condition read_condition(struct scope *scope, struct node *node) {
     if (node->form == NODE_LIST)
         return read_terms(scope, CONDITION_ALL, node->at, node_one_or_list(node));
@@ -141,9 +163,9 @@ static struct condition read_condition(struct scope *scope, struct node *node) {
     node_check_keys(scope->in, node, &keys_condition);
     struct node *only = node->count == 1 ? node_value(node, 0) : NULL;
     if (only && node_get(node, "any"))
-        return read_terms(scope, CONDITION_ANY, only->at, node_one_or_list(only));
+        return read_range(scope, CONDITION_ANY, only);
     if (only && node_get(node, "all"))
-        return read_terms(scope, CONDITION_ALL, only->at, node_one_or_list(only));
+        return read_range(scope, CONDITION_ALL, only);
     if (only && node_get(node, "not"))
         return read_terms(scope, CONDITION_NONE, only->at, (struct nodes){only, 1});
     return read_comparison(scope, node);

@@ -1,8 +1,15 @@
 /* Compiling the events of a `play` or a `move` step, and their handlers. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
+
+/* A handler as compiled for the events of one group, or of the roles that are not groups. */
+struct handler_form {
+    const char *group;    /* or NULL */
+    struct block *blocks; /* one for each member, or just one */
+    struct handler_form *next;
+};
 
 struct written_handler {
-    struct block steps;
+    struct handler_form *forms;
     bool matched;
 };
 
@@ -10,10 +17,11 @@ struct occurrence {
     struct event event;
     int64_t expected_us;
     int64_t order;
-    const struct written_handler *handler;
+    const struct block *handler;
 };
 
 struct event_list {
+    struct scope *scope;
     struct reader *in;
     struct map handlers; /* key -> written_handler */
     VEC(struct occurrence) found;
@@ -27,8 +35,7 @@ static int compare_occurrences(const void *first, const void *second) {
 }
 
 /* Finds an event's handler. One written as ROLE.EVENT overrides one written as EVENT. */
-static const struct written_handler *match(struct event_list *list, const char *role,
-                                           const char *name) {
+static struct written_handler *match(struct event_list *list, const char *role, const char *name) {
     if (!list->handlers.count)
         return NULL;
     struct written_handler *general = map_get_text(&list->handlers, name);
@@ -41,10 +48,44 @@ static const struct written_handler *match(struct event_list *list, const char *
     return own ? own : general;
 }
 
+/* Returns the handler's steps for the member's events. They are compiled later. */
+static const struct block *steps_for(struct event_list *list, struct written_handler *handler,
+                                     struct group_member member) {
+    struct handler_form **form = &handler->forms;
+    while (*form && (*form)->group != member.group)
+        form = &(*form)->next;
+    if (!*form) {
+        const struct group *group = group_named(list->scope->program, member.group);
+        *form = arena_alloc(&list->in->scratch, 1, sizeof **form);
+        (*form)->group = member.group;
+        (*form)->blocks =
+            arena_alloc(&list->in->scratch, 1 + (group ? group->size : 0), sizeof(struct block));
+    }
+    return &(*form)->blocks[member.index];
+}
+
+static void compile_handler(struct event_list *list, struct written_handler *handler,
+                            struct nodes steps) {
+    struct scope *scope = list->scope;
+    int64_t number = scope->steps;
+    if (!handler->forms) /* other handlers override it, but it must still be sound */
+        steps_for(list, handler, (struct group_member){0});
+    for (const struct handler_form *form = handler->forms; form; form = form->next) {
+        scope->steps = number;
+        struct member_loop loop;
+        for (members_begin_of(scope, &loop, form->group); members_next(&loop);)
+            form->blocks[loop.index] = block_compile(scope, steps);
+    }
+}
+
 static void gather(struct event_list *list, const struct event_source *source, size_t index) {
+    const struct group *group = group_named(list->scope->program, source->member.group);
     for (size_t i = 0; i < source->count; i++) {
         struct event event = source->events[i];
-        const struct written_handler *handler = match(list, source->role, event.name);
+        struct written_handler *written = match(list, source->role, event.name);
+        const struct block *handler = written ? steps_for(list, written, source->member) : NULL;
+        if (group && !group->size)
+            continue;
         event.controller = (int64_t)index;
         if (handler)
             event.sound = event.vfx = NULL;
@@ -90,7 +131,7 @@ static void keep_in_order(struct event_list *list, struct step *step) {
         handlers[i].expected_us = occurrence->expected_us;
         if (occurrence->handler) {
             events[i].slot = ++slots;
-            handlers[i].steps = occurrence->handler->steps;
+            handlers[i].steps = *occurrence->handler;
         }
     }
     step->events.items = events;
@@ -101,7 +142,7 @@ static void keep_in_order(struct event_list *list, struct step *step) {
 void events_compile(struct scope *scope, struct node *handlers, const struct event_source *sources,
                     size_t count, struct step *step) {
     struct reader *in = scope->in;
-    struct event_list list = {.in = in};
+    struct event_list list = {.scope = scope, .in = in};
     size_t handler_count = node_pairs(in, handlers, "events");
     struct written_handler *written = arena_alloc(&in->scratch, handler_count, sizeof *written);
     for (size_t i = 0; i < handler_count; i++)
@@ -114,7 +155,7 @@ void events_compile(struct scope *scope, struct node *handlers, const struct eve
     for (size_t i = 0; i < handler_count; i++) {
         if (!written[i].matched)
             fail_unmatched(in, node_key(handlers, i), sources, count, step);
-        written[i].steps = block_compile(scope, node_one_or_list(node_value(handlers, i)));
+        compile_handler(&list, &written[i], node_one_or_list(node_value(handlers, i)));
     }
     scope->in_handler = false;
     keep_in_order(&list, step);

@@ -1,6 +1,6 @@
 /* Compiling the steps that contain other steps: `repeat`, `until` and `if`. lanes.c later turns
  * their conditions into jumps. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 enum { DEFAULT_POLL_US = 250000 };
 
@@ -17,6 +17,14 @@ static struct block compile_guarded(struct scope *scope, const struct step *step
     return block;
 }
 
+static bool has_timed_step(struct block block) {
+    for (const struct step *step = block.steps; block.count--; step++)
+        if ((step->kind != STEP_REPEAT && step_takes_time(step)) || has_timed_step(step->body) ||
+            has_timed_step(step->otherwise))
+            return true;
+    return false;
+}
+
 void flow_compile_loop(struct scope *scope, struct node *map, struct step *step) {
     struct reader *in = scope->in;
     const char *owner = step_forms[step->kind].keys.owner;
@@ -29,10 +37,14 @@ void flow_compile_loop(struct scope *scope, struct node *map, struct step *step)
     if (++scope->loop_depth > LIMIT_LOOP_DEPTH)
         reader_fail(in, map->at, "loops are nested more than %d deep", LIMIT_LOOP_DEPTH);
     struct nodes steps = node_list(in, node_require(in, map, "steps", owner), "steps");
+    size_t skipped = members_skipped(scope);
     step->body = step->until || step->condition ? compile_guarded(scope, step, steps)
                                                 : block_compile(scope, steps);
     scope->loop_depth--;
-    if (step->until && !step->body.count)
+    /* If only an empty group would have taken time in it, the loop would spin. */
+    if (members_skipped(scope) > skipped && !has_timed_step(step->body))
+        step->body = (struct block){0};
+    if (step->until && !step->body.count && !members_are_resized(scope))
         reader_fail(
             in, map->at,
             "this loop has no steps; to do nothing meanwhile, write {wait: ROLE, until: ...}");

@@ -7,7 +7,7 @@
  * A block's condition becomes a test step in front of the block, on all of the block's lanes. Every
  * one of those lanes is at the test when it runs, so one decision moves all their cursors, and no
  * other state is needed. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 #include "base/decimal.h"
 #include "content/respawn.h"
@@ -36,8 +36,10 @@ size_t lanes_take(struct scope *scope, struct ref ref) {
     return *lane;
 }
 
+/* Each member's copy of a block has the same number, but must not wait for the others' tests. */
 void lanes_take_none(struct scope *scope) {
-    lanes_take(scope, (struct ref){.kind = REF_NONE, .role = (size_t)scope->guard});
+    const char *member = scope->guard ? members_lap_name(scope) : NULL;
+    lanes_take(scope, (struct ref){.kind = REF_NONE, .role = (size_t)scope->guard, .part = member});
 }
 
 void lanes_forget(struct scope *scope, size_t first) {
@@ -254,6 +256,7 @@ static void append_branch(struct scope *scope, struct sequence *sequence,
     bool plain = written->kind == STEP_IF;
     struct step loop = *written;
     loop.condition = NULL;
+    loop.member = (struct group_member){0};
     loop.lanes = (struct indexes){0};
     struct indexes before = unite(scope, at, sequence->follows, written->lanes);
     struct indexes ends[] = {before, before};
@@ -403,18 +406,46 @@ static void append_any(struct scope *scope, struct sequence *sequence, const str
     scope->guard = outer;
 }
 
+/* Appends the first of the steps that are left of a block. */
+static void append_first(struct scope *scope, struct sequence *sequence, struct block rest) {
+    struct step step = *rest.steps;
+    step.named = step.lanes;
+    if (step.kind == STEP_CLAIM && !step.lanes.count && !sequence->follows.count)
+        step.lanes = claim_first_lanes(scope, &step, rest);
+    append_any(scope, sequence, &step);
+}
+
+/* Appends the first step, and its copies for the group's other members. These do not follow one
+ * another, and the next step follows them all. Returns their number. */
+static size_t append_members(struct scope *scope, struct sequence *sequence, struct block rest) {
+    const struct group *group = group_named(scope->program, rest.steps->member.group);
+    struct indexes *follows =
+        member_lanes_divide(scope, rest.steps, group->size, sequence->follows);
+    struct member_loop loop;
+    for (members_begin_of(scope, &loop, group->name); members_next(&loop);) {
+        size_t i = loop.index;
+        sequence->follows = follows[i];
+        append_first(scope, sequence, (struct block){rest.steps + i, rest.count - i, 0});
+        follows[i] = sequence->follows;
+    }
+    for (size_t i = 0; i < group->size; i++)
+        take_all(scope, follows[i], true);
+    sequence->follows = lanes_collect(scope, rest.steps->written, 0);
+    return group->size;
+}
+
 static struct block order(struct scope *scope, struct block written, struct indexes *follows) {
     if (!written.count)
         return written;
     struct sequence sequence = {.follows = *follows};
-    for (size_t i = 0; i < written.count; i++) {
-        struct step step = written.steps[i];
-        step.named = step.lanes;
-        if (step.kind == STEP_CLAIM && !step.lanes.count && !sequence.follows.count)
-            step.lanes = claim_first_lanes(
-                scope, &step,
-                (struct block){.steps = written.steps + i, .count = written.count - i});
-        append_any(scope, &sequence, &step);
+    for (size_t i = 0; i < written.count;) {
+        struct block rest = {.steps = written.steps + i, .count = written.count - i};
+        if (rest.steps->member.group) {
+            i += append_members(scope, &sequence, rest);
+        } else {
+            append_first(scope, &sequence, rest);
+            i++;
+        }
     }
     *follows = sequence.follows;
     return keep(scope, written.steps->written, &sequence);

@@ -1,5 +1,5 @@
 /* Resolving the names in a scenario or a command, with "did you mean" for unknown ones. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 #include <string.h>
 
@@ -281,6 +281,8 @@ struct ref names_ref(struct scope *scope, struct node *node, const char *what, u
     struct ref ref = named_ref(scope, node, what, allows);
     if (ref.entity)
         ref.entity = reader_keep_text(in, node->at, ref.entity);
+    if (ref.kind == REF_ROLE)
+        ref.role = members_resolve(scope, ref.role, node->at);
     bool declared = ref.kind == REF_ROLE && ref.role < scope->program->declared_roles;
     if (declared && (ref.part || !(allows & ALLOW_POINT)))
         role_use_note(in, &scope->program->uses[ref.role], ref.part);

@@ -112,9 +112,10 @@ void parenting_check_script(struct compiler *compiler, struct commands script) {
         }
         if (family.command->kind == COMMAND_CANCEL || may_preempt || family.command->condition)
             map_release(family.in->pool, &family.parents);
-        if (family.program)
+        bool has_groups = family.program && family.program->grouping;
+        if (family.program && !has_groups)
             follow(&family, family.program->steps);
-        if (family.command->condition)
+        if (family.command->condition || has_groups)
             map_release(family.in->pool, &family.parents);
     }
     map_release(family.in->pool, &family.parents);

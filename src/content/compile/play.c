@@ -1,10 +1,11 @@
 /* Compiling a `play` step: a track for each role, a controller for each clip, and each controller's
  * expected start. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 /* One role's clips, as written and while they are planned. */
 struct track_plan {
     struct node *role;
+    struct group_member member; /* if the role is a group */
     struct nodes clips, skippable;
     size_t next; /* its first controller that has no time yet */
     int64_t ready_us;
@@ -12,7 +13,7 @@ struct track_plan {
     struct track_plan *waiting; /* the previous track that is waiting at the same group */
 };
 
-struct group {
+struct sync_group {
     size_t absent;
     int64_t start_us;
     struct track_plan *waiting;
@@ -28,15 +29,16 @@ struct play {
     struct controller *controllers;
     const struct clip **clips;
     size_t count;
-    struct group *groups;
+    struct sync_group *groups;
+    VEC(struct track_plan) empty_groups; /* these have no track */
 };
 
 static struct track *track_of(const struct play *play, const struct track_plan *plan) {
     return &play->tracks[plan - play->plans];
 }
 
-static struct track_plan *plan_of(struct play *play, struct node *role, const char *what) {
-    size_t lane = lanes_take(play->scope, names_ref(play->scope, role, what, ALLOW_PART));
+static struct track_plan *plan_of(struct play *play, struct node *role, struct ref ref) {
+    size_t lane = lanes_take(play->scope, ref);
     struct track_plan *plan = map_get(&play->by_lane, lane);
     if (!plan) {
         plan = &play->plans[play->track_count++];
@@ -47,22 +49,41 @@ static struct track_plan *plan_of(struct play *play, struct node *role, const ch
     return plan;
 }
 
-static void read_roles(struct play *play, struct node *map, size_t count, bool skippable) {
-    for (size_t i = 0; i < count; i++) {
-        struct node *role = node_key(map, i);
-        struct track_plan *plan = plan_of(play, role, "a key of play");
-        struct nodes *clips = skippable ? &plan->skippable : &plan->clips;
-        if (clips->count)
-            reader_fail(play->in, role->at, "%s and %s are the same role", plan->role->text,
-                        role->text);
-        struct node *value = node_value(map, i);
-        *clips = value->form == NODE_LIST ? node_one_or_list(value) : (struct nodes){value, 1};
-        if (!clips->count)
+static void add_clips(struct play *play, struct track_plan *plan, const struct node *role,
+                      struct nodes written, bool skippable) {
+    struct nodes *clips = skippable ? &plan->skippable : &plan->clips;
+    if (clips->count)
+        reader_fail(play->in, role->at, "%s and %s are the same role", plan->role->text,
+                    role->text);
+    *clips = written;
+    play->count += clips->count;
+    if (play->count > LIMIT_PLAYED_CLIPS && !members_are_resized(play->scope))
+        reader_fail(play->in, role->at, "one step plays at most %d clips", LIMIT_PLAYED_CLIPS);
+}
+
+/* A group gets a track for each member. */
+static void read_role(struct play *play, struct node *role, struct node *value, bool skippable) {
+    struct nodes clips =
+        value->form == NODE_LIST ? node_one_or_list(value) : (struct nodes){value, 1};
+    struct member_loop loop;
+    for (members_begin(play->scope, &loop); members_next(&loop);) {
+        struct ref ref = names_ref(play->scope, role, "a key of play", ALLOW_PART);
+        if (!clips.count)
             reader_fail(play->in, value->at, "%s needs a clip to play", role->text);
-        play->count += clips->count;
-        if (play->count > LIMIT_PLAYED_CLIPS)
-            reader_fail(play->in, role->at, "one step plays at most %d clips", LIMIT_PLAYED_CLIPS);
+        if (!members_exists(&loop)) {
+            VEC_PUSH(play->in->pool, &play->empty_groups,
+                     (struct track_plan){role, members_current(&loop), .clips = clips});
+            continue;
+        }
+        struct track_plan *plan = plan_of(play, role, ref);
+        plan->member = members_current(&loop);
+        add_clips(play, plan, role, clips, skippable);
     }
+}
+
+static void read_roles(struct play *play, struct node *map, size_t count, bool skippable) {
+    for (size_t i = 0; i < count; i++)
+        read_role(play, node_key(map, i), node_value(map, i), skippable);
 }
 
 static void add_controllers(struct play *play, struct track_plan *plan, size_t first) {
@@ -110,24 +131,27 @@ static void read_for(struct play *play, struct node *node) {
         last->for_us = for_us;
         used = true;
     }
-    if (!used)
+    if (!used && !play->empty_groups.count)
         reader_fail(play->in, node->at, "\"for\" needs a clip that is not skippable");
 }
 
-static void read_ik(struct play *play, struct node *map) {
+static void read_ik(struct play *play, struct node *role, struct node *target) {
     size_t played = play->track_count;
-    for (size_t i = 0, count = node_pairs(play->in, map, "ik"); i < count; i++) {
-        struct node *role = node_key(map, i);
-        struct track *track = track_of(play, plan_of(play, role, "a key of ik"));
+    struct member_loop loop;
+    for (members_begin(play->scope, &loop); members_next(&loop);) {
+        struct ref ref = names_ref(play->scope, role, "a key of ik", ALLOW_PART);
+        if (!members_exists(&loop))
+            continue;
+        struct track *track = track_of(play, plan_of(play, role, ref));
         if (play->track_count > played)
             reader_fail(play->in, role->at,
                         "%s plays no clip in this step, so it cannot have an ik target",
                         role->text);
-        track->ik = names_ref(play->scope, node_value(map, i), "an ik target", ALLOW_PLACE);
+        track->ik = members_glance(play->scope, target, "an ik target", ALLOW_PLACE);
     }
 }
 
-static _Noreturn void fail_member(struct play *play, const struct node *name) {
+static _Noreturn void fail_sync_clip(struct play *play, const struct node *name) {
     struct nearest nearest = {.word = name->text};
     bool skippable = false;
     for (size_t i = 0; i < play->count; i++) {
@@ -177,8 +201,8 @@ static void read_group(struct play *play, struct node *list, int64_t group) {
         bool found = false;
         for (size_t j = 0; j < play->track_count; j++)
             found |= join_group(play, &play->plans[j], name, clip, group);
-        if (!found)
-            fail_member(play, name);
+        if (!found && !play->empty_groups.count)
+            fail_sync_clip(play, name);
     }
 }
 
@@ -189,7 +213,7 @@ static struct track_plan *advance(struct play *play, struct track_plan *plan) {
     struct track *track = track_of(play, plan);
     for (; plan->next < track->first + track->count; plan->next++) {
         struct controller *controller = &play->controllers[plan->next];
-        struct group *group = controller->sync ? &play->groups[controller->sync - 1] : NULL;
+        struct sync_group *group = controller->sync ? &play->groups[controller->sync - 1] : NULL;
         if (group && group->absent) {
             group->start_us = fixed_max(group->start_us, plan->ready_us);
             plan->waiting = group->waiting;
@@ -226,26 +250,68 @@ static void plan(struct play *play, struct position sync_at) {
 static void read_sync(struct play *play, struct node *map) {
     struct nodes groups = node_list(play->in, node_get(map, "sync"), "sync");
     play->groups = arena_alloc(&play->in->scratch, groups.count, sizeof *play->groups);
-    for (size_t i = 0; i < groups.count; i++)
-        read_group(play, &groups.items[i], (int64_t)i + 1);
+    /* A sync group with only the clips of an empty group gets no number. */
+    for (size_t i = 0, used = 0; i < groups.count; i++) {
+        read_group(play, &groups.items[i], (int64_t)used + 1);
+        used += play->groups[used].absent > 0;
+    }
     plan(play, groups.count ? groups.items->at : map->at);
 }
 
+/* An empty group's clips are sources too, so that their handlers are compiled as at any size. */
 static void read_events(struct play *play, struct node *handlers, struct step *step) {
-    struct event_source *sources = arena_alloc(&play->in->scratch, play->count, sizeof *sources);
-    for (size_t i = 0; i < play->count; i++)
-        sources[i] = (struct event_source){
-            play->plans[play->controllers[i].track].role->text, play->controllers[i].start_us,
-            play->clips[i]->events.items, .count = play->clips[i]->events.count};
-    events_compile(play->scope, handlers, sources, play->count, step);
+    struct pool *pool = play->in->pool;
+    VEC(struct event_source) sources = {0};
+    for (size_t i = 0; i < play->count; i++) {
+        const struct track_plan *plan = &play->plans[play->controllers[i].track];
+        VEC_PUSH(pool, &sources,
+                 (struct event_source){plan->role->text, play->controllers[i].start_us,
+                                       play->clips[i]->events.items, play->clips[i]->events.count,
+                                       plan->member});
+    }
+    for (size_t i = 0; i < play->empty_groups.count; i++) {
+        const struct track_plan *plan = &play->empty_groups.items[i];
+        for (size_t k = 0; k < plan->clips.count; k++) {
+            const struct clip *clip = names_clip(play->scope->compiler, &plan->clips.items[k]);
+            VEC_PUSH(pool, &sources,
+                     (struct event_source){plan->role->text, 0, clip->events.items,
+                                           clip->events.count, plan->member});
+        }
+    }
+    events_compile(play->scope, handlers, sources.items, sources.count, step);
+    pool_free(pool, sources.items);
+    pool_free(pool, play->empty_groups.items);
 }
 
 static struct refs read_also_blocks(struct scope *scope, struct node *map) {
     struct nodes names = node_one_or_list(node_get(map, "also_blocks"));
-    struct ref *refs = reader_keep(scope->in, map->at, names.count, sizeof *refs);
-    for (size_t i = 0; i < names.count; i++)
-        refs[i] = names_ref(scope, &names.items[i], "also_blocks", ALLOW_PART);
-    return (struct refs){refs, names.count};
+    VEC(struct ref) found = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        struct member_loop loop;
+        for (members_begin(scope, &loop); members_next(&loop);) {
+            struct ref ref = names_ref(scope, &names.items[i], "also_blocks", ALLOW_PART);
+            if (members_exists(&loop))
+                VEC_PUSH(scope->in->pool, &found, ref);
+        }
+    }
+    struct refs refs = {
+        reader_keep_copy(scope->in, map->at, found.items, found.count, sizeof(struct ref)),
+        found.count};
+    pool_free(scope->in->pool, found.items);
+    return refs;
+}
+
+/* Returns how many tracks the keys of `play` or `skippable` can have. */
+static size_t count_tracks(struct play *play, struct node *map, size_t count) {
+    size_t tracks = count;
+    for (size_t i = 0; play->scope->expansion && i < count; i++) {
+        struct member_loop loop;
+        for (members_begin(play->scope, &loop); members_next(&loop);) {
+            names_ref(play->scope, node_key(map, i), "a key of play", ALLOW_PART);
+            tracks += loop.index > 0;
+        }
+    }
+    return tracks;
 }
 
 static void read_tracks(struct play *play, struct node *map) {
@@ -255,11 +321,15 @@ static void read_tracks(struct play *play, struct node *map) {
     if (!played && !skippable)
         reader_fail(in, map->at, "play needs a role and a clip, as {play: {ann: wave}}");
     /* With room for a role that only `ik` names, which is then refused. */
-    play->plans = arena_alloc(&in->scratch, played + skippable + 1, sizeof *play->plans);
-    play->tracks = reader_keep(in, map->at, played + skippable + 1, sizeof *play->tracks);
+    size_t room = count_tracks(play, node_get(map, "play"), played) +
+                  count_tracks(play, node_get(map, "skippable"), skippable) + 1;
+    play->plans = arena_alloc(&in->scratch, room, sizeof *play->plans);
+    play->tracks = reader_keep(in, map->at, room, sizeof *play->tracks);
     read_roles(play, node_get(map, "play"), played, false);
     read_roles(play, node_get(map, "skippable"), skippable, true);
-    read_ik(play, node_get(map, "ik"));
+    struct node *ik = node_get(map, "ik");
+    for (size_t i = 0, count = node_pairs(in, ik, "ik"); i < count; i++)
+        read_ik(play, node_key(ik, i), node_value(ik, i));
     map_release(in->pool, &play->by_lane);
 
     play->controllers = reader_keep(in, map->at, play->count, sizeof *play->controllers);

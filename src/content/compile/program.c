@@ -1,12 +1,14 @@
 /* Compiling interactions and single-step commands: their roles, and the keys that all steps share.
  */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 #include "content/late.h"
 
+#include <string.h>
+
 const struct keys keys_interaction = {
     .owner = "an interaction",
-    .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks", "late")};
+    .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks", "late", "groups")};
 
 static const struct range range_priority = {0, -LIMIT_PRIORITY, LIMIT_PRIORITY, ""};
 
@@ -14,7 +16,7 @@ struct ref scope_add_role(struct scope *scope, const char *name, const struct ki
     struct role *role = arena_alloc(&scope->in->scratch, 1, sizeof *role);
     *role = (struct role){.index = scope->roles.count, .kind = kind};
     VEC_PUSH(scope->in->pool, &scope->roles, name);
-    map_put_text(scope->in->pool, &scope->role_names, name, role);
+    members_name_role(scope, name, role);
     return (struct ref){.kind = REF_ROLE, .role = role->index};
 }
 
@@ -22,6 +24,7 @@ struct scope scope_open(struct compiler *compiler, struct program *program) {
     struct scope scope = {.compiler = compiler, .in = &compiler->in, .program = program};
     for (size_t i = 0; program && i < program->declared_roles; i++)
         scope_add_role(&scope, program->roles[i], NULL);
+    members_open(&scope);
     return scope;
 }
 
@@ -32,6 +35,7 @@ void scope_close(struct scope *scope) {
     pool_free(pool, scope->own.items);
     map_release(pool, &scope->role_names);
     map_release(pool, &scope->lane_keys);
+    members_close(scope);
 }
 
 static bool is_option_of_a_step(const struct node *key) {
@@ -130,10 +134,22 @@ static bool check_timing(struct scope *scope, const struct node *map,
 static bool does_nothing(const struct step *step) {
     if (step->kind == STEP_IF)
         return !step->body.count && !step->otherwise.count;
+    if (step->kind == STEP_PLAY || step->kind == STEP_TURN) /* for an empty group */
+        return !step->tracks.count && !step->facing.set && step->face.kind == REF_NONE;
     return step->kind == STEP_REPEAT && !(step->times && step->body.count);
 }
 
-static void compile_step(struct scope *scope, struct node *map, struct step *step) {
+/* A group that the step does not otherwise name is waited for as a whole. */
+static void take_after(struct scope *scope, struct nodes after) {
+    for (size_t i = 0; i < after.count; i++) {
+        struct member_loop loop;
+        for (members_begin(scope, &loop); members_next(&loop);)
+            lanes_take(scope, names_ref(scope, &after.items[i], "after", ALLOW_PART));
+    }
+}
+
+static void compile_step(struct scope *scope, const struct member_loop *loop, struct node *map,
+                         struct step *step) {
     static const char *const no_others[] = {NULL};
     step->kind = step_kind_of(scope->in, map, no_others);
     step->written = map->at;
@@ -145,14 +161,14 @@ static void compile_step(struct scope *scope, struct node *map, struct step *ste
 
     size_t first_own = scope->own.count;
     size_t first_lane = scope->lanes.count;
+    member_step_choose(scope, map, step->kind);
     step->condition = condition_compile(scope, node_get(map, "if"));
     bool outer = scope->conditional;
     scope->conditional |= step->condition || node_get(map, "until");
     form->compile(scope, map, step);
     scope->conditional = outer;
-    struct nodes after = node_one_or_list(node_get(map, "after"));
-    for (size_t i = 0; i < after.count; i++)
-        lanes_take(scope, names_ref(scope, &after.items[i], "after", ALLOW_PART));
+    member_step_finish(scope, loop, step);
+    take_after(scope, node_one_or_list(node_get(map, "after")));
 
     /* A handler's block keeps the lanes of what its steps spawn. */
     if (scope->in_handler && step->kind == STEP_IF)
@@ -173,15 +189,25 @@ static void compile_step(struct scope *scope, struct node *map, struct step *ste
 struct block block_compile(struct scope *scope, struct nodes steps) {
     if (!steps.count)
         return (struct block){0};
-    struct step *compiled = reader_keep(scope->in, steps.items->at, steps.count, sizeof *compiled);
-    size_t count = 0;
+    VEC(struct step) compiled = {0};
     for (size_t i = 0; i < steps.count; i++) {
-        struct step step = {.position = (int64_t)count};
-        compile_step(scope, &steps.items[i], &step);
-        if (!does_nothing(&step))
-            compiled[count++] = step;
+        struct member_loop loop;
+        for (members_begin(scope, &loop); members_next(&loop);) {
+            struct step step = {.position = (int64_t)compiled.count};
+            reader_spend(scope->in, steps.items[i].at, sizeof step);
+            compile_step(scope, &loop, &steps.items[i], &step);
+            if (members_exists(&loop) && !does_nothing(&step))
+                VEC_PUSH(scope->in->pool, &compiled, step);
+            else
+                members_note_skipped(scope, &step);
+        }
     }
-    return (struct block){compiled, count, (int64_t)count};
+    size_t size = compiled.count * sizeof(struct step);
+    struct step *kept = arena_alloc(&scope->in->kept, 1, size);
+    if (size)
+        memcpy(kept, compiled.items, size);
+    pool_free(scope->in->pool, compiled.items);
+    return (struct block){kept, compiled.count, (int64_t)compiled.count};
 }
 
 static void compile_blocks(struct compiler *compiler, struct program *program, struct position at,
@@ -200,8 +226,11 @@ static void compile_blocks(struct compiler *compiler, struct program *program, s
     program->lanes.items =
         reader_keep_copy(scope.in, at, scope.lanes.items, scope.lanes.count, sizeof(struct ref));
     late_finish(&scope, at, late);
+    members_finish(&scope, at);
+    bool resized = members_are_resized(&scope);
     scope_close(&scope);
-    parenting_check_program(compiler, program);
+    if (!resized)
+        parenting_check_program(compiler, program);
 }
 
 static enum if_busy read_if_busy(struct reader *in, const struct node *node) {
@@ -235,6 +264,7 @@ void program_declare(struct compiler *compiler, struct program *program, struct 
     program->roles = roles;
     program->declared_roles = names.count;
     program->uses = reader_keep(in, map->at, names.count, sizeof *program->uses);
+    groups_declare(in, program, map);
 }
 
 /* One item means the same with or without a list round it. */
@@ -245,11 +275,14 @@ static uint64_t hash_items(uint64_t hash, struct nodes list) {
 }
 
 void program_compile(struct compiler *compiler, struct program *program, struct node *map) {
+    groups_keep_tree(&compiler->in, program, map);
     struct nodes steps = node_list(&compiler->in, node_get(map, "steps"), "steps");
     struct nodes on_cancel = node_one_or_list(node_get(map, "on_cancel"));
     compile_blocks(compiler, program, map->at, node_get(map, "marks"), node_get(map, "late"), steps,
                    on_cancel);
     uint64_t roles = hash_items(0, node_one_or_list(node_get(map, "roles")));
+    for (size_t i = 0; program->grouping && i < program->grouping->groups.count; i++)
+        roles = hash_number(roles, program->grouping->groups.items[i].role);
     program->steps_hash = hash_items(hash_number(roles, hash_tree(node_get(map, "marks"))), steps);
     program->on_cancel_hash = hash_items(0, on_cancel);
 }

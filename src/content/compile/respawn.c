@@ -3,6 +3,7 @@
 
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
+#include "content/groups.h"
 
 enum { MOST_LAP_BITS = 32 };
 
@@ -64,6 +65,8 @@ static bool has_lane_of(const struct scope *scope, const struct step *step, size
  * `owner` is the step itself, or the step whose handler holds it. A block always gets one, because
  * not all of its tests are on the lanes of its `after`. */
 static void note_ref(struct respawn_search *search, const struct step *owner, struct ref ref) {
+    for (size_t i = 0; ref.roster && i < ref.roster->count; i++)
+        note_ref(search, owner, ref.roster->items[i].ref);
     if (ref.kind != REF_ROLE || search->by_role[ref.role].loop != search->loop)
         return;
     bool is_block = owner->kind == STEP_REPEAT || owner->kind == STEP_IF;

@@ -1,5 +1,5 @@
 /* The table of step forms, and the readers of keys that many kinds of step share. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 const struct range range_reach = {3, 1, POINT_LIMIT_MM, " metres"};
 
@@ -39,12 +39,13 @@ void step_read_face(struct scope *scope, struct node *node, const char *key, str
     if (node && node_is_number(node))
         step->facing = node_maybe_angle(scope->in, node, key);
     else if (node)
-        step->face = names_ref(scope, node, key, ALLOW_PLACE);
+        step->face = members_glance(scope, node, key, ALLOW_PLACE);
 }
 
 enum { STEP_INSTANT = false, STEP_TIMED = true };
 
-static const struct keys keys_any_step = {.owner = "a step", .words = WORDS("after", "now", "if")};
+static const struct keys keys_any_step = {.owner = "a step",
+                                          .words = WORDS("after", "now", "if", "each")};
 
 #define KEYS(key, ...)                                                                             \
     { "a " key " step", WORDS(key, __VA_ARGS__), &keys_any_step }
@@ -57,7 +58,7 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
     [STEP_UNTIL] = {{"an until step", WORDS("until", "steps"), &keys_any_step},
                     STEP_TIMED,
                     flow_compile_loop},
-    [STEP_IF] = {{"an if step", WORDS("if", "steps", "else", "after"), NULL},
+    [STEP_IF] = {{"an if step", WORDS("if", "steps", "else", "after", "each"), NULL},
                  STEP_INSTANT,
                  flow_compile_if},
 };

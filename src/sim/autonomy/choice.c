@@ -3,6 +3,7 @@
 #include "sim/autonomy/autonomy.h"
 
 #include "content/tags.h"
+#include "sim/schedule/group.h"
 #include "sim/steps/step.h"
 
 enum { SHOWN = 5, HALVING_MM = 10000 };
@@ -75,20 +76,8 @@ static int64_t gain_of(const struct offer_scan *scan, const struct offer_def *of
 
 static struct request request_of(const struct offer_scan *scan,
                                  const struct offer_candidate *candidate) {
-    const struct call *call = &candidate->offer->call;
-    struct binding *roles = SCRATCH(scan->sim, struct binding, call->with.count);
-    const struct entity *next = scan->actor;
-    for (size_t i = 0; i < call->with.count; i++) {
-        const struct ref *ref = &call->with.items[i];
-        if (ref->kind == REF_NONE) {
-            roles[i].entity = next->name;
-            next = candidate->entity;
-        } else {
-            roles[i] =
-                (struct binding){ref->entity, ref->part, .at = {ref->kind == REF_POINT, ref->at}};
-        }
-    }
-    return (struct request){call->program->name, {roles, call->with.count}};
+    return role_request_for(scan->sim, NULL, &candidate->offer->call, scan->actor->name,
+                            candidate->entity->name);
 }
 
 static bool is_shunned(const struct offer_scan *scan, const struct offer_candidate *candidate) {

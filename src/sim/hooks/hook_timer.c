@@ -46,6 +46,9 @@ static void defer_idle_for_roles(struct sim *sim, const struct program *program,
         else if (ref->kind == REF_ROLE && ref->role < roles.count)
             defer_idle(sim, entity_named(sim, roles.items[ref->role].entity));
     }
+    /* The further members of groups. */
+    for (size_t i = program->declared_roles; hook_is_wanted(sim, HOOK_IDLE) && i < roles.count; i++)
+        defer_idle(sim, entity_named(sim, roles.items[i].entity));
 }
 
 void hook_timer_postpone(struct sim *sim, const struct command *command) {

@@ -1,6 +1,7 @@
 /* Decides which interactions go on after an edit, and cancels the others. */
 #include "content/limits.h"
 #include "sim/reload/reload.h"
+#include "sim/schedule/group.h"
 #include "sim/schedule/interaction.h"
 #include "sim/steps/refit.h"
 
@@ -45,14 +46,29 @@ static struct program_fate fate_of_bare_step(const struct edit *edit,
                                  "it names something that the scenario no longer has"};
 }
 
+/* Returns the new program for the members that the interaction has, or NULL if they do not fit. */
+static const struct program *for_same_members(const struct edit *edit,
+                                              const struct interaction *interaction,
+                                              const struct program *written) {
+    if (!written->grouping && !interaction->program->grouping)
+        return written;
+    struct request request = {
+        written->name, {interaction->fields->roles.items, interaction->program->declared_roles}};
+    return request_refit(edit, &request)
+               ? group_program(edit->sim, edit->after, written, request.roles)
+               : NULL;
+}
+
 static struct program_fate fate_of(const struct edit *edit, const struct interaction *interaction) {
     if (!interaction->fields->name)
         return fate_of_bare_step(edit, interaction);
     const struct program *after = map_get_text(&edit->after->programs, interaction->fields->name);
     if (!after)
         return (struct program_fate){PROGRAM_STEPS_CHANGED, NULL, "it is no longer defined"};
-    return (struct program_fate){program_change_of(interaction->program, after), after,
-                                 "its steps were edited"};
+    after = for_same_members(edit, interaction, after);
+    return (struct program_fate){after ? program_change_of(interaction->program, after)
+                                       : PROGRAM_STEPS_CHANGED,
+                                 after, "its steps were edited"};
 }
 
 static struct interaction *interaction_of(const struct sim *sim, const struct row *row) {

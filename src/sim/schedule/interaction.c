@@ -3,6 +3,7 @@
 
 #include "content/limits.h"
 #include "sim/autonomy/autonomy.h"
+#include "sim/schedule/group.h"
 #include "sim/schedule/timer.h"
 
 #include <stdio.h>
@@ -42,6 +43,7 @@ struct interaction *interaction_adopt(struct sim *sim, struct row *row,
     interaction->fields = row->fields;
     interaction->id = row->key.id;
     interaction->program = program;
+    sized_program_hold(sim, program);
     interaction->actor = entity_named(sim, row->key.entity);
     if (interaction->actor)
         list_append(&interaction->actor->interactions, &interaction->in_actor);
@@ -106,6 +108,7 @@ static struct interaction *create(struct sim *sim, const struct program *program
         roles[i] = fields.roles.items[i];
     if (program->role_count > program->declared_roles)
         reserve_spawn_names(sim, program, &program->steps, roles);
+    group_label(program, roles);
     fields.roles = (struct bindings){roles, program->role_count};
     if (!actor)
         actor = entity_named(sim, actor_of(program, roles));
@@ -152,19 +155,35 @@ bool interaction_fail_busy(struct attempt *attempt, const char *name, const char
     return false;
 }
 
+/* Creates an interaction of the scenario's. If its groups are too large, it fails at once. */
+static void ask_named(struct sim *sim, struct interaction_fields fields, struct entity *actor,
+                      struct scored_offers scores, const struct gate *gate) {
+    const char *problem = NULL;
+    const struct program *program =
+        group_muster(sim, program_named(sim, fields.name), &fields.roles, &problem);
+    struct interaction *interaction = create(sim, program, fields, actor, gate);
+    if (scores.count)
+        log_update(sim, interaction, (struct interaction_update){.offers = scores});
+    if (problem)
+        interaction_fail(&(struct attempt){.sim = sim,
+                                           .interaction = interaction,
+                                           .step = &(struct step){0},
+                                           .outcome = OUTCOME_CANCELLED,
+                                           .reason = problem});
+    else
+        cancel_to_make_room(sim, interaction, gate);
+}
+
 void interaction_ask(struct sim *sim, const struct request *request, const struct gate *gate) {
     const struct program *program = program_named(sim, request->name);
     struct interaction_fields fields = {
         .name = request->name, .roles = request->roles, .priority = program->priority};
-    cancel_to_make_room(sim, create(sim, program, fields, NULL, gate), gate);
+    ask_named(sim, fields, NULL, (struct scored_offers){0}, gate);
 }
 
 void interaction_ask_chosen(struct sim *sim, struct entity *actor, struct interaction_fields fields,
                             struct scored_offers scores) {
-    struct interaction *chosen = create(sim, program_named(sim, fields.name), fields, actor, NULL);
-    if (scores.count)
-        log_update(sim, chosen, (struct interaction_update){.offers = scores});
-    cancel_to_make_room(sim, chosen, NULL);
+    ask_named(sim, fields, actor, scores, NULL);
 }
 
 struct interaction *interaction_ask_step(struct sim *sim, const struct command *command,
@@ -186,6 +205,7 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
     struct bindings old = interaction->fields->roles;
     struct binding *roles = SCRATCH(sim, struct binding, old.count);
     memcpy(roles, old.items, old.count * sizeof *roles);
+    player.group = roles[role].group;
     roles[role] = player;
     journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES,
                 &(struct bindings){roles, old.count});
@@ -231,6 +251,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
     journal_remove(&sim->journal, interaction->row);
     hook_release_step(sim, interaction->own_step);
     futile_loop_release(sim, interaction);
+    sized_program_drop(sim, interaction->program);
     pool_free(&sim->pool, interaction->reason);
     pool_free(&sim->pool, interaction);
 }

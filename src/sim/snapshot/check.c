@@ -1,6 +1,7 @@
 /* Checks keys, the session, and the world's rows: entities, variables, routes and scenery. */
 #include "sim/snapshot/check.h"
 
+#include "sim/schedule/group.h"
 #include "world/slide.h"
 
 #include <inttypes.h>
@@ -62,8 +63,7 @@ bool check_bindings(struct bindings roles) {
 bool check_request(const struct row_checker *checker, const struct request *request) {
     const struct program *program =
         request->name ? map_get_text(&checker->sim->content->programs, request->name) : NULL;
-    return program && request->roles.count == program->declared_roles &&
-           check_bindings(request->roles);
+    return program && group_request_fits(program, request->roles) && check_bindings(request->roles);
 }
 
 static bool is_a_number(int64_t number) {

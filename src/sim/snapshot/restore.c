@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "sim/autonomy/autonomy.h"
+#include "sim/schedule/group.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
@@ -129,8 +130,11 @@ static const struct program *program_of(struct restoring *restoring, const struc
     struct sim *sim = restoring->sim;
     const struct interaction_fields *fields = row->fields;
     const struct interaction_update *update = map_get(&restoring->updates, (uint64_t)row->key.id);
-    if (fields->name || !fields->command)
-        return fields->name ? map_get_text(&sim->content->programs, fields->name) : NULL;
+    if (fields->name)
+        return group_program(sim, sim->content, map_get_text(&sim->content->programs, fields->name),
+                             fields->roles);
+    if (!fields->command)
+        return NULL;
     const struct program *program =
         update && update->asked_by.kind == ASKER_SCRIPT
             ? script_step(restoring, fields->command, update->asked_by.line)

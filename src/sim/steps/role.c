@@ -1,6 +1,7 @@
 /* Resolves roles. */
 #include "sim/steps/step.h"
 
+#include "sim/schedule/group.h"
 #include "sim/schedule/lane.h"
 
 static struct binding player_of(const struct interaction *interaction, size_t role) {
@@ -73,15 +74,39 @@ bool role_spot(const struct sim *sim, struct resolved_role role, struct spot *sp
     return true;
 }
 
-struct request role_request(struct sim *sim, const struct interaction *interaction,
-                            const struct call *call, const char *self) {
+static size_t count_bindings(const struct call *call) {
+    size_t count = call->with.count;
+    for (size_t i = 0; i < call->with.count; i++) {
+        const struct roster *roster = call->with.items[i].roster;
+        count += roster && roster->count ? roster->count - 1 : 0;
+    }
+    return count;
+}
+
+struct request role_request_for(struct sim *sim, const struct interaction *interaction,
+                                const struct call *call, const char *first, const char *second) {
     if (!call->program)
         return (struct request){0};
-    struct binding *roles = SCRATCH(sim, struct binding, call->with.count);
+    struct binding *roles = SCRATCH(sim, struct binding, count_bindings(call));
+    size_t count = call->with.count;
     for (size_t i = 0; i < call->with.count; i++) {
-        roles[i] = binding_of(interaction, &call->with.items[i]);
-        if (call->with.items[i].kind == REF_NONE)
-            roles[i].entity = self;
+        const struct ref *ref = &call->with.items[i];
+        roles[i] = binding_of(interaction, ref);
+        if (ref->kind == REF_NONE) {
+            roles[i].entity = first;
+            first = second;
+        }
+        for (size_t k = 0; ref->roster && k < ref->roster->count; k++) {
+            struct binding *member = &roles[k ? count++ : i];
+            *member = binding_of(interaction, &ref->roster->items[k].ref);
+            member->all = ref->roster->items[k].all;
+            member->group = call->program->roles[i];
+        }
     }
-    return (struct request){call->program->name, {roles, call->with.count}};
+    return (struct request){call->program->name, {roles, count}};
+}
+
+struct request role_request(struct sim *sim, const struct interaction *interaction,
+                            const struct call *call, const char *self) {
+    return role_request_for(sim, interaction, call, self, NULL);
 }

@@ -1,5 +1,5 @@
 /* The `spawn` and `remove` steps. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 #include "sim/schedule/interaction.h"
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
@@ -32,8 +32,7 @@ void spawn_compile(struct scope *scope, struct node *map, struct step *step) {
     const struct node *as = node_get(map, "as");
     const char *role = as ? spawned_name(scope, as, "as") : step->text;
     step->subject = scope_add_role(scope, role, step->like);
-    map_put_text(scope->in->pool, &scope->role_names, step->text,
-                 map_get_text(&scope->role_names, role));
+    members_name_role(scope, step->text, map_get_text(&scope->role_names, role));
     lanes_take(scope, step->subject);
     struct nodes after = node_one_or_list(node_get(map, "after"));
     for (size_t i = 0; i < after.count; i++)
