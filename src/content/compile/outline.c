@@ -2,6 +2,7 @@
 #include "content/outline.h"
 
 #include "content/compile/compiler.h"
+#include "content/groups.h"
 
 #include <string.h>
 
@@ -33,9 +34,17 @@ static uint64_t hash_ref(uint64_t hash, struct ref ref) {
     return hash_bytes(hash, numbers, sizeof numbers);
 }
 
-/* `self` plays the first role that the call leaves open. */
-static void add_call(struct outlining *outlining, const struct outlined_step *caller,
-                     struct call call, struct ref self) {
+/* Returns a group's member of that index, going round a shorter list. Any other ref is its own. */
+static struct ref member_at(struct ref ref, size_t member) {
+    if (!ref.roster)
+        return ref;
+    const struct roster_item *item =
+        ref.roster->count ? &ref.roster->items[member % ref.roster->count] : NULL;
+    return item && !item->all ? item->ref : (struct ref){0};
+}
+
+static void add_binding(struct outlining *outlining, const struct outlined_step *caller,
+                        struct call call, struct ref self, size_t member) {
     const struct program *program = call.program;
     if (!program ||
         (outlining->effort > MOST_EFFORT && map_get(&outlining->programs, (uintptr_t)program)))
@@ -44,7 +53,8 @@ static void add_call(struct outlining *outlining, const struct outlined_step *ca
     uint64_t hash = (uintptr_t)program;
     for (size_t i = 0; i < program->declared_roles; i++) {
         if (i < call.with.count && call.with.items[i].kind != REF_NONE) {
-            roles[i] = caller ? outline_resolve(caller, call.with.items[i]) : call.with.items[i];
+            struct ref ref = member_at(call.with.items[i], member);
+            roles[i] = caller ? outline_resolve(caller, ref) : ref;
         } else {
             roles[i] = self;
             self = (struct ref){0};
@@ -59,6 +69,17 @@ static void add_call(struct outlining *outlining, const struct outlined_step *ca
     map_put(outlining->pool, &outlining->bindings, hash, program);
     map_put(outlining->pool, &outlining->programs, (uintptr_t)program, program);
     VEC_PUSH(outlining->pool, &outlining->pending, (struct outlined_step){program, NULL, roles});
+}
+
+/* `self` plays the first role that the call leaves open. Each member of a group is a binding. */
+static void add_call(struct outlining *outlining, const struct outlined_step *caller,
+                     struct call call, struct ref self) {
+    size_t members = 1;
+    for (size_t i = 0; i < call.with.count; i++)
+        if (call.with.items[i].roster && call.with.items[i].roster->count > members)
+            members = call.with.items[i].roster->count;
+    for (size_t i = 0; i < members; i++)
+        add_binding(outlining, caller, call, self, i);
 }
 
 static void add_block(struct outlining *outlining, struct outlined_step outlined,
