@@ -2,13 +2,14 @@
  * compiler judges it as it would a user's, and one that it refuses is drawn again. */
 #include "apps/testing/chaos.h"
 
+#include "content/groups.h"
 #include "content/names.h"
 #include "nav/nav.h"
 #include "record/writer.h"
 
 #include <string.h>
 
-enum { MOST_TRIES = 100, NEARBY_MM = 30000, LONGEST_STALL_MS = 4000 };
+enum { MOST_TRIES = 100, NEARBY_MM = 30000, LONGEST_STALL_MS = 4000, MOST_MEMBERS = 5 };
 
 /* What random commands spawn. Later ones may name it. */
 #define EXTRA "soak_extra"
@@ -137,11 +138,31 @@ static void put_target(struct chaos_drawing *drawing) {
     }
 }
 
+/* Most members are actors, and one may be listed twice. Now and then they are an entry's copies. */
+static void put_group(struct chaos_drawing *drawing) {
+    const char *kind = any_name(drawing, drawing->content->names->kinds);
+    if (kind && groups_tag(drawing->content, kind) && !below(drawing, 3)) {
+        put_name(drawing, kind, false);
+        return;
+    }
+    writer_begin_array(&drawing->json, NULL);
+    for (size_t left = below(drawing, MOST_MEMBERS + 1); left; left--) {
+        size_t actors = drawing->actors.count;
+        if (actors && below(drawing, 4))
+            put_name(drawing, drawing->actors.items[below(drawing, actors)]->name, false);
+        else
+            put_name(drawing, any_entity(drawing), false);
+    }
+    writer_end_array(&drawing->json);
+}
+
 static void put_roles(struct chaos_drawing *drawing) {
     writer_begin_object(&drawing->json, NULL);
     for (size_t i = 0; drawing->program && i < drawing->program->declared_roles; i++) {
         put_name(drawing, drawing->program->roles[i], true);
-        if (i)
+        if (group_of_role(drawing->program, i))
+            put_group(drawing);
+        else if (i)
             put_target(drawing);
         else
             put_name(drawing, drawing->actor ? drawing->actor->name : NULL, false);

@@ -38,4 +38,6 @@ const struct program *sized_program_find(struct sim *sim, const struct content *
 /* An interaction calls these for its program, which need not be from the cache. */
 void sized_program_hold(struct sim *sim, const struct program *program);
 void sized_program_drop(struct sim *sim, const struct program *program);
+/* Returns the memory that the cached programs take. */
+size_t sized_programs_bytes(const struct sim *sim);
 void sized_programs_release(struct sim *sim);

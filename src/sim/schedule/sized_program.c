@@ -112,6 +112,16 @@ void sized_program_drop(struct sim *sim, const struct program *program) {
     note_unused(cache, entry);
 }
 
+size_t sized_programs_bytes(const struct sim *sim) {
+    size_t bytes = 0;
+    if (!sim->sized)
+        return 0;
+    LIST_EACH (entry, &sim->sized->all, struct sized_program, in_all) {
+        bytes += entry->pool.live_bytes;
+    }
+    return bytes;
+}
+
 void sized_programs_release(struct sim *sim) {
     while (sim->sized && sim->sized->all.first)
         destroy(sim, OWNER_OF(sim->sized->all.first, struct sized_program, in_all));

@@ -40,6 +40,28 @@ static const struct edit_case cases[] = {
      "cancelled ann",
      "4 route ann [4 3]"},
 
+    /* ---- Groups */
+    {.says = "a group goes on under an edit that leaves its steps alone",
+     "actors: {p: {count: 3}<|, q: {}>}\n"
+     "interactions: {job: {roles: [g], groups: [g], steps: [{wait: g, for: 2}, {ui: hi, from: "
+     "g}]}}\n"
+     "script: [{do: job, with: {g: [p_3, p_1]}}]",
+     "added q",
+     "1 spawn q [0 0]; 2 ui p_3 hi; 2 ui p_1 hi"},
+    {.says = "each member keeps its own spawn for the on_cancel of edited steps",
+     "actors: {p: {count: 3}}\n"
+     "interactions: {job: {roles: [<a, g|g, a>], groups: [g], on_cancel: {parent: c, to: g},\n"
+     "  steps: [{spawn: c, like: p, to: g}, {wait: g, for: <2|3>}]}}\n"
+     "script: [{do: job, with: {a: p_2, g: [p_3, p_1]}}]",
+     "cancelled p_2",
+     "1 parent c; 1 parent c_2"},
+    {.says = "a role that is no longer a group cannot keep its members",
+     "actors: {p: {count: 2}}\n"
+     "interactions: {job: {roles: [g], <groups: [g], |>steps: [{wait: g, for: 2}, {ui: hi}]}}\n"
+     "script: [<{do: job, with: {g: p}}|>]",
+     "cancelled p_1",
+     ""},
+
     /* ---- Entities */
     {.says = "a new entity appears, with its variables and its routine",
      "actors: {ann: {}<|, bob: {at: [2, 3], vars: {n: 4}, does: greet}>}\n"
