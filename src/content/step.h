@@ -111,7 +111,8 @@ struct step {
     struct indexes lanes;
     /* Those that it has as its subject, `from` or `after`. Only these take a late role. */
     struct indexes named;
-    size_t subject_lane; /* of a route, wait or move */
+    const struct lane_uses *block_uses; /* on the first step of a long block; see lane_index.h */
+    size_t subject_lane;                /* of a route, wait or move */
     /* Its lanes that it does not wait on, because they pass to a newly spawned copy; see respawn.h.
      */
     struct indexes renews;
@@ -171,6 +172,7 @@ struct program {
     const char *const *roles;
     size_t declared_roles, role_count;
     struct refs lanes; /* REF_ROLE, REF_ENTITY or REF_NONE, in the order first written */
+    const struct indexes *role_lanes; /* for each role, its REF_ROLE lanes */
     struct block steps, on_cancel;
     int64_t priority;
     enum if_busy { IF_BUSY_QUEUE, IF_BUSY_DROP, IF_BUSY_INTERLEAVE } if_busy;

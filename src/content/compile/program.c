@@ -2,13 +2,14 @@
  */
 #include "content/compile/members.h"
 
+#include "content/lane_index.h"
 #include "content/late.h"
 
 #include <string.h>
 
-const struct keys keys_interaction = {
-    .owner = "an interaction",
-    .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks", "late", "groups")};
+const struct keys keys_interaction = {.owner = "an interaction",
+                                      .words = WORDS("roles", "steps", "priority", "on_cancel",
+                                                     "if_busy", "marks", "late", "groups")};
 
 static const struct range range_priority = {0, -LIMIT_PRIORITY, LIMIT_PRIORITY, ""};
 
@@ -226,6 +227,7 @@ static void compile_blocks(struct compiler *compiler, struct program *program, s
     program->lanes.items =
         reader_keep_copy(scope.in, at, scope.lanes.items, scope.lanes.count, sizeof(struct ref));
     late_finish(&scope, at, late);
+    lane_index_build(&scope, at);
     members_finish(&scope, at);
     bool resized = members_are_resized(&scope);
     scope_close(&scope);

@@ -7,7 +7,6 @@
 #include "sim/schedule/timer.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { REASON_SIZE = 5 * LIMIT_NAME_BYTES }; /* four names, and the words between */
 
@@ -69,12 +68,14 @@ static bool is_reserved(const struct program *program, const struct binding *rol
 }
 
 /* Binds each role that a block will spawn to the name that it will take if that stays free, so that
- * later commands on that name queue behind the spawn. */
+ * later commands on that name queue behind the spawn. Members may spawn in any order, so none of
+ * theirs has a name in advance. */
 static void reserve_spawn_names(struct sim *sim, const struct program *program,
                                 const struct block *block, struct binding *roles) {
     for (size_t i = 0; i < block->count; i++) {
         const struct step *step = &block->steps[i];
-        if (step->kind == STEP_SPAWN && entity_name_is_free(entity_named(sim, step->text), NULL) &&
+        if (step->kind == STEP_SPAWN && !member_of_role(program, step->subject.role).group &&
+            entity_name_is_free(entity_named(sim, step->text), NULL) &&
             !is_reserved(program, roles, step->text))
             roles[step->subject.role].entity = step->text;
         reserve_spawn_names(sim, program, &step->body, roles);
@@ -202,13 +203,8 @@ bool interaction_is_pending(const struct entity *entity, const char *name) {
 
 void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
                       struct binding player) {
-    struct bindings old = interaction->fields->roles;
-    struct binding *roles = SCRATCH(sim, struct binding, old.count);
-    memcpy(roles, old.items, old.count * sizeof *roles);
-    player.group = roles[role].group;
-    roles[role] = player;
-    journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES,
-                &(struct bindings){roles, old.count});
+    player.group = interaction->fields->roles.items[role].group;
+    journal_set_item(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES, role, &player);
     lanes_rebind(sim, interaction, role);
 }
 

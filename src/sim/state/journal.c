@@ -165,9 +165,9 @@ union any_field {
     struct channel channel;
 };
 
-static void write_field(struct journal *journal, struct row *row, size_t index, const void *value) {
-    const struct type *type = fields_of(row)->members[index].type;
-    void *field = field_in(row, index);
+/* Replaces `field`, which is the row's field of that index or an item of it. */
+static void write_within(struct journal *journal, struct row *row, size_t index,
+                         const struct type *type, void *field, const void *value) {
     if (type_is_default(type, value) && type_is_default(type, field))
         return;
     journal->writes[row->key.table]++;
@@ -184,6 +184,21 @@ static void write_field(struct journal *journal, struct row *row, size_t index, 
         return;
     row->op = journal->op;
     list_append(&journal->dirty, &row->in_dirty);
+}
+
+static void write_field(struct journal *journal, struct row *row, size_t index, const void *value) {
+    write_within(journal, row, index, fields_of(row)->members[index].type, field_in(row, index),
+                 value);
+}
+
+void journal_set_item(struct journal *journal, struct row *row, enum field_id field, size_t item,
+                      const void *value) {
+    size_t index = index_of(row, field);
+    ENSURE(index < fields_of(row)->count);
+    const struct type *type = fields_of(row)->members[index].type->item;
+    struct any_list list = type_list(field_in(row, index));
+    ENSURE(type && item < list.count);
+    write_within(journal, row, index, type, (char *)list.items + item * type->size, value);
 }
 
 void journal_set(struct journal *journal, struct row *row, enum field_id field, const void *value) {

@@ -53,6 +53,9 @@ void journal_remove(struct journal *journal, struct row *row);
 /* Sets a field to a copy of `value`, which has the field's type and may point into the old
  * value. */
 void journal_set(struct journal *journal, struct row *row, enum field_id field, const void *value);
+/* Does the same for one existing item of a list, without copying the others. */
+void journal_set_item(struct journal *journal, struct row *row, enum field_id field, size_t item,
+                      const void *value);
 void journal_set_int(struct journal *journal, struct row *row, enum field_id field, int64_t value);
 void journal_set_bool(struct journal *journal, struct row *row, enum field_id field, bool value);
 void journal_set_text(struct journal *journal, struct row *row, enum field_id field,

@@ -225,6 +225,8 @@ static void emit_stop(struct sim *sim, const struct performance *play, struct op
 }
 
 static void stop_tracks(struct sim *sim, struct lane *lane, const struct performance *play) {
+    if (!lane->fields->op) /* another of the step's lanes has stopped it */
+        return;
     struct interaction *interaction = lane->interaction;
     int64_t position = lane->fields->step;
     const struct step *step = play->step;
@@ -234,7 +236,7 @@ static void stop_tracks(struct sim *sim, struct lane *lane, const struct perform
                       .target = lane->fields->op,
                       .endings = {endings, 0}};
     int64_t began_us = lane->fields->began_us;
-    for (size_t i = 0; stop.target && i < step->tracks.count; i++) {
+    for (size_t i = 0; i < step->tracks.count; i++) {
         const struct track *track = &step->tracks.items[i];
         struct lane *playing = lane_at(interaction, track->lane, position);
         if (playing->fields->op != stop.target)
