@@ -1,6 +1,7 @@
 /* Decides which interactions go on after an edit, and cancels the others. */
 #include "content/limits.h"
 #include "sim/reload/reload.h"
+#include "sim/schedule/deadlock.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/interaction.h"
 #include "sim/steps/refit.h"
@@ -142,10 +143,11 @@ static const char *why_lanes_misfit(const struct edit *edit,
     const char *reason = NULL;
     for (size_t i = 0; !reason && i < lanes.count; i++) {
         const struct lane *lane = lanes.items[i];
-        if (!lane->entity || !lane->entity->row)
+        const struct entity *entity = lane_player(lane);
+        if (!entity || !entity->row || (lane->expected && !lane->fields->next))
             continue;
-        const struct part *part = part_of_mask(lane->entity->kind, lane->fields->mask);
-        reason = why_unusable(edit, lane->entity, part ? part->name : NULL);
+        const struct part *part = part_of_mask(entity->kind, lane->fields->mask);
+        reason = why_unusable(edit, entity, part ? part->name : NULL);
     }
     return reason;
 }
@@ -217,9 +219,10 @@ void interactions_cancel_edited(const struct edit *edit) {
 
 /* A part's mask follows from its place among the kind's parts. */
 static void refit_mask(const struct edit *edit, const struct lane *lane) {
-    const struct entity *entity = lane->entity;
-    const struct part *part =
-        entity && entity->row ? part_of_mask(entity->kind, lane->fields->mask) : NULL;
+    const struct entity *entity = lane_player(lane);
+    const struct part *part = entity && entity->row && cast_next_kind(edit, entity)
+                                  ? part_of_mask(entity->kind, lane->fields->mask)
+                                  : NULL;
     if (!part)
         return;
     part = kind_part(cast_next_kind(edit, entity), part->name);
@@ -250,6 +253,7 @@ void interactions_resume_cancelled(const struct edit *edit) {
     struct sim *sim = edit->sim;
     LIST_EACH (row, &sim->journal.rows[TABLE_INTERACTIONS], struct row, in_table) {
         struct interaction *interaction = interaction_of(sim, row);
+        deadlock_suspect(sim, interaction); /* the restore has forgotten the suspects */
         if (!is_handed_over(sim, interaction))
             continue;
         lanes_rewind(sim, interaction, false, NULL); /* every lane of `steps` must exist */

@@ -1,6 +1,8 @@
 /* Advances an interaction by one step: picks the step, takes turns, tests its condition and starts
  * it. */
+#include "sim/schedule/cohort.h"
 #include "sim/schedule/interaction.h"
+#include "sim/schedule/late.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,6 +41,8 @@ static bool count_step(struct sim *sim, struct interaction *interaction, const s
 void interaction_advance(struct sim *sim, struct interaction *interaction) {
     if (interaction->fields->outcome)
         marks_stop_walkers(sim, interaction);
+    late_take_after_claims(sim, interaction);
+    cohorts_refresh(sim);
     int64_t position = lanes_ready(interaction);
     if (!position) {
         if (lanes_are_finished(interaction))
@@ -48,7 +52,7 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
         return;
     }
     const struct step *step = lane_step_at(interaction->program, position);
-    if (turn_is_kept(interaction, step))
+    if (turn_is_kept(interaction, step) || late_take_for_step(sim, interaction, position))
         return;
     struct interaction *first = turn_take(sim, interaction, step);
     if (first) {
@@ -71,7 +75,7 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
     int64_t outcome = interaction->fields->outcome;
     sim->asker =
         (struct asker){.kind = ASKER_STEP, .line = step->line, .interaction = interaction->id};
-    if (!step_start(&attempt)) {
+    if (!late_allows(&attempt) || !step_start(&attempt)) {
         interaction_fail(&attempt);
         if (outcome)
             futile_loop_note_failure(sim, interaction);

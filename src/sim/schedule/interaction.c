@@ -3,6 +3,7 @@
 
 #include "content/limits.h"
 #include "sim/autonomy/autonomy.h"
+#include "sim/schedule/cohort.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/timer.h"
 
@@ -30,6 +31,7 @@ void interaction_log_requests(struct sim *sim) {
 }
 
 void interaction_wake(struct sim *sim, struct interaction *interaction) {
+    cohort_note(sim, interaction);
     if (!interaction->ready.place)
         heap_set(&sim->pool, &sim->ready, &interaction->ready, interaction->id, 0);
 }

@@ -67,6 +67,25 @@ void cancel_holders(struct sim *sim, struct entity *entity, const char *only, in
                     const struct gate *gate);
 /* Cancels one interaction, and records the reason. */
 void cancel_because(struct sim *sim, struct interaction *interaction, const char *reason);
+/* Cancels the interactions that have yet to take the entity as a late role, because it is being
+ * removed. Spares the one with the id `spared`. */
+void cancel_expecters(struct sim *sim, struct entity *entity, int64_t spared);
+
+/* A VEC. */
+struct victims {
+    struct interaction **items;
+    size_t count, capacity;
+};
+
+/* If the lane's interaction has `if_busy: drop` and the lane's role is busy, fails it at `step`,
+ * which may be NULL, and returns true. */
+bool cancel_drop_if_busy(struct sim *sim, const struct lane *own, const struct step *step);
+/* Adds the interactions of lower priority that hold the lane's role. */
+void cancel_find_victims(struct sim *sim, const struct lane *own, struct victims *victims);
+/* Sorts them in the order requested, and removes repeats. */
+void cancel_sort_victims(struct victims *victims);
+void cancel_preempt(struct sim *sim, const struct interaction *winner, struct interaction *victim,
+                    const struct gate *gate);
 /* Pre-empts the interactions of lower priority on a new interaction's roles. If the new one has
  * `if_busy: drop` and a role is busy, drops it instead and pre-empts nothing. */
 void cancel_to_make_room(struct sim *sim, struct interaction *interaction, const struct gate *gate);
@@ -84,6 +103,9 @@ void marks_stop_walkers(struct sim *sim, struct interaction *interaction);
  * Turns follow a total order. An interaction yields only to one that could start a step at this
  * instant, or as soon as the steps in progress end. So turns add no wait that could deadlock. */
 
+/* Returns the first in turn of the interactions that reserve the lane's role, or NULL. Unless
+ * `rival` is NULL, counts only those whose turn comes before the rival's. */
+const struct interaction *turn_reserver(const struct lane *own, const struct interaction *rival);
 /* Returns whether a role of the step is reserved for another interaction, whose turn it is and
  * which is waiting for its other roles. */
 bool turn_is_kept(const struct interaction *interaction, const struct step *step);

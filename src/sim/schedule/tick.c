@@ -2,6 +2,8 @@
  * that is waiting costs nothing. */
 #include "sim/autonomy/autonomy.h"
 #include "sim/reload/reload.h"
+#include "sim/schedule/cohort.h"
+#include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
@@ -52,15 +54,20 @@ static bool fire_next(struct sim *sim, struct heap *alarms) {
     return alarm != NULL;
 }
 
+static bool advance_next(struct sim *sim) {
+    cohorts_deliver(sim);
+    struct heap_node *node = heap_pop(&sim->ready, INT64_MAX);
+    if (node)
+        interaction_advance(sim, OWNER_OF(node, struct interaction, ready));
+    return node || deadlock_settle(sim);
+}
+
 static bool run_next(struct sim *sim, enum tick_stage last) {
     if (fire_next(sim, &sim->alarms) || hook_run_next(sim))
         return true;
-    struct heap_node *node = last >= STAGE_STEPS ? heap_pop(&sim->ready, INT64_MAX) : NULL;
-    if (node) {
-        interaction_advance(sim, OWNER_OF(node, struct interaction, ready));
+    if (last >= STAGE_STEPS && advance_next(sim))
         return true;
-    }
-    node = last >= STAGE_IDLE ? heap_pop(&sim->idle, INT64_MAX) : NULL;
+    struct heap_node *node = last >= STAGE_IDLE ? heap_pop(&sim->idle, INT64_MAX) : NULL;
     if (node && !steer_continue(sim, OWNER_OF(node, struct entity, idle)))
         autonomy_start_idle(sim, OWNER_OF(node, struct entity, idle));
     return node != NULL;

@@ -1,5 +1,7 @@
 /* Decides whose turn it is among interactions that interleave. */
+#include "sim/schedule/cohort.h"
 #include "sim/schedule/interaction.h"
+#include "sim/schedule/lineup.h"
 
 /* The order of turns: whoever has waited longest, then one that interleaves, then the older
  * request. */
@@ -9,13 +11,25 @@ static bool is_before(const struct interaction *a, const struct interaction *b) 
     return interleaves(a) == interleaves(b) ? a->id < b->id : interleaves(a);
 }
 
-static bool is_reserved_for_other(const struct lane *own) {
-    LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
-        if ((other->fields->mask & own->fields->mask) &&
-            is_before(other->interaction, own->interaction) && lane_awaits_others(other))
-            return true;
+static bool reserves(const struct lane *other, const struct lane *own,
+                     const struct interaction *rival) {
+    return other->fields->next && (other->fields->mask & own->fields->mask) &&
+           (!rival || is_before(other->interaction, rival)) && lane_awaits_others(other);
+}
+
+const struct interaction *turn_reserver(const struct lane *own, const struct interaction *rival) {
+    const struct interaction *first = rival;
+    if (!lineup_is_crowded(own->entity)) {
+        LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
+            first = reserves(other, own, first) ? other->interaction : first;
+        }
     }
-    return false;
+    LIST_EACH (seat, &own->entity->lineup.cohorts, struct cohort_seat, in_entity) {
+        LINEUP_EACH_OF (other, own->entity, cohort_first(seat->cohort)) {
+            first = reserves(other, own, first) ? other->interaction : first;
+        }
+    }
+    return first == rival ? NULL : first;
 }
 
 /* Returns the position of the ready step. lane_at needs it only if there are copies. */
@@ -23,20 +37,35 @@ static int64_t position_ready(const struct interaction *interaction) {
     return interaction->copies ? lanes_ready(interaction) : 0;
 }
 
-bool turn_is_kept(const struct interaction *interaction, const struct step *step) {
+/* Returns a lane of the ready step that is reserved for another interaction, or NULL. */
+static const struct lane *reserved_lane(const struct interaction *interaction,
+                                        const struct step *step) {
     int64_t position = position_ready(interaction);
     for (size_t i = 0; i < step->lanes.count && step_takes_time(step); i++) {
         const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
-        if (lane->entity && is_reserved_for_other(lane))
-            return true;
+        if (lane->entity && lane->entity->interleaving.first && turn_reserver(lane, interaction))
+            return lane;
     }
-    return false;
+    return NULL;
+}
+
+bool turn_is_kept(const struct interaction *interaction, const struct step *step) {
+    return reserved_lane(interaction, step) != NULL;
+}
+
+static void wake_if_ready(void *sim, struct lane *lane) {
+    if (lanes_ready(lane->interaction))
+        interaction_wake(sim, lane->interaction);
 }
 
 static void wake_those_ready(struct sim *sim, const struct entity *entity) {
-    LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
-        if (lanes_ready(lane->interaction))
-            interaction_wake(sim, lane->interaction);
+    lineup_visit_front(entity, false, wake_if_ready, sim);
+    if (lineup_is_crowded(entity)) {
+        cohorts_wake(sim, entity, true);
+        return;
+    }
+    LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
+        wake_if_ready(sim, lane);
     }
 }
 
@@ -60,39 +89,61 @@ void turn_give_up(struct sim *sim, const struct interaction *interaction) {
 
 struct contest {
     const struct interaction *own;
+    const struct lane *lane;    /* the one of its lanes that is being contested */
     struct interaction *winner; /* another interaction that goes first, or NULL */
     bool contested;
 };
 
-/* An instant step belongs with the step before it, so nothing may come between them. */
-static void consider(struct contest *contest, const struct lane *own, const struct lane *other) {
-    struct interaction *contender = other->interaction;
-    if (contender == contest->own || !(other->fields->mask & own->fields->mask))
-        return;
+/* Returns whether the contender lost only because a role of its own is reserved, so that the next
+ * member of its cohort may still win. An instant step belongs with the step before it, so nothing
+ * may come between them. */
+static bool consider(struct contest *contest, struct interaction *contender) {
+    if (contender == contest->own)
+        return true;
     contest->contested = true;
+    if (contest->winner && !is_before(contender, contest->winner))
+        return false;
     int64_t position = lanes_ready(contender);
     const struct step *step = position ? lane_step_at(contender->program, position) : NULL;
-    if (step && (!step_takes_time(step) || is_before(contender, contest->own)) &&
-        (!contest->winner || is_before(contender, contest->winner)) &&
-        !turn_is_kept(contender, step))
+    if (!step || (step_takes_time(step) && !is_before(contender, contest->own)))
+        return false;
+    const struct lane *reserved = reserved_lane(contender, step);
+    if (!reserved)
         contest->winner = contender;
+    return reserved && !lineup_is_crowded(reserved->entity);
+}
+
+static bool contends(const struct contest *contest, const struct lane *other) {
+    return other->fields->next && (other->fields->mask & contest->lane->fields->mask);
+}
+
+static void consider_lane(void *contest, struct lane *other) {
+    if (contends(contest, other))
+        consider(contest, other->interaction);
+}
+
+static void consider_cohort(struct contest *contest, const struct cohort *cohort) {
+    struct interaction *member = cohort_first(cohort);
+    bool overlaps = false;
+    LINEUP_EACH_OF (other, contest->lane->entity, member) {
+        overlaps |= contends(contest, other);
+    }
+    while (overlaps && member && consider(contest, member))
+        member = cohort_next(member);
 }
 
 static void consider_all(struct contest *contest, const struct lane *own) {
-    LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
-        consider(contest, own, other);
+    contest->lane = own;
+    if (!lineup_is_crowded(own->entity)) {
+        LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
+            consider_lane(contest, other);
+        }
     }
-    if (!interleaves(contest->own))
-        return;
-    /* It wants the whole entity, so nothing behind it is ready. */
-    const struct interaction *whole = NULL;
-    LIST_EACH (other, &own->entity->queued, struct lane, in_queued) {
-        if (whole && other->interaction != whole)
-            break;
-        consider(contest, own, other);
-        if (other->fields->mask == MASK_WHOLE)
-            whole = other->interaction;
+    LIST_EACH (seat, &own->entity->lineup.cohorts, struct cohort_seat, in_entity) {
+        consider_cohort(contest, seat->cohort);
     }
+    if (interleaves(contest->own))
+        lineup_visit_front(own->entity, true, consider_lane, contest);
 }
 
 /* Returns whether another interaction is using one of its roles. If so, an uncontested step, such
@@ -120,7 +171,9 @@ struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
         if (lane->entity)
             consider_all(&contest, lane);
     }
-    if (contest.contested && !contest.winner)
+    if (contest.contested && !contest.winner) {
         journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_TURN, sim->now_us);
+        cohort_note(sim, interaction);
+    }
     return contest.winner;
 }

@@ -172,6 +172,14 @@ static bool has_sound_journey(const struct program *program, const struct wait_f
             fixed_abs(journey->facing.value) <= LIMIT_ANGLE);
 }
 
+static bool has_sound_ticket(const struct row_checker *checker, const struct wait_fields *lane) {
+    const struct session_fields *counts = checker->sim->counts;
+    if (lane->late && (lane->step || lane->ticket || lane->copy_ends))
+        return false;
+    return check_range(lane->ticket, -counts->timers, counts->timers) &&
+           check_range(lane->behind, 0, lane->ticket > 0 ? counts->interactions : 0);
+}
+
 static const char *check_lane(const struct lane_checker *lanes, const struct row *wait) {
     struct row_checker *checker = lanes->checker;
     const struct wait_fields *lane = fields_of(wait);
@@ -179,9 +187,9 @@ static const char *check_lane(const struct lane_checker *lanes, const struct row
         return "a lane is not on the entity that plays its role";
     if (!check_op_id(checker, lane->op) || !check_op_id(checker, lane->cause) ||
         !check_gate(checker, &lane->gate) || !has_sound_clips(lane) ||
-        (!lane->step && (lane->op || lane->until_us)))
+        !has_sound_ticket(checker, lane) || (!lane->step && (lane->op || lane->until_us)))
         return "a lane has a number out of range";
-    if (lane->entity)
+    if (lane->entity && !lane->late)
         map_put_text(&checker->sim->pool, &checker->held, lane->entity, lane);
     const char *problem = lane->next ? check_next(lanes, wait) : NULL;
     if (!problem && lane->step)

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "sim/autonomy/autonomy.h"
+#include "sim/schedule/cohort.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
@@ -291,6 +292,7 @@ static void finish_indexes(struct restoring *restoring) {
     struct sim *sim = restoring->sim;
     solids_resume(sim);
     autonomy_resume(sim);
+    cohorts_refresh(sim);
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         order_busy_lanes(restoring, entity);
         footsteps_resume(sim, entity);

@@ -1,6 +1,7 @@
 /* Claims, and the `claim` and `release` steps. */
 #include "sim/steps/claim.h"
 
+#include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
 #include "sim/steps/claim_search.h"
 
@@ -77,24 +78,40 @@ bool claim_any_is_free(const struct entity *entity) {
     return claim_is_free(entity, NULL);
 }
 
-/* Returns whether a pre-empted interaction still claims the lane's entity. It will soon release it.
+/* Returns the oldest pre-empted interaction that is ahead of the lane and still claims its entity.
  */
-static bool is_being_vacated(const struct lane *lane) {
+static struct interaction *vacater_of(const struct lane *lane, struct interaction *first) {
+    struct ticket ticket = lane_ticket(lane);
     LIST_EACH (claim, &lane->entity->claims, struct claim, in_entity) {
-        if ((claim->mask & lane->fields->mask) && claim->holder->id < lane->interaction->id &&
-            claim->holder->fields->outcome == OUTCOME_PREEMPTED &&
-            claim->holder->fields->priority < lane->interaction->fields->priority)
-            return true;
+        struct interaction *holder = claim->holder;
+        if ((claim->mask & lane->fields->mask) && holder->id <= ticket.behind &&
+            holder->fields->outcome == OUTCOME_PREEMPTED &&
+            holder->fields->priority < lane->interaction->fields->priority &&
+            (!first || holder->id < first->id))
+            first = holder;
     }
-    return false;
+    return first;
+}
+
+struct interaction *claim_vacater(const struct interaction *interaction) {
+    struct interaction *first = NULL;
+    for (size_t i = 0; i < interaction->program->lanes.count; i++)
+        if (interaction->lanes[i] && interaction->lanes[i]->entity)
+            first = vacater_of(interaction->lanes[i], first);
+    return first;
+}
+
+/* A second claim waits, so that the role does not change under a step meant for the first. */
+bool claim_awaits_earlier_steps(const struct interaction *interaction, int64_t position) {
+    const struct ref *as = &lane_step_at(interaction->program, position)->subject;
+    return interaction->claims.first ||
+           (as->kind == REF_ROLE && interaction->fields->roles.items[as->role].entity);
 }
 
 bool claim_may_start(const struct interaction *interaction, int64_t position) {
     const struct program *program = interaction->program;
     const struct ref *as = &lane_step_at(program, position)->subject;
-    /* A second claim waits, so that the role does not change under a step meant for the first. */
-    bool again = interaction->claims.first ||
-                 (as->kind == REF_ROLE && interaction->fields->roles.items[as->role].entity);
+    bool again = claim_awaits_earlier_steps(interaction, position);
     if (again && interaction->copies && interaction->copies->pending.first)
         return false;
     for (size_t i = 0; i < program->lanes.count; i++) {
@@ -107,10 +124,8 @@ bool claim_may_start(const struct interaction *interaction, int64_t position) {
         bool recast = as->kind == REF_ROLE && ref->kind == REF_ROLE && ref->role == as->role;
         if (recast && lane->fields->step)
             return false;
-        if (lane->entity && is_being_vacated(lane))
-            return false;
     }
-    return true;
+    return !claim_vacater(interaction);
 }
 
 static struct claim *own_claim(const struct interaction *holder, struct resolved_role role) {

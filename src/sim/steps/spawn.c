@@ -143,6 +143,7 @@ void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fie
     const struct op *op = &effect->op;
     drop_children(sim, entity, op);
     cancel_holders(sim, entity, NULL, op->interaction, NULL);
+    cancel_expecters(sim, entity, op->interaction);
     route_interrupt(sim, entity);
     sim->journal.op = op->id;
     pose_stand(sim, entity, pose_of(sim, entity));
