@@ -30,8 +30,7 @@ void flow_compile_loop(struct scope *scope, struct node *map, struct step *step)
     const char *owner = step_forms[step->kind].keys.owner;
     step->times = LAPS_UNLIMITED;
     if (step->kind == STEP_REPEAT)
-        step->times =
-            node_number(in, node_require(in, map, "repeat", owner), "repeat", &range_times);
+        step->times = node_number_or(in, map, "repeat", &range_times, 1); /* 1 for an `each` */
     step->kind = STEP_REPEAT;
     step->until = condition_compile(scope, node_get(map, "until"));
     if (++scope->loop_depth > LIMIT_LOOP_DEPTH)

@@ -113,3 +113,6 @@ struct ref call_bind(struct scope *scope, struct node *value, const struct progr
 /* Compiles what a `with` binds to a group. */
 struct ref roster_compile(struct scope *scope, struct node *value, const struct program *program,
                           size_t role);
+/* Fails if an offer's condition, which may be NULL, names a group that its `with` binds. */
+void roster_check_offer(struct reader *in, struct position at, struct call call,
+                        const struct condition *condition);

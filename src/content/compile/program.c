@@ -105,6 +105,8 @@ enum step_kind step_kind_of(struct reader *in, struct node *map, const char *con
         return STEP_UNTIL;
     if (node_get(map, "if") && (node_get(map, "steps") || node_get(map, "else")))
         return STEP_IF;
+    if (node_get(map, "each") && node_get(map, "steps"))
+        return STEP_REPEAT;
     fail_no_kind(in, map, others);
 }
 

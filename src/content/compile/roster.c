@@ -116,3 +116,17 @@ struct ref roster_compile(struct scope *scope, struct node *value, const struct 
     pool_free(scope->in->pool, draft.items.items);
     return (struct ref){.kind = REF_GROUP, .roster = roster};
 }
+
+void roster_check_offer(struct reader *in, struct position at, struct call call,
+                        const struct condition *condition) {
+    if (!condition)
+        return;
+    const struct ref *owner = &condition->owner;
+    if (owner->kind == REF_ROLE && call.with.items[owner->role].kind == REF_GROUP)
+        reader_fail(in, at,
+                    "an offer's condition cannot test the group %s, whose members are listed only "
+                    "when %s starts; test it in the steps",
+                    call.program->roles[owner->role], call.program->name);
+    for (size_t i = 0; i < condition->terms.count; i++)
+        roster_check_offer(in, at, call, &condition->terms.items[i]);
+}
