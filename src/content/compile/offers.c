@@ -1,5 +1,5 @@
 /* Compiling actors' `needs`, and the `offers` that satisfy them. */
-#include "content/compile/compiler.h"
+#include "content/compile/members.h"
 
 const struct keys keys_need = {.owner = "a need", .words = WORDS("weight", "above")};
 const struct keys keys_offer = {.owner = "an offer",
@@ -112,6 +112,7 @@ static struct offer_def read_offer(struct scope *scope, const struct node *name,
     struct scope roles =
         scope_open(compiler, map_get_text(&compiler->content->programs, name->text));
     offer.condition = condition_compile(&roles, node_get(map, "if"));
+    roster_check_offer(scope->in, map->at, offer.call, offer.condition);
     scope_close(&roles);
     return offer;
 }
