@@ -4,6 +4,7 @@
 #include "api/api.h"
 #include "base/normal.h"
 #include "base/sort.h"
+#include "record/value.h"
 #include "sim/state/door.h"
 #include "sim/state/entity.h"
 
@@ -70,7 +71,9 @@ static void read_shown(void *context) {
                                      .entities = entities,
                                      .entity_count = world->entities.count,
                                      .doors = doors,
-                                     .door_count = world->doors.count};
+                                     .door_count = world->doors.count,
+                                     .vars = api_vars(arena, world->vars, 0),
+                                     .var_count = world->vars.count};
 }
 
 static int by_entity_name(const void *a, const void *b) {
@@ -99,7 +102,6 @@ static const troupe_entity *decided_entity(struct arena *arena, const struct sim
     struct entity_state carrier = borrow_entity(pose_carrier(entity));
     own.vars.items = arena_alloc(arena, host_var_count(sim, entity->name), sizeof(struct var));
     own.vars.count = host_vars_into(sim, entity->name, own.vars.items).count;
-    sort_items(own.vars.items, own.vars.count, sizeof(struct var), sort_by_name);
     struct entity_sample sample = entity_state_sample(&own, &carrier, sim->now_us, arena);
     troupe_entity *copy = copy_entity(arena, &sample);
     copy->actor = entity->kind->actor;
@@ -110,6 +112,16 @@ static const troupe_entity *decided_entity(struct arena *arena, const struct sim
 const troupe_entity *api_decided_entity(struct arena *arena, const struct sim *sim,
                                         const char *name) {
     return decided_entity(arena, sim, map_get_text(&sim->entities, name));
+}
+
+static void copy_top_level(struct arena *arena, const struct sim *sim, troupe_state *state) {
+    const struct entity *world = variable_owner(sim, WORLD_NAME);
+    if (!world || !world->is_world)
+        return;
+    struct var *vars = arena_alloc(arena, world->vars.count, sizeof *vars);
+    state->var_count = entity_vars_into(sim, world, vars).count;
+    sort_items(vars, state->var_count, sizeof *vars, sort_by_name);
+    state->vars = api_vars(arena, (struct vars){vars, state->var_count}, 0);
 }
 
 static void read_decided(void *context) {
@@ -135,6 +147,7 @@ static void read_decided(void *context) {
     }
     sort_items((void *)entities, state->entity_count, sizeof(void *), by_entity_name);
     sort_items((void *)doors, state->door_count, sizeof(void *), by_door_name);
+    copy_top_level(arena, sim, state);
     if (sim->counts)
         api_copy_host_fields(arena, TABLE_SESSION, sim->counts, state);
 }

@@ -239,6 +239,8 @@ static void apply_to_entity(struct audio *audio, const struct cue *cue) {
 }
 
 void audio_apply_cue(struct audio *audio, const struct cue *cue) {
+    if (cue->kind == CUE_VARS) /* nothing is heard of them, and `world` is no entity */
+        return;
     characters_apply_cue(audio->characters, cue);
     if (cue->actor && cue_has(cue, CUE_CHANGES_ENTITY)) {
         apply_to_entity(audio, cue);

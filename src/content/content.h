@@ -85,7 +85,7 @@ struct condition {
     struct wanted {
         bool given;
         struct value value; /* VALUE_NONE for null */
-        struct refs refs;   /* what its entities stand for; see compile/values.h */
+        struct refs refs;   /* what its entities stand for; see operand.h */
     } is, is_not, has;
 };
 

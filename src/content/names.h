@@ -8,8 +8,9 @@
 /* The types of value that a document assigns to one variable, anywhere in it. Conditions and `add`
  * are checked against these. */
 struct assigned_types {
-    bool number; /* or null, which counts as 0 */
-    bool text, boolean, list, entity;
+    bool number, text, boolean, list, entity;
+    bool null;    /* which `add` counts as 0 */
+    bool unknown; /* it is copied from another variable */
     /* The first unquoted `yes` or `on`, and `no` or `off`. They are text, but look like booleans.
      */
     struct yes_or_no {
@@ -18,6 +19,15 @@ struct assigned_types {
         const char *entry; /* the kind that declares the word, if it appears nowhere else */
     } yes, no;
 };
+
+/* Return whether `add` may find a number or null, and whether it may find anything else. */
+static inline bool assigned_may_add(struct assigned_types types) {
+    return types.number || types.null || types.unknown;
+}
+
+static inline bool assigned_may_not_add(struct assigned_types types) {
+    return types.text || types.boolean || types.list || types.entity || types.unknown;
+}
 
 struct variables {
     struct map map; /* name -> struct assigned_types */

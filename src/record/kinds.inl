@@ -112,6 +112,7 @@ OP(10, VARS, "vars", OP_NEEDS_ACTOR | OP_SETS_STATE,
 
 /* like, at, facing, vars */
 OP(11, SPAWN, "spawn", OP_NEEDS_ACTOR | OP_SETS_STATE | OP_MOVES_AT_ONCE,
+   SIM(must_wait, set_birth_must_wait) SIM(complete, set_birth_complete)
    SIM(apply, spawn_apply) SIM(undo, withdraw_spawn)
    RENDER(check, spawn_is_valid) RENDER(start, shown_entity_spawn)
    RENDER(restore, shown_entity_restore)

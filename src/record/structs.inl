@@ -124,6 +124,8 @@ STRUCT(binding,
     ITEM(binding, 2, at, "at", type_maybe_point) /* a point instead of an entity */
     ITEM(binding, 3, group, "group", type_text) /* the group that it is in; see content/groups.h */
     ITEM(binding, 4, all, "all", type_text)     /* a tag or an entry, to be listed when it starts */
+    /* If it came from a variable: the entity's `born`, so that no later namesake plays the role. */
+    ITEM(binding, 5, born, "born", type_maybe_int)
 )
 LIST(bindings, binding)
 

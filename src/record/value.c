@@ -36,6 +36,13 @@ bool value_has_entity(struct value value) {
     return false;
 }
 
+bool vars_have_entity(struct vars vars) {
+    for (size_t i = 0; i < vars.count; i++)
+        if (value_has_entity(vars.items[i].value))
+            return true;
+    return false;
+}
+
 uint64_t value_hash(struct value value) {
     uint64_t hash =
         hash_text(hash_number((uint64_t)value.kind, (uint64_t)value.number), value.text);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "record/type.h"
+#include "record/structs.h"
 
 /* The name under which a scenario's top-level `vars` are kept. */
 #define WORLD_NAME "world"
@@ -27,6 +27,7 @@ bool value_equal(struct value a, struct value b);
 bool value_matches(struct value a, struct value b);
 /* Returns whether the value is an entity, or a list that has one. */
 bool value_has_entity(struct value value);
+bool vars_have_entity(struct vars vars);
 uint64_t value_hash(struct value value);
 /* Returns a deep copy. Call inside pool_run. */
 struct value value_copy(struct arena *arena, struct value value);

@@ -6,9 +6,13 @@
  * been submitted. And the names of numbered copies keep their places: the simulation uses the
  * lowest free number, so they come back, and are no more than ever existed at once. */
 #include "render/shown_entity.h"
-#include "render/solid.h"
 
 #include "render/crowd/crowd.h"
+#include "render/door.h"
+#include "render/drift.h"
+#include "render/shown_vars.h"
+#include "render/solid.h"
+#include "render/walk.h"
 
 #include <string.h>
 
@@ -82,6 +86,7 @@ static void clear(struct render *render, struct shown_entity *entity) {
                                     .id = entity->id,
                                     .in_render = entity->in_render,
                                     .vars = entity->vars,
+                                    .var_index = entity->var_index,
                                     .fields = entity->fields};
 }
 
@@ -93,6 +98,7 @@ void shown_entity_free(struct render *render, struct shown_entity *entity) {
     for (size_t i = 0; i < entity->vars.count; i++)
         pool_free(pool, entity->vars.items[i].var.name);
     VEC_RELEASE(pool, &entity->vars);
+    map_release(pool, &entity->var_index);
     VEC_RELEASE(pool, &entity->fields);
     map_put_text(pool, &render->entities, entity->name, NULL);
     list_remove(&render->entity_list, &entity->in_render);
@@ -107,7 +113,8 @@ void shown_entities_forget(struct render *render, int64_t stamp_us) {
     need_for_jobs(render, &render->admitted, NULL);
     need_for_jobs(render, &render->coming, render->next_to_lay_out);
     LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
-        if (entity->exists || entity->drift || last_written_us(entity) >= stamp_us - GRACE_US)
+        if (entity->exists || entity->drift || shown_is_world(render, entity) ||
+            last_written_us(entity) >= stamp_us - GRACE_US)
             need(entity);
         keep_place_of_copy(render, entity);
     }

@@ -3,6 +3,7 @@
 
 #include "render/door.h"
 #include "render/shown_entity.h"
+#include "render/shown_vars.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -115,7 +116,7 @@ static int64_t recap(struct render *render, struct bytes *out) {
         }
         arena_reset(&render->scratch);
     }
-    return count;
+    return count + shown_world_introduce(render, RECORD_RECAP, out);
 }
 
 void observe_scene(struct render *render) {
@@ -127,11 +128,13 @@ void observe_scene(struct render *render) {
     bytes_release(recaps);
 }
 
-static bool has_var(struct vars vars, const struct var *wanted) {
-    for (const struct var *var = vars.items; vars.count--; var++)
-        if (text_equal(var->name, wanted->name))
-            return trend_agree(*var, *wanted);
-    return false;
+static bool has_vars(struct render *render, const struct shown_entity *entity, struct vars wanted) {
+    for (size_t i = 0; i < wanted.count; i++) {
+        const struct shown_var *shown = shown_var_find(entity, wanted.items[i].name);
+        if (!shown || !trend_agree(trend_advance(shown->var, render->now_us), wanted.items[i]))
+            return false;
+    }
+    return shown_entity_vars(render, entity).count == wanted.count;
 }
 
 /* Returns the name of a field in which the entity is not as expected, or NULL. */
@@ -140,16 +143,13 @@ static const char *difference(struct render *render, const struct shown_entity *
     if (entity->exists != (expected->kind == CUE_SPAWN))
         return "existence";
     if (!entity->exists)
-        return NULL;
+        return expected->kind != CUE_VARS || has_vars(render, entity, expected->vars) ? NULL
+                                                                                      : "variables";
     if (!text_equal(entity->parent ? entity->parent->name : NULL, expected->parent))
         return "parent";
     if (expected->at.set && !point_equal(entity->at, expected->at.value))
         return "position";
-    struct vars vars = shown_entity_vars(render, entity);
-    bool same = vars.count == expected->vars.count;
-    for (size_t i = 0; same && i < vars.count; i++)
-        same = has_var(vars, &expected->vars.items[i]);
-    return same ? NULL : "variables";
+    return has_vars(render, entity, expected->vars) ? NULL : "variables";
 }
 
 void observe_ending(struct render *render, struct span expected) {

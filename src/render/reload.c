@@ -4,6 +4,7 @@
 #include "render/crowd/crowd.h"
 #include "render/door.h"
 #include "render/shown_entity.h"
+#include "render/shown_vars.h"
 #include "render/solid.h"
 
 #include <string.h>
@@ -65,10 +66,12 @@ static void recast(struct render *render, const struct content *former) {
     }
     shown_entities_populate(render);
     for (size_t i = 0; i < former->cast.count; i++)
-        if (!map_get_text(&render->entities, former->cast.items[i].name))
+        if (!map_get_text(&render->content->members, former->cast.items[i].name))
             render_cue(render,
                        &(struct cue){.kind = CUE_REMOVE, .actor = former->cast.items[i].name});
     LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
+        if (!entity->exists)
+            continue;
         const struct span *was = map_get_text(&shown, entity->name);
         const struct span *is = introduction_of(render, entity, &arena);
         if (was && span_equal(*was, *is))
@@ -77,6 +80,7 @@ static void recast(struct render *render, const struct content *former) {
             render_cue(render, &(struct cue){.kind = CUE_REMOVE, .actor = entity->name});
         bytes_append(render->records, is->data, is->size);
     }
+    shown_world_introduce(render, RECORD_CUE, render->records);
     map_release(&render->pool, &shown);
     arena_release(&arena);
 }
@@ -86,6 +90,8 @@ static void reload(struct render *render, void *context) {
     const struct content *content = *(const struct content **)context;
     if (content->tick_rate != former->tick_rate)
         pool_fail(&render->pool, STATUS_FAILED, "a reload cannot change `tick_rate`");
+    if (!content->world || !render->now_us)
+        shown_world_clear(render);
     render->content = content;
     render_cue(render, &(struct cue){.kind = CUE_RELOAD});
     rebuild_world(render);

@@ -4,6 +4,7 @@
 #include "render/activity.h"
 #include "render/crowd/crowd.h"
 #include "render/job.h"
+#include "render/shown_vars.h"
 #include "render/solid.h"
 #include "render/walk.h"
 
@@ -176,52 +177,6 @@ void shown_entity_place(struct render *render, struct job *job) {
     show_pose(render, entity, op, position, heading);
 }
 
-static struct shown_var *var_named(struct render *render, struct shown_entity *entity,
-                                   const char *name) {
-    for (size_t i = 0; i < entity->vars.count; i++)
-        if (strcmp(entity->vars.items[i].var.name, name) == 0)
-            return &entity->vars.items[i];
-    struct shown_var fresh = {.var.name = pool_copy_text(&render->pool, name),
-                              .written = entity->birth};
-    VEC_PUSH(&render->pool, &entity->vars, fresh);
-    return &entity->vars.items[entity->vars.count - 1];
-}
-
-static void set_value(struct render *render, struct shown_var *shown, struct var var) {
-    type_free(&render->pool, &type_value, &shown->var.value);
-    type_copy(&render->pool, &type_value, &shown->var.value, &var.value);
-    type_free(&render->pool, &type_trend, &shown->var.trend);
-    type_copy(&render->pool, &type_trend, &shown->var.trend, &var.trend);
-}
-
-/* Returns the variables that were not overruled, in scratch memory. */
-static struct vars set_vars(struct render *render, struct shown_entity *entity,
-                            const struct op *op) {
-    struct var *won = SCRATCH(render, struct var, op->vars.count);
-    size_t count = 0;
-    for (size_t i = 0; i < op->vars.count; i++) {
-        const struct var *var = &op->vars.items[i];
-        struct shown_var *shown = var_named(render, entity, var->name);
-        size_t size = strlen(var->name) + 1;
-        char *field = SCRATCH(render, char, sizeof "vars." + size);
-        memcpy(field, "vars.", sizeof "vars.");
-        memcpy(field + strlen(field), var->name, size);
-        if (!shown_entity_take(render, entity, &shown->written, op, field))
-            continue;
-        set_value(render, shown, *var);
-        shown->var.trend.since_us = var->trend.rate.value ? op->stamp_us : 0;
-        won[count++] = trend_advance(shown->var, render->now_us);
-    }
-    return (struct vars){won, count};
-}
-
-void shown_entity_set_vars(struct render *render, struct job *job) {
-    struct shown_entity *entity = shown_entity_named(render, job->op.actor);
-    struct vars won = set_vars(render, entity, &job->op);
-    if (won.count)
-        cue_for(render, entity, job->op.id, (struct cue){.kind = CUE_VARS, .vars = won});
-}
-
 static struct shown_field *field_for(struct render *render, struct shown_entity *entity,
                                      const struct member *member) {
     for (size_t i = 0; i < entity->fields.count; i++)
@@ -252,15 +207,6 @@ void shown_entity_set_fields(struct render *render, const struct op *op, struct 
     }
     if (any_won)
         cue_for(render, entity, op->id, cue);
-}
-
-struct vars shown_entity_vars(struct render *render, const struct shown_entity *entity) {
-    struct var *vars = SCRATCH(render, struct var, entity->vars.count);
-    size_t count = 0;
-    for (size_t i = 0; i < entity->vars.count; i++)
-        if (entity->vars.items[i].var.value.kind != VALUE_NONE)
-            vars[count++] = trend_advance(entity->vars.items[i].var, render->now_us);
-    return (struct vars){vars, count};
 }
 
 int64_t shown_entity_introduce(struct render *render, const struct shown_entity *entity, int64_t op,
@@ -329,13 +275,7 @@ static void reset_for_spawn(struct render *render, struct shown_entity *entity,
     entity->like = render_name(render, op->like);
     crowd_note_change(render, entity);
     shown_entity_find_kind(render, entity);
-    for (size_t i = 0; i < entity->vars.count; i++) {
-        struct shown_var *shown = &entity->vars.items[i];
-        if (write_before(shown->written, entity->birth)) {
-            set_value(render, shown, (struct var){0});
-            shown->written = entity->birth;
-        }
-    }
+    shown_vars_reset(render, entity);
     for (size_t i = 0; i < entity->fields.count; i++) {
         struct shown_field *field = &entity->fields.items[i];
         if (write_before(field->written, entity->birth)) {
@@ -343,7 +283,7 @@ static void reset_for_spawn(struct render *render, struct shown_entity *entity,
             field->written = entity->birth;
         }
     }
-    set_vars(render, entity, op);
+    shown_vars_set(render, entity, op);
     shown_entity_claim(render, entity, op, op->at.value);
     shown_entity_turn(entity, entity->birth, op->facing.value);
 }
@@ -361,6 +301,7 @@ void shown_entities_populate(struct render *render) {
         set_exists(render, entity, true);
         arena_reset(&render->scratch);
     }
+    shown_world_populate(render);
 }
 
 void shown_entity_spawn(struct render *render, struct job *job) {
@@ -379,6 +320,12 @@ void shown_entity_remove(struct render *render, struct job *job) {
         return;
     activities_end_idling(render, entity);
     vanish(render, entity, job->op.id);
+    if (!shown_is_world(render, entity))
+        return;
+    /* A reload has given its name to the top-level variables. */
+    entity->birth = write_of(&job->op);
+    shown_vars_reset(render, entity);
+    shown_world_introduce(render, RECORD_CUE, render->records);
 }
 
 bool write_reclaim(struct last_write *held, const struct op *restore, struct last_write to) {
@@ -409,12 +356,7 @@ void shown_entity_restore(struct render *render, const struct op *restore, const
         if (position)
             activities_show(render, entity);
     } else if (restore->kind == OP_VARS) {
-        struct shown_var *var = var_named(render, entity, restore->vars.items[0].name);
-        if (!write_reclaim(&var->written, restore, to))
-            return;
-        set_value(render, var, restore->vars.items[0]);
-        struct var present = trend_advance(var->var, render->now_us);
-        cue_for(render, entity, stop->id, (struct cue){.kind = CUE_VARS, .vars = {&present, 1}});
+        shown_vars_restore(render, entity, restore, stop);
     } else if (restore->kind == OP_REMOVE) {
         for (size_t i = 0; i < entity->vars.count; i++)
             write_reclaim(&entity->vars.items[i].written, restore, to);

@@ -52,8 +52,6 @@ void shown_entity_turn(struct shown_entity *entity, struct last_write written, i
  * for. Leaves out a member that a later operation has set, and keeps the rest for later scenes. */
 void shown_entity_set_fields(struct render *render, const struct op *op, struct cue cue);
 
-/* Returns the entity's variables that have a value, in scratch memory. */
-struct vars shown_entity_vars(struct render *render, const struct shown_entity *entity);
 /* Writes the cues that create the entity in its current state, and returns their number. */
 int64_t shown_entity_introduce(struct render *render, const struct shown_entity *entity, int64_t op,
                                enum record_kind kind, struct bytes *out);

@@ -15,6 +15,8 @@ static struct list *changes_of(struct render *render, const struct op *op) {
         return &render->level_changes;
     if (op_has(op, OP_MOVES_AT_ONCE))
         return &shown_entity_named(render, op->actor)->changes;
+    if (op->kind == OP_VARS) /* only shown_vars.c reads this one */
+        return &shown_entity_named(render, op->actor)->sets;
     return NULL;
 }
 

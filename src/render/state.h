@@ -108,6 +108,7 @@ struct shown_entity {
     struct shown_entity *parent;
     const char *socket;
     VEC(struct shown_var) vars;
+    struct map var_index; /* see base/name_index.h */
     VEC(struct shown_field) fields;
     struct last_write existence, birth, position, heading;
 
@@ -115,6 +116,7 @@ struct shown_entity {
     /* Its parts in jobs that have entered the queue and not started, oldest first. */
     struct list parts;
     struct list changes;   /* likewise, the jobs that place, spawn or remove it */
+    struct list sets;      /* likewise, those that set its variables */
     struct list sightings; /* likewise, its `see` and `lose` jobs */
     struct blame blame;    /* the cause of its current lag */
     struct drift *drift;   /* set while it is or may be late */

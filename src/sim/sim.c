@@ -13,7 +13,7 @@ static int64_t row_limit_of(const struct content *content) {
     int64_t limit = SIM_ROW_LIMIT + (int64_t)content->doors.count;
     for (size_t i = 0; i < content->cast.count; i++)
         limit += 1 + (int64_t)content->cast.items[i].kind->vars.count + SIM_ROWS_A_MEMBER;
-    return limit;
+    return limit + (content->world ? (int64_t)content->world->vars.count : 0);
 }
 
 static int64_t lines_before_rules(const struct content *content) {
@@ -184,6 +184,9 @@ static void finish(void *context) {
                                .door = entity->name,
                                .open = SOME_INT(door_state(entity)->open),
                                .locked = SOME_INT(door_state(entity)->locked)};
+        } else if (entity->is_world) {
+            cue.kind = CUE_VARS;
+            cue.vars = entity_vars(sim, entity);
         } else if (entity_is_alive(entity)) {
             const struct route_fields *route = pose_route(entity);
             cue.kind = CUE_SPAWN;

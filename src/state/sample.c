@@ -1,5 +1,6 @@
 /* Sampling a world state at a time. Nothing here changes the state. */
 #include "base/sort.h"
+#include "record/value.h"
 #include "state/world_state.h"
 
 #include <stdlib.h>
@@ -123,6 +124,7 @@ static struct vars sample_vars(const struct entity_state *entity, int64_t at_us,
     for (size_t i = 0; i < entity->vars.count; i++)
         if (entity->vars.items[i].value.kind != VALUE_NONE)
             vars[count++] = trend_advance(entity->vars.items[i], at_us);
+    sort_items(vars, count, sizeof *vars, sort_by_name);
     return (struct vars){vars, count};
 }
 
@@ -182,9 +184,12 @@ struct world_sample world_state_sample(const struct world_state *state, int64_t 
     for (size_t i = 0; i < state->doors.count; i++)
         doors[i] = *state->doors.items[i];
     sort_items(doors, state->doors.count, sizeof *doors, sort_by_name);
+    const struct entity_state *world = map_get_text(&state->entities_by_name, WORLD_NAME);
     return (struct world_sample){at_us,
                                  {entities, count},
                                  {doors, state->doors.count},
                                  {state->demolitions.items, state->demolitions.count},
-                                 {state->ambience.items, state->ambience.count}};
+                                 {state->ambience.items, state->ambience.count},
+                                 world && !world->exists ? sample_vars(world, at_us, arena)
+                                                         : (struct vars){0}};
 }

@@ -50,4 +50,6 @@ void world_sample_write(struct writer *writer, const struct world_sample *sample
     for (size_t i = 0; i < sample->doors.count; i++)
         write_door(writer, &sample->doors.items[i]);
     writer_end_object(writer);
+    if (sample->vars.count)
+        world_sample_write_vars(writer, "vars", sample->vars);
 }

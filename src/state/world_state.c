@@ -1,10 +1,13 @@
 /* Applying changes and cues to a world state. */
 #include "state/world_state.h"
 
+#include "base/name_index.h"
 #include "base/sort.h"
 #include "log/state_replica.h"
 
 #include <string.h>
+
+enum { LEAST_TO_FORGET = 256 };
 
 #define NOTIFY(state, callback, ...)                                                               \
     ((state)->observer ? (state)->observer->callback((state)->observer->context, __VA_ARGS__)      \
@@ -28,6 +31,7 @@ static struct entity_state *entity_named(struct world_state *state, const char *
     entity = POOL_NEW(state->pool, struct entity_state);
     entity->name = copy_name(state, name, "an entity");
     map_put_text(state->pool, &state->entities_by_name, entity->name, entity);
+    list_append(&state->absent, &entity->in_absent);
     return entity;
 }
 
@@ -56,34 +60,81 @@ static void drop_door(struct world_state *state, struct door_sample *door) {
 
 static struct var *var_named(struct world_state *state, struct entity_state *entity,
                              const char *name) {
-    size_t low = 0;
-    for (size_t high = entity->vars.count; name && low < high;) {
-        size_t middle = (low + high) / 2;
-        int order = strcmp(entity->vars.items[middle].name, name);
-        if (!order)
-            return &entity->vars.items[middle];
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    struct var *var =
+        name ? name_index_find(&entity->var_index, NAMED_ITEMS(&entity->vars), name) : NULL;
+    if (var)
+        return var;
     struct var added = {.name = copy_name(state, name, "a variable")};
     VEC_PUSH(state->pool, &entity->vars, added);
-    struct var *var = &entity->vars.items[low];
-    memmove(var + 1, var, (entity->vars.count - 1 - low) * sizeof *var);
-    *var = added;
-    return var;
+    size_t place = entity->vars.count - 1;
+    name_index_put(state->pool, &entity->var_index, NAMED_ITEMS(&entity->vars), place);
+    return &entity->vars.items[place];
 }
 
-/* A session can use very many names, so one that is gone must cost little memory and no time. */
+static void drop_vars_and_clips(struct world_state *state, struct entity_state *entity) {
+    while (entity->vars.count)
+        type_free(state->pool, type_vars.item, &entity->vars.items[--entity->vars.count]);
+    while (entity->clips.count)
+        type_free(state->pool, &type_cue, &entity->clips.items[--entity->clips.count]);
+    VEC_RELEASE(state->pool, &entity->vars);
+    map_release(state->pool, &entity->var_index);
+    VEC_RELEASE(state->pool, &entity->clips);
+}
+
+static void free_entity(struct world_state *state, struct entity_state *entity) {
+    map_put_text(state->pool, &state->entities_by_name, entity->name, NULL);
+    list_remove(&state->absent, &entity->in_absent);
+    drop_vars_and_clips(state, entity);
+    VEC_RELEASE(state->pool, &entity->claims);
+    pool_free(state->pool, entity->route);
+    pool_free(state->pool, entity->motion.course.points.items);
+    pool_free(state->pool, entity->motion.course.times_us.items);
+    pool_free(state->pool, entity->motion.link);
+    type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
+    pool_free(state->pool, entity->name);
+    pool_free(state->pool, entity);
+}
+
+/* The changes that remove an entity's rows come one at a time. */
+static bool has_rows(const struct entity_state *entity) {
+    return entity->vars.count || entity->claims.count || entity->fields.unborn ||
+           (entity->route && !type_is_default(tables[TABLE_ROUTES].fields, entity->route));
+}
+
+/* Frees the entities that have gone, once they outnumber the rest. What one of them carried stays
+ * where it was until a cue of its own comes, so a carrier is kept. */
+static void forget_absent(struct world_state *state) {
+    if (state->observer ||
+        state->entities_by_name.count < 2 * state->entities_kept + LEAST_TO_FORGET)
+        return;
+    for (size_t i = 0; i < state->existing.count; i++) {
+        const char *parent = state->existing.items[i]->fields.parent;
+        struct entity_state *carrier =
+            parent ? map_get_text(&state->entities_by_name, parent) : NULL;
+        if (carrier && !carrier->exists)
+            carrier->is_carrier = true;
+    }
+    for (struct link *link = state->absent.first; link;) {
+        struct entity_state *entity = OWNER_OF(link, struct entity_state, in_absent);
+        link = link->next;
+        if (!entity->is_carrier && !has_rows(entity))
+            free_entity(state, entity);
+        else
+            entity->is_carrier = false;
+    }
+    state->entities_kept = state->entities_by_name.count;
+}
+
 static void set_exists(struct world_state *state, struct entity_state *entity, bool exists) {
     if (exists && !entity->exists) {
         entity->place = (uint32_t)state->existing.count;
         VEC_PUSH(state->pool, &state->existing, entity);
+        list_remove(&state->absent, &entity->in_absent);
     } else if (!exists && entity->exists) {
         struct entity_state *last = state->existing.items[--state->existing.count];
         last->place = entity->place;
         state->existing.items[last->place] = last;
+        list_append(&state->absent, &entity->in_absent);
     }
     entity->exists = exists;
 }
@@ -93,8 +144,12 @@ static void commit_var(struct world_state *state, struct entity_state *entity, s
     NOTIFY(state, var, entity, var);
     if (var->value.kind != VALUE_NONE || !type_is_default(&type_trend, &var->trend))
         return;
+    size_t place = (size_t)(var - entity->vars.items);
+    map_put_text(state->pool, &entity->var_index, var->name, NULL);
     type_free(state->pool, type_vars.item, var);
-    REMOVE_ITEM(&entity->vars, var);
+    *var = entity->vars.items[--entity->vars.count];
+    if (place < entity->vars.count)
+        name_index_put(state->pool, &entity->var_index, NAMED_ITEMS(&entity->vars), place);
 }
 
 /* Replaces a field of a *_fields struct with a deep copy of `value`. */
@@ -225,6 +280,7 @@ void world_state_apply_change(struct world_state *state, const struct record *re
     arena_reset(&state->scratch);
     if (record_get(record, &state->scratch, &change, &error))
         pool_fail_with(state->pool, &error);
+    forget_absent(state);
     if (is_kept(change.table))
         appliers[change.table](state, &change);
 }
@@ -337,12 +393,7 @@ static void set_clip(struct world_state *state, struct entity_state *entity,
 /* A spawn starts afresh. The renderer follows it with a `clip` cue for any clip that still plays.
  */
 static void spawn_or_remove(struct world_state *state, struct entity_state *entity, bool spawn) {
-    while (entity->vars.count)
-        type_free(state->pool, type_vars.item, &entity->vars.items[--entity->vars.count]);
-    while (entity->clips.count)
-        type_free(state->pool, &type_cue, &entity->clips.items[--entity->clips.count]);
-    VEC_RELEASE(state->pool, &entity->vars);
-    VEC_RELEASE(state->pool, &entity->clips);
+    drop_vars_and_clips(state, entity);
     if (spawn && entity->fields.like) /* the name has been used before */
         type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
     set_exists(state, entity, spawn);
@@ -418,13 +469,7 @@ struct entity_list world_state_entities(const struct world_state *state, struct 
 void world_state_forget(struct world_state *state, const char *name) {
     struct entity_state *entity = map_get_text(&state->entities_by_name, name);
     ENSURE(state->poses_only && entity && !entity->exists);
-    map_put_text(state->pool, &state->entities_by_name, entity->name, NULL);
-    pool_free(state->pool, entity->motion.course.points.items);
-    pool_free(state->pool, entity->motion.course.times_us.items);
-    pool_free(state->pool, entity->motion.link);
-    type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
-    pool_free(state->pool, entity->name);
-    pool_free(state->pool, entity);
+    free_entity(state, entity);
 }
 
 /* Returns the door that a cue removes, or NULL. A reload may give a new door the name of an entity
@@ -442,6 +487,7 @@ const struct entity_state *world_state_apply_cue(struct world_state *state, cons
         return NULL;
     }
     if (cue->actor && cue_has(cue, CUE_CHANGES_ENTITY)) {
+        forget_absent(state);
         struct entity_state *entity = entity_named(state, cue->actor);
         apply_to_entity(state, entity, cue);
         return entity;

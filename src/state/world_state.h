@@ -35,16 +35,20 @@ struct claim_sample {
     int64_t interaction;
 };
 
-/* Every name that has been used has one, at an address that never changes, until it is forgotten.
- */
+/* Every name that is in use has one, at an address that never changes. Unless the state has an
+ * observer, those of entities that have gone are freed from time to time. The one named `world`,
+ * while it does not exist, has the top-level variables. */
 struct entity_state {
     const char *name;
     bool exists;
     uint32_t place; /* in the state's `existing`, if it exists */
     struct entity_motion motion;
     struct entity_fields fields; /* `at` and `facing` ignore the motion and any carrier */
-    VEC(struct var) vars;        /* sorted by name */
-    VEC(struct cue) clips;       /* only as shown: the last `clip` cue of each clip that plays */
+    struct link in_absent;
+    bool is_carrier;       /* only while the absent are being freed */
+    VEC(struct var) vars;  /* in no order */
+    struct map var_index;  /* see base/name_index.h */
+    VEC(struct cue) clips; /* only as shown: the last `clip` cue of each clip that plays */
     VEC(struct claim_sample) claims; /* only as decided: the claims on this entity */
     struct route_fields *route;      /* only as decided: the row that `motion` points into */
 };
@@ -80,6 +84,8 @@ struct world_state {
     /* The rest is private to src/state/. */
     struct map entities_by_name, doors_by_name;
     VEC(struct entity_state *) existing; /* in no order */
+    struct list absent;                  /* the others */
+    size_t entities_kept;                /* of both, when the absent were last freed */
     VEC(struct door_sample *) doors;
     VEC(struct cue) demolitions;
     VEC(struct audio_cue) ambience;
@@ -143,6 +149,7 @@ struct world_sample {
     /* Only as shown: */
     LIST_OF(struct cue) demolitions;    /* each `demolish` cue so far */
     LIST_OF(struct audio_cue) ambience; /* the last `ambience` cue of each loop that is heard */
+    struct vars vars;                   /* in both views: the top-level variables, sorted by name */
 };
 
 /* Returns the world at a time, which should not be before the last change or cue. */
@@ -180,9 +187,9 @@ struct world_json_shape {
     void (*write_more)(struct writer *writer, const struct entity_sample *entity);
 };
 
-/* Adds `entities` and `doors` to the open object. Each entity has `at`, `facing`, `vars`, `like`,
- * its HOST_FIELDs (see record/fields.inl), and then the shape's own members. Each door has its
- * HOST_FIELDs. */
+/* Adds `entities`, `doors` and any top-level `vars` to the open object. Each entity has `at`,
+ * `facing`, `vars`, `like`, its HOST_FIELDs (see record/fields.inl), and then the shape's own
+ * members. Each door has its HOST_FIELDs. */
 void world_sample_write(struct writer *writer, const struct world_sample *sample,
                         struct world_json_shape shape);
 /* Writes variables as an object from name to value. */

@@ -67,7 +67,7 @@ static void add_var(void *context, const struct entity_state *state, const struc
     if (!var->name && !*count)
         return;
     change.var.name = pool_copy_text(&work->pool, var->name);
-    change.var.value.text = pool_copy_text(&work->pool, var->value.text);
+    type_copy(&work->pool, &type_value, &change.var.value, &var->value);
     change.var.trend.levels = (struct ints){0};
     VEC_PUSH(&work->pool, &entity->vars[history->side], change);
 }

@@ -25,7 +25,7 @@ static enum addend as_declared(struct compiler *compiler, struct position at,
                                const struct kind *kind, const char *name) {
     if (!kind) {
         struct assigned_types all = variables_types(&compiler->content->names->variables.all, name);
-        return addend_from(all.number, all.text || all.boolean);
+        return addend_from(assigned_may_add(all), assigned_may_not_add(all));
     }
     reader_spend(&compiler->in, at, kind->declared.count);
     const struct var *var = vars_find(kind->declared, name);
@@ -38,12 +38,12 @@ static enum addend predict_addend(struct compiler *compiler, struct position at,
     const struct variable_names *scenario = &compiler->content->names->variables;
     struct assigned_types set = variables_types(&scenario->set, name);
     struct assigned_types own = variables_types(&compiler->variables.set, name);
-    bool other = set.text || set.boolean || own.text || own.boolean;
+    bool other = assigned_may_not_add(set) || assigned_may_not_add(own);
     if (compiler->wary)
         return other || !owner.kind ? ADDEND_NOT_NUMBER
                                     : as_declared(compiler, at, owner.kind, name);
     bool live = compiler->origin == FROM_CLIENT || compiler->origin == FROM_HOOK;
-    if (set.number || own.number || compiler->origin == FROM_RECORDING ||
+    if (assigned_may_add(set) || assigned_may_add(own) || compiler->origin == FROM_RECORDING ||
         (live && !compiler->find_addend))
         return ADDEND_NUMBER;
     enum addend addend =
@@ -67,7 +67,7 @@ static const char *nearest_number(struct compiler *compiler, const struct kind *
             nearest_offer(&nearest, kind->vars.items[i].name);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i]->names.count; j++)
-            if (variables_types(lists[i], lists[i]->names.items[j]).number)
+            if (assigned_may_add(variables_types(lists[i], lists[i]->names.items[j])))
                 nearest_offer(&nearest, lists[i]->names.items[j]);
     return nearest.best;
 }
@@ -107,6 +107,12 @@ static void note_wrong(struct compiler *compiler, struct position at, const char
         !fits || compiler->origin == FROM_CLIENT || compiler->origin == FROM_HOOK;
 }
 
+/* See content/operand.h for a copy of another variable. */
+static bool may_be_number(struct value operand) {
+    return !operand.kind || operand.kind == VALUE_NUMBER ||
+           (operand.kind == VALUE_ENTITY && !operand.text);
+}
+
 void add_check_step(struct scope *scope, const struct node *map, const struct step *step) {
     struct compiler *compiler = scope->compiler;
     struct ref subject = step->subject;
@@ -118,10 +124,8 @@ void add_check_step(struct scope *scope, const struct node *map, const struct st
         struct position at = node_key(node_get(map, "add"), i)->at;
         reader_spend(scope->in, at, step->vars.count);
         const struct var *given = vars_find(step->vars, name);
-        enum addend addend =
-            given ? addend_from(given->value.kind != VALUE_TEXT && given->value.kind != VALUE_BOOL,
-                                true)
-                  : predict_addend(compiler, at, owner, name);
+        enum addend addend = given ? addend_from(may_be_number(given->value), true)
+                                   : predict_addend(compiler, at, owner, name);
         if (addend != ADDEND_NUMBER)
             note_wrong(compiler, at, "cannot add", owner, name, addend);
         else if (!given && role && role->index < scope->program->declared_roles)

@@ -124,6 +124,14 @@ struct call call_compile(struct scope *scope, struct node *map) {
     return call;
 }
 
+/* The `does` of an entry is bound once, before any variable has a value. */
+static void refuse_variables(struct reader *in, const struct node *with) {
+    for (size_t i = 0; with && with->form == NODE_MAP && i < with->count; i++)
+        if (node_get(node_value(with, i), "var"))
+            reader_fail(in, node_value(with, i)->at,
+                        "a variable cannot be bound here; use it in the interaction's steps");
+}
+
 struct call call_compile_does(struct scope *scope, struct node *node, const struct kind *self) {
     if (node_take_null(scope->in, node) || node_is_word(node, "none"))
         return (struct call){0};
@@ -132,6 +140,8 @@ struct call call_compile_does(struct scope *scope, struct node *node, const stru
         node_check_keys(scope->in, node, &keys_does);
         name = node_require(scope->in, node, "do", "does");
     }
+    if (!scope->program)
+        refuse_variables(scope->in, node_get(node, "with"));
     struct call call = bind_all(scope, name, node_get(node, "with"));
     size_t own = next_open_role(call, 0);
     require_bound(scope->in, name->at, call, own + 1);

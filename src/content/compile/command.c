@@ -218,7 +218,7 @@ static void list_numbers(struct compiler *compiler, struct command *command) {
         reader_keep(&compiler->in, command->written, set->names.count, sizeof *names);
     command->numbers.items = names;
     for (size_t i = 0; i < set->names.count; i++)
-        if (variables_types(set, set->names.items[i]).number)
+        if (assigned_may_add(variables_types(set, set->names.items[i])))
             names[command->numbers.count++] = set->names.items[i];
 }
 

@@ -92,6 +92,7 @@ enum ref_allows {
     ALLOW_POINT = 2,
     ALLOW_RANDOM = 4,
     ALLOW_NONE = 8,
+    ALLOW_VAR = 128,  /* {var: ...}, which ALLOW_POINT and ALLOW_NONE also allow */
     ALLOW_WORLD = 64, /* the owner of the top-level `vars` */
     ALLOW_PLACE = ALLOW_PART | ALLOW_POINT,
 };
@@ -108,6 +109,8 @@ const struct program *names_program(struct compiler *compiler, const struct node
 const struct kind *names_kind(struct compiler *compiler, const struct node *node);
 const struct door_def *names_door(struct compiler *compiler, const struct node *node);
 struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows);
+/* Refuses `world`, if that has the top-level `vars`. `name` may be NULL. */
+void names_check_not_world(struct compiler *compiler, struct position at, const char *name);
 /* Refuses `none` and `random`. */
 void names_check_reserved(struct reader *in, const struct node *node);
 /* Validates a new name for an entity or a role, and returns a kept copy. */
@@ -198,11 +201,8 @@ void offers_compile(struct scope *scope, struct node *map, struct kind *kind);
 
 /* ---- vars.c */
 
-enum vars_use { VARS_DECLARE, VARS_SET, VARS_ADD };
-
 extern const struct keys keys_variable;
 
-struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use);
 void vars_declare(struct reader *in, struct node *map, struct kind *kind);
 /* Compiles the top-level `vars`. Call it after compiling the cast and the doors. */
 void vars_declare_world(struct reader *in, struct content *content, const struct node *root);
@@ -235,8 +235,6 @@ void add_report(struct compiler *compiler);
 
 extern const struct keys keys_condition;
 
-struct value value_compile(struct reader *in, struct node *node, const char *name,
-                           bool numbers_only);
 /* Returns NULL if `node` is NULL. A condition takes no lane, since reading a variable never waits.
  */
 const struct condition *condition_compile(struct scope *scope, struct node *node);

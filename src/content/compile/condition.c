@@ -1,68 +1,30 @@
-/* Compiling conditions, and checking that the variables that they name can exist. */
+/* Compiling conditions. */
 #include "content/compile/members.h"
-
-#include <string.h>
+#include "content/compile/values.h"
 
 const struct keys keys_condition = {
-    .owner = "a condition", .words = WORDS("var", "above", "below", "is", "not", "any", "all")};
+    .owner = "a condition",
+    .words = WORDS("var", "above", "below", "is", "not", "any", "all", "has")};
 
-/* A name counts as a typo for another if it is this close to it, and at least this long. */
-enum { TYPO_EDITS = 1, TYPO_LEAST_BYTES = 4 };
-
-/* Fails if the variable cannot exist. A `set` step may give a variable to any entity, so only
- * declarations are specific to a kind. */
-static void check_variable(struct compiler *compiler, struct position at, const char *owner,
-                           const struct kind *kind, const char *name) {
-    const struct variable_names *scenario = &compiler->content->names->variables;
-    const struct variables *known[] = {kind ? &scenario->set : &scenario->all,
-                                       &compiler->variables.set};
-    if (compiler->origin == FROM_RECORDING || map_get_text(&known[0]->map, name) ||
-        map_get_text(&known[1]->map, name))
-        return;
-    reader_spend(&compiler->in, at, kind ? kind->declared.count : 0);
-    if (kind && vars_find(kind->declared, name))
-        return;
-    if (variables_rules_may_set(&compiler->in, at, scenario, name) ||
-        (scenario->rules && compiler->origin != FROM_SCENARIO))
-        return;
-    struct nearest nearest = {.word = name};
-    for (size_t i = 0; kind && i < kind->declared.count; i++)
-        nearest_offer(&nearest, kind->declared.items[i].name);
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        names_offer(&nearest, &known[i]->names);
-    struct reader *in = &compiler->in;
-    /* A scenario with rules need not declare what its hosts set, so only a near miss is refused. */
-    bool typo = nearest.best && nearest.edits <= TYPO_EDITS && strlen(name) >= TYPO_LEAST_BYTES;
-    if (scenario->rules && (!typo || reader_ignores_old_mistake(in)))
-        return;
-    if (!nearest.best)
-        reader_fail(in, at, "%s has no variable \"%s\"; declare it under \"vars\"", owner,
-                    reader_show(in, name));
-    reader_fail(in, at, "%s has no variable \"%s\"; did you mean \"%s\"?", owner,
-                reader_show(in, name), nearest.best);
-}
-
-static void read_variable(struct scope *scope, const struct node *node,
-                          struct condition *condition) {
-    struct reader *in = scope->in;
-    const char *text = node_text(in, node, "var");
-    const char *dot = strrchr(text, '.');
-    if (!dot || dot == text || !dot[1])
-        reader_fail(in, node->at, "var must say whose variable it is, such as ann.mood, not \"%s\"",
-                    reader_show(in, text));
-    struct node owner = node_scalar(in, node->at, text, (size_t)(dot - text), NODE_PLAIN);
-    condition->owner = names_ref(scope, &owner, "var", 0);
-    condition->var = reader_keep_text(in, node->at, dot + 1);
-    const char *entity = condition->owner.entity;
-    check_variable(scope->compiler, node->at, owner.text,
-                   entity ? names_known_kind(scope->compiler, entity) : NULL, condition->var);
-}
-
-static struct wanted read_wanted(struct reader *in, const struct node *map, const char *key,
+static struct wanted read_wanted(struct scope *scope, const struct node *map, const char *key,
                                  const char *var) {
+    struct value_reader reader = {.in = scope->in, .scope = scope};
     struct node *node = node_get(map, key);
-    return node ? (struct wanted){.given = true, .value = value_compile(in, node, var, false)}
-                : (struct wanted){0};
+    if (!node)
+        return (struct wanted){0};
+    struct value value = value_compile(&reader, node, var);
+    return (struct wanted){true, value, value_reader_finish(&reader, node->at)};
+}
+
+static void check_has(struct scope *scope, const struct node *has,
+                      const struct condition *condition) {
+    if (!has)
+        return;
+    if (!condition->has.value.kind)
+        reader_fail(scope->in, has->at, "no list has null as an item");
+    if (!value_possible_types(scope->compiler, has->at, condition->var).list)
+        reader_fail(scope->in, has->at, "has tests a list, which %s never is; use \"is\"",
+                    condition->var);
 }
 
 static void refuse_word(struct compiler *compiler, const struct condition *condition,
@@ -104,14 +66,17 @@ static void check_yes_or_no(struct compiler *compiler, const struct node *map,
 
 static struct condition read_comparison(struct scope *scope, struct node *map) {
     struct reader *in = scope->in;
-    struct condition condition = {.kind = CONDITION_VAR};
-    read_variable(scope, node_require(in, map, "var", "a condition"), &condition);
+    struct ref variable = value_read_variable(scope, node_require(in, map, "var", "a condition"));
+    struct condition condition = {
+        .kind = CONDITION_VAR, .owner = *variable.owner, .var = variable.var};
     if (node_get(map, "any") || node_get(map, "all"))
         reader_fail(in, map->at, "\"any\" and \"all\" stand alone; list the \"var\" under them");
     condition.above = node_maybe_number(in, map, "above", &range_variable);
     condition.below = node_maybe_number(in, map, "below", &range_variable);
-    condition.is = read_wanted(in, map, "is", condition.var);
-    condition.is_not = read_wanted(in, map, "not", condition.var);
+    condition.is = read_wanted(scope, map, "is", condition.var);
+    condition.is_not = read_wanted(scope, map, "not", condition.var);
+    condition.has = read_wanted(scope, map, "has", condition.var);
+    check_has(scope, node_get(map, "has"), &condition);
     check_yes_or_no(scope->compiler, map, &condition);
     if (condition.above.set && condition.below.set &&
         condition.above.value >= condition.below.value)

@@ -1,5 +1,7 @@
 /* Resolving the names in a scenario or a command, with "did you mean" for unknown ones. */
 #include "content/compile/members.h"
+#include "content/compile/values.h"
+#include "record/value.h"
 
 #include <string.h>
 
@@ -139,6 +141,9 @@ void names_find_spawns(struct compiler *compiler, const struct node *tree) {
 /* Returns whether an entity of that name can ever exist. Sets `kind` if only one kind is possible,
  * and otherwise to NULL. */
 static bool can_exist(const struct compiler *compiler, const char *name, const struct kind **kind) {
+    *kind = compiler->content->world;
+    if (*kind && text_equal(name, WORLD_NAME))
+        return true;
     const struct cast_member *member = map_get_text(&compiler->content->members, name);
     bool found = member;
     *kind = member ? member->kind : NULL;
@@ -211,7 +216,12 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
             scope->in, node->at,
             "unknown entity \"%s\": it has a count of 0, and no step spawns one of that name",
             owner);
+    if (text_equal(owner, WORLD_NAME) && (allows & ALLOW_WORLD))
+        reader_fail(scope->in, node->at,
+                    "there is no \"world\", because the scenario has no top-level \"vars\"");
     struct nearest nearest = {.word = owner};
+    if (content->world && (allows & ALLOW_WORLD))
+        nearest_offer(&nearest, WORLD_NAME);
     for (size_t i = 0; i < scope->roles.count; i++)
         nearest_offer(&nearest, scope->roles.items[i]);
     names_offer(&nearest, &content->names->spawnables.names);
@@ -261,6 +271,24 @@ static struct ref named_ref(struct scope *scope, const struct node *node, const 
     return ref;
 }
 
+/* Lanes are laid out before the steps run, so whoever takes part cannot come from a variable. */
+static struct ref var_ref(struct scope *scope, struct node *node, const char *what,
+                          unsigned allows) {
+    if (!(allows & (ALLOW_VAR | ALLOW_POINT | ALLOW_NONE)))
+        reader_fail(scope->in, node->at,
+                    "%s takes a role or an entity, not a variable; start an interaction that has "
+                    "a role for it, as in {do: NAME, with: {ROLE: {var: ...}}}",
+                    what);
+    return value_read_target(scope, node, what);
+}
+
+void names_check_not_world(struct compiler *compiler, struct position at, const char *name) {
+    if (compiler->content->world && compiler->origin != FROM_RECORDING &&
+        text_equal(name, WORLD_NAME))
+        reader_fail(&compiler->in, at,
+                    "\"world\" only has the top-level \"vars\", and is not an entity");
+}
+
 struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows) {
     struct reader *in = scope->in;
     if (node->form == NODE_LIST && (allows & ALLOW_POINT))
@@ -268,6 +296,8 @@ struct ref names_ref(struct scope *scope, struct node *node, const char *what, u
                             .at = stage_point(in, scope->compiler->content, node, what)};
     if ((allows & ALLOW_NONE) && node_take_null(in, node))
         return (struct ref){.kind = REF_NONE};
+    if (node_get(node, "var"))
+        return var_ref(scope, node, what, allows);
     if (node->form != NODE_SCALAR || !node->count)
         reader_fail(in, node->at, "%s must be the name of a role or an entity%s", what,
                     allows & ALLOW_POINT ? ", or a point such as [1, 2]" : "");
@@ -279,6 +309,8 @@ struct ref names_ref(struct scope *scope, struct node *node, const char *what, u
         return (struct ref){.kind = REF_NONE};
     node_text(in, node, what);
     struct ref ref = named_ref(scope, node, what, allows);
+    if (!(allows & ALLOW_WORLD))
+        names_check_not_world(scope->compiler, node->at, ref.entity);
     if (ref.entity)
         ref.entity = reader_keep_text(in, node->at, ref.entity);
     if (ref.kind == REF_ROLE)

@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
 #include "content/groups.h"
+#include "content/operand.h"
 
 enum { MOST_LAP_BITS = 32 };
 
@@ -67,6 +68,8 @@ static bool has_lane_of(const struct scope *scope, const struct step *step, size
 static void note_ref(struct respawn_search *search, const struct step *owner, struct ref ref) {
     for (size_t i = 0; ref.roster && i < ref.roster->count; i++)
         note_ref(search, owner, ref.roster->items[i].ref);
+    if (ref.kind == REF_VAR)
+        ref = *ref.owner;
     if (ref.kind != REF_ROLE || search->by_role[ref.role].loop != search->loop)
         return;
     bool is_block = owner->kind == STEP_REPEAT || owner->kind == STEP_IF;
@@ -87,6 +90,9 @@ static void note_condition(struct respawn_search *search, const struct step *own
     if (!condition)
         return;
     note_ref(search, owner, condition->owner);
+    note_refs(search, owner, condition->is.refs);
+    note_refs(search, owner, condition->is_not.refs);
+    note_refs(search, owner, condition->has.refs);
     for (size_t i = 0; i < condition->terms.count; i++)
         note_condition(search, owner, &condition->terms.items[i]);
 }
@@ -104,6 +110,8 @@ static void note_step(struct respawn_search *search, const struct step *owner,
     note_ref(search, owner, step->face);
     note_refs(search, owner, step->call.with);
     note_refs(search, owner, step->also_blocks);
+    if (step->kind == STEP_SET)
+        note_refs(search, owner, ((const struct set_operands *)step->own)->refs);
     note_condition(search, owner, step->condition);
     note_condition(search, owner, step->until);
     for (size_t i = 0; i < step->tracks.count; i++)

@@ -27,7 +27,7 @@ void step_read_subject(struct scope *scope, const struct node *map, struct step 
 void step_read_from(struct scope *scope, struct node *from, struct step *step, unsigned allows) {
     if (from)
         step->subject = names_ref(scope, from, "from", allows);
-    if (from && step->subject.kind != REF_POINT)
+    if (from && step->subject.kind != REF_POINT && step->subject.kind != REF_VAR)
         lanes_take(scope, step->subject);
 }
 

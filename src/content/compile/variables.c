@@ -38,24 +38,36 @@ static void note_word(struct reader *in, struct yes_or_no *word, const struct no
                                    entry ? reader_keep_text(in, value->at, entry) : NULL};
 }
 
+static void note_type(struct assigned_types *types, const struct node *value) {
+    if (value->form == NODE_LIST)
+        types->list = true;
+    else if (node_get(value, "entity"))
+        types->entity = true;
+    else if (node_get(value, "var"))
+        types->unknown = true;
+    else if (node_is_nothing(value))
+        types->null = true;
+    else if (value->form == NODE_MAP || node_is_number(value))
+        types->number = true;
+    else if (node_is_boolean(value))
+        types->boolean = true;
+    else
+        types->text = true;
+}
+
 static void note_values(struct reader *in, struct variables *variables, const struct node *map,
                         const char *entry) {
     for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++) {
         struct assigned_types *types = enter(in, variables, node_key(map, i));
         const struct node *value = node_value(map, i);
-        if (value->form != NODE_SCALAR || node_is_number(value) || node_is_nothing(value))
-            types->number = true;
-        else if (node_is_boolean(value))
-            types->boolean = true;
-        else
-            types->text = true;
+        note_type(types, value);
         if (variables_is_yes_or_no(value))
             note_word(in, is_yes(value) ? &types->yes : &types->no, value, entry);
     }
 }
 
-/* An `add` assigns no type. Its variable is still listed, so that one misspelt name does not also
- * cause an error in each condition that tests it. */
+/* An `add` or an `append` assigns no type. Its variable is still listed, so that one misspelt name
+ * does not also cause an error in each condition that tests it. */
 static void note_added(struct reader *in, struct variables *variables, const struct node *map) {
     for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++)
         enter(in, variables, node_key(map, i));
@@ -73,6 +85,8 @@ static void find(struct reader *in, struct variable_names *names, const struct n
         note_values(in, &names->set, node_get(tree, "vars"), NULL);
         note_added(in, &names->all, node_get(tree, "add"));
         note_added(in, &names->set, node_get(tree, "add"));
+        note_added(in, &names->all, node_get(tree, "append"));
+        note_added(in, &names->set, node_get(tree, "append"));
     }
     for (size_t i = 0; i < tree->count; i++) {
         if (tree->form == NODE_MAP)

@@ -84,7 +84,7 @@ SAVED(shown_entity,
     DERIVED(shown_entity, kind) DERIVED(shown_entity, id) DERIVED(shown_entity, in_render)
     DERIVED(shown_entity, keep) DERIVED(shown_entity, activities) DERIVED(shown_entity, parts)
     DERIVED(shown_entity, changes) DERIVED(shown_entity, sightings) DERIVED(shown_entity, drift)
-    DERIVED(shown_entity, body)
+    DERIVED(shown_entity, body) DERIVED(shown_entity, var_index) DERIVED(shown_entity, sets)
     DERIVED(shown_entity, solid) DERIVED(shown_entity, in_moved_solids)
 )
 

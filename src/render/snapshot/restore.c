@@ -6,6 +6,7 @@
 #include "render/job.h"
 #include "render/resync.h"
 #include "render/shown_entity.h"
+#include "render/shown_vars.h"
 #include "render/solid.h"
 
 struct render_restoring {
@@ -66,10 +67,12 @@ static void restore_entity(struct render_restoring *in, struct span item) {
     entity->socket = pool_copy_text(&render->pool, saved.socket);
     for (size_t i = 0; i < saved.vars.count; i++) {
         struct shown_var var;
-        SAVED_REQUIRE(render, saved.vars.items[i].var.name, "a variable has no name");
+        const char *name = saved.vars.items[i].var.name;
+        SAVED_REQUIRE(render, name && !shown_var_find(entity, name),
+                      "a variable's name is missing or repeated");
         shown_var_unpack(render, &var, &saved.vars.items[i]);
         type_copy(&render->pool, &type_var, &var.var, &saved.vars.items[i].var);
-        VEC_PUSH(&render->pool, &entity->vars, var);
+        shown_var_add(render, entity, var);
     }
     for (size_t i = 0; i < saved.fields.count; i++)
         restore_field(render, entity, &saved.fields.items[i]);

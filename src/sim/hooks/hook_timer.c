@@ -1,6 +1,7 @@
 /* Sets and fires the timers that hooks leave. */
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
+#include "sim/steps/operand.h"
 
 #define IDLE_RETRY_US SECOND_US
 
@@ -72,6 +73,7 @@ void hook_timer_postpone(struct sim *sim, const struct command *command) {
     } else if (command->kind == COMMAND_STEP && program->steps.count) {
         const struct step *step = &program->steps.steps[0];
         occupies = step_takes_time(step);
+        fields.pins = operand_pins(sim, program->held, (struct bindings){0});
         owner = step->kind == STEP_SPAWN ? step->text : NULL; /* so later commands may name it */
     } else if (command->kind == COMMAND_STEER && hook_is_wanted(sim, HOOK_IDLE) &&
                (command->velocity.x || command->velocity.z)) {
@@ -116,6 +118,8 @@ static void obey_postponed(struct sim *sim, const struct timer *timer) {
     const struct timer_fields *fields = timer->fields;
     struct interaction *user =
         hook_obey_text(sim, fields->request.name, &(struct gate){fields->gate, fields->cause});
+    if (user && fields->pins.count)
+        journal_set(&sim->journal, user->row, FIELD_INTERACTION_PINS, &fields->pins);
     if (user)
         user->given = (struct source_line){.file = sim->last_rule_line.file, .line = timer->line};
 }

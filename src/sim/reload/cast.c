@@ -20,6 +20,8 @@ const char *cast_why_gone(const struct edit *edit, const struct entity *entity) 
         return member_of(edit->after, entity) ? NULL : "it is no longer declared";
     if (!entity->door && map_get_text(&edit->after->door_names, entity->name))
         return "a door has taken its name";
+    if (edit->after->world && text_equal(entity->name, edit->after->world->name))
+        return "the top-level vars have taken its name";
     const struct cast_member *rival = newly_declared(edit, entity);
     if (rival && (fields->unborn || !text_equal(rival->kind->name, fields->like)))
         return "a declared entity has taken its name";

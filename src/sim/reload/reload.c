@@ -92,18 +92,23 @@ static void run_each(const struct edit *edit, edit_fn *const *stages, size_t cou
 }
 
 static void change_and_repair(void *context) {
-    static edit_fn *const stages[] = {doors_add_new,     cast_add_new,
-                                      level_repair,      interactions_resume_cancelled,
-                                      senses_look_again, idlers_wake};
-    const struct edit *edit = context;
+    static edit_fn *const stages[] = {doors_add_new,
+                                      cast_add_new,
+                                      variables_link,
+                                      level_repair,
+                                      interactions_resume_cancelled,
+                                      senses_look_again,
+                                      idlers_wake};
+    struct edit *edit = context;
     snapshot_rebuild(edit->sim, edit->sim->tick->reload);
+    edit->rows_before = edit->sim->journal.clock;
     run_each(edit, stages, COUNT_OF(stages));
 }
 
 void reload_run(struct sim *sim) {
-    static edit_fn *const stages[] = {interactions_cancel_edited, senses_end_misfits,
-                                      timers_drop_misfits,        cast_refit,
-                                      interactions_refit,         doors_remove_gone};
+    static edit_fn *const stages[] = {
+        interactions_cancel_edited, senses_end_misfits, timers_drop_misfits, cast_refit,
+        variables_drop_world,       interactions_refit, doors_remove_gone};
     const struct sim_def *def = sim->tick->reload;
     record_put(sim->tick->log, RECORD_INPUT,
                &(struct input){.origin = ORIGIN_CLIENT, .kind = "reload"});

@@ -36,6 +36,7 @@ struct edit {
     bool moves_walls;        /* the level differs, or the names of its doors do */
     bool wakes_idle;         /* the old rules had no on_idle */
     struct world *old_world; /* only in part 3 */
+    int64_t rows_before; /* under the new content, a row whose `born` is higher has been added */
 };
 
 /* ---- compare.c: what has changed. */
@@ -100,6 +101,11 @@ void idlers_wake(const struct edit *edit);
 
 /* Brings an entity's variables into line with the kind that it is about to have. */
 void variables_refit(const struct edit *edit, struct entity *entity, const struct kind *kind);
+/* Clears the top-level variables, if the edit takes them all away. */
+void variables_drop_world(const struct edit *edit);
+/* Once the new members have appeared: refits the top-level variables, and gives every new variable
+ * whose default holds an entity that default. */
+void variables_link(const struct edit *edit);
 
 /* ---- timers.c */
 

@@ -28,6 +28,8 @@ static const char *missing_for_op(const struct edit *edit, const struct timer *t
     const struct op *op = &timer->fields->op;
     if (op->sound && !map_get_text(&edit->after->sounds, op->sound))
         return op->sound;
+    if (timer->entity && timer->entity->is_world && !edit->after->world)
+        return op->actor;
     bool unborn = op->kind == OP_SPAWN && cast_why_gone(edit, timer->entity);
     return unborn || door_changes(edit, timer->entity) ? op->actor : NULL;
 }

@@ -6,6 +6,7 @@
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/timer.h"
+#include "sim/steps/operand.h"
 
 #include <stdio.h>
 
@@ -113,6 +114,7 @@ static struct interaction *create(struct sim *sim, const struct program *program
         reserve_spawn_names(sim, program, &program->steps, roles);
     group_label(program, roles);
     fields.roles = (struct bindings){roles, program->role_count};
+    fields.pins = operand_pins(sim, program->held, fields.roles);
     if (!actor)
         actor = entity_named(sim, actor_of(program, roles));
 

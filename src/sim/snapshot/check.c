@@ -1,6 +1,7 @@
 /* Checks keys, the session, and the world's rows: entities, variables, routes and scenery. */
 #include "sim/snapshot/check.h"
 
+#include "record/value.h"
 #include "sim/schedule/group.h"
 #include "world/slide.h"
 
@@ -76,8 +77,12 @@ bool check_var(const struct var *var) {
         if (!is_a_number(trend->levels.items[i]) ||
             (i && trend->levels.items[i] < trend->levels.items[i - 1]))
             return false;
-    return var->name && is_a_number(var->value.number) && is_a_number(trend->min.value) &&
-           is_a_number(trend->max.value) && trend->levels.count <= LIMIT_LEVELS &&
+    struct values items = value_items(&var->value);
+    for (size_t i = 0; i < items.count; i++)
+        if (!is_a_number(items.items[i].number))
+            return false;
+    return var->name && is_a_number(trend->min.value) && is_a_number(trend->max.value) &&
+           trend->levels.count <= LIMIT_LEVELS &&
            (!trend->min.set || !trend->max.set || trend->min.value <= trend->max.value) &&
            fixed_abs(trend->rate.value) <= TREND_RATE_LIMIT &&
            fixed_abs(trend->carry) < CARRY_LIMIT && trend->since_us >= 0;
@@ -180,10 +185,16 @@ static const char *check_entity(struct row_checker *checker, const struct row *r
 
 static const char *check_variable(struct row_checker *checker, const struct row *row) {
     const struct var_fields *fields = row->fields;
-    if (!check_find(checker, TABLE_ENTITIES, row->key.entity))
+    bool is_top_level = checker->sim->content->world && text_equal(row->key.entity, WORLD_NAME);
+    if (is_top_level == (check_find(checker, TABLE_ENTITIES, row->key.entity) != NULL))
         return "a variable belongs to nothing";
+    struct values items = value_items(&fields->value);
+    for (size_t i = 0; i < items.count; i++)
+        if (items.items[i].kind == VALUE_ENTITY &&
+            !check_find(checker, TABLE_ENTITIES, items.items[i].text))
+            return "a variable holds an entity that does not exist";
     return check_var(&(struct var){row->key.name, fields->value, fields->trend}) &&
-                   fields->trend.since_us <= checker->sim->now_us
+                   items.count <= VALUE_ITEM_LIMIT && fields->trend.since_us <= checker->sim->now_us
                ? NULL
                : "a variable is out of range";
 }

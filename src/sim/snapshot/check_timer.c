@@ -1,4 +1,5 @@
 /* Checks timers: each must be one that a step, a walker or a hook could have set. */
+#include "record/value.h"
 #include "sim/snapshot/check.h"
 
 #include <string.h>
@@ -33,6 +34,17 @@ static const char *check_set(const struct row_checker *checker, const struct tim
                : "it names an interaction that the scenario lacks";
 }
 
+/* An operation that was emitted early is applied as it is, so it can hold no entity. */
+static bool has_sound_values(const struct timer_fields *timer) {
+    bool changes = timer->add.count || timer->append.count || timer->take.count;
+    for (size_t i = 0; i < timer->op.vars.count; i++)
+        if (timer->op.vars.items[i].value.list.count > VALUE_ITEM_LIMIT)
+            return false;
+    return check_vars(timer->add) && check_vars(timer->append) && check_vars(timer->take) &&
+           (!changes || timer->op.kind == OP_VARS) &&
+           (timer->kind != TIMER_APPLY || !vars_have_entity(timer->op.vars));
+}
+
 static const char *check_effect(struct row_checker *checker, const struct row *row) {
     const struct timer_fields *timer = row->fields;
     const struct op *op = &timer->op;
@@ -41,8 +53,8 @@ static const char *check_effect(struct row_checker *checker, const struct row *r
         return "its operation has the wrong actor";
     bool emitted = timer->kind == TIMER_APPLY;
     if (!has_sound_numbers(checker, op) || !timer->source || emitted != (op->id != 0) ||
-        emitted != op->early || !check_vars(timer->add) ||
-        (timer->add.count && op->kind != OP_VARS) || (!emitted && !op_has(op, OP_SETS_STATE)))
+        emitted != op->early || !has_sound_values(timer) ||
+        (!emitted && !op_has(op, OP_SETS_STATE)))
         return "its operation is malformed";
     switch (op->kind) {
     case OP_SPAWN:

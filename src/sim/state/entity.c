@@ -6,10 +6,14 @@
 #include "sim/autonomy/autonomy.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
+#include "sim/state/holders.h"
 #include "sim/state/solid.h"
 #include "sim/steps/step.h"
 
 #include <string.h>
+
+/* After every entity, and low enough to make an alarm's id from. */
+#define WORLD_ORDER ((INT64_C(1) << 36) - 1)
 
 struct entity *entity_named(struct sim *sim, const char *name) {
     if (!name)
@@ -20,6 +24,7 @@ struct entity *entity_named(struct sim *sim, const char *name) {
     entity = POOL_NEW(&sim->pool, struct entity);
     entity->name = pool_copy_text(&sim->pool, name);
     entity->is_world = sim->content->world && strcmp(name, WORLD_NAME) == 0;
+    entity->order = entity->is_world ? WORLD_ORDER : 0;
     map_put_text(&sim->pool, &sim->entities, entity->name, entity);
     list_append(&sim->entity_list, &entity->in_sim);
     return entity;
@@ -41,7 +46,7 @@ static bool is_an_earlier_copy(const struct entity *entity) {
 }
 
 bool entity_name_is_free(const struct entity *entity, const struct interaction *spawner) {
-    if (entity->row || is_an_earlier_copy(entity))
+    if (entity->row || entity->is_world || is_an_earlier_copy(entity))
         return false;
     LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
         if (lane->interaction != spawner && is_for_a_spawn(lane))
@@ -150,6 +155,7 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     entity->row = NULL;
     entity->fields = NULL;
     entity->kind = NULL;
+    holders_clear(sim, entity);
     entity_offer_name(sim, entity);
     sim->removals++;
 }

@@ -1,15 +1,16 @@
 /* Variables and their trends. A row is written when the variable is set and when it reaches a
- * level, so the time of its next level follows from the row alone. A variable that is cleared has
- * no row. */
+ * level, so the time of its next level follows from the row alone. */
 #include "sim/state/variable.h"
 
-#include "record/value.h"
+#include "content/names.h"
+#include "sim/state/holders.h"
 
 #include <string.h>
 
 enum {
     PLACE_BITS = 24,
     MOST_UNINDEXED = 8, /* an entity with more variables has a map of them */
+    LEAST_TO_FORGET = 64,
 };
 
 struct var variable_as_written(const struct variable *variable) {
@@ -17,7 +18,7 @@ struct var variable_as_written(const struct variable *variable) {
     return (struct var){variable->row->key.name, fields->value, fields->trend};
 }
 
-static struct variable *find(const struct entity *entity, const char *name) {
+struct variable *variable_find(const struct entity *entity, const char *name) {
     if (entity->vars.by_name.count)
         return map_get_text(&entity->vars.by_name, name);
     LIST_EACH (variable, &entity->vars.all, struct variable, in_entity) {
@@ -33,7 +34,7 @@ struct entity *variable_owner(const struct sim *sim, const char *name) {
 }
 
 struct var entity_whole_var(const struct sim *sim, const struct entity *entity, const char *name) {
-    const struct variable *variable = find(entity, name);
+    const struct variable *variable = variable_find(entity, name);
     return variable ? trend_advance(variable_as_written(variable), sim->now_us)
                     : (struct var){.name = name};
 }
@@ -46,7 +47,7 @@ enum addend variable_addend(const struct sim *sim, const char *entity, const cha
     const struct entity *owner = variable_owner(sim, entity);
     if (!owner)
         return ADDEND_UNKNOWN;
-    const struct variable *variable = find(owner, name);
+    const struct variable *variable = variable_find(owner, name);
     const struct kind *kind = owner->is_world ? sim->content->world : owner->kind;
     if (!variable)
         return vars_find(kind->declared, name) ? ADDEND_NUMBER : ADDEND_MISSING;
@@ -103,6 +104,7 @@ static void write_var(struct sim *sim, struct variable *variable, struct var var
     var.trend.since_us = var.trend.rate.value ? sim->now_us : 0;
     journal_set(&sim->journal, variable->row, FIELD_VAR_VALUE, &var.value);
     journal_set(&sim->journal, variable->row, FIELD_VAR_TREND, &var.trend);
+    holders_index(sim, variable, false);
     watch(sim, variable);
 }
 
@@ -145,6 +147,7 @@ static struct variable *index_row(struct sim *sim, struct entity *entity, struct
 static void drop(struct sim *sim, struct variable *variable) {
     struct variable_set *vars = &variable->entity->vars;
     heap_remove(&sim->watches, &variable->level.node);
+    holders_index(sim, variable, true);
     list_remove(&vars->all, &variable->in_entity);
     if (--vars->count)
         map_put_text(&sim->pool, &vars->by_name, variable->row->key.name, NULL);
@@ -154,18 +157,47 @@ static void drop(struct sim *sim, struct variable *variable) {
     pool_free(&sim->pool, variable);
 }
 
+/* A name that the scenario has keeps its row, so that `add` finds null there. */
+static bool can_forget(const struct sim *sim, const struct variable *variable) {
+    return type_is_default(tables[TABLE_VARS].fields, variable->row->fields) &&
+           !map_get_text(&sim->content->names->variables.all.map, variable->row->key.name);
+}
+
+/* Drops the rows of cleared variables, if they are at least half of all. Looking only when the
+ * count reaches a power of two costs a constant for each variable, and needs no state besides the
+ * rows. */
+static void forget_cleared(struct sim *sim, struct entity *entity, size_t before) {
+    size_t count = entity->vars.count;
+    size_t cleared = 0;
+    if (count < LEAST_TO_FORGET || (count ^ before) <= before)
+        return;
+    LIST_EACH (variable, &entity->vars.all, struct variable, in_entity) {
+        cleared += can_forget(sim, variable);
+    }
+    for (struct link *link = cleared < count / 2 ? NULL : entity->vars.all.first; link;) {
+        struct variable *variable = OWNER_OF(link, struct variable, in_entity);
+        link = link->next;
+        if (can_forget(sim, variable))
+            drop(sim, variable);
+    }
+}
+
 void entity_adopt_var(struct sim *sim, struct row *row) {
-    watch(sim, index_row(sim, entity_named(sim, row->key.entity), row));
+    struct variable *variable = index_row(sim, entity_named(sim, row->key.entity), row);
+    holders_index(sim, variable, false);
+    watch(sim, variable);
 }
 
 void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars) {
+    size_t before = entity->vars.count;
     for (const struct var *var = vars.items; vars.count--; var++) {
-        struct variable *variable = find(entity, var->name);
+        struct variable *variable = variable_find(entity, var->name);
         struct row_key key = {TABLE_VARS, entity->name, var->name, 0, 0};
         write_var(sim,
                   variable ? variable : index_row(sim, entity, journal_add(&sim->journal, key)),
                   *var);
     }
+    forget_cleared(sim, entity, before);
 }
 
 void entity_drop_vars(struct sim *sim, struct entity *entity) {

@@ -19,6 +19,8 @@ bool attempt_fail(struct attempt *attempt, enum outcome outcome, const char *nam
 static bool check_role(struct attempt *attempt, const struct ref *ref, struct resolved_role role,
                        enum outcome outcome) {
     struct entity *entity = role.entity;
+    if (!entity && ref->kind == REF_VAR)
+        return attempt_fail(attempt, outcome, ref->var, "holds no entity");
     if (!entity)
         return attempt_fail(attempt, outcome, attempt->interaction->program->roles[ref->role],
                             "is not played by an entity");
@@ -31,7 +33,7 @@ static bool check_role(struct attempt *attempt, const struct ref *ref, struct re
 
 bool attempt_subject(struct attempt *attempt, const struct ref *ref, struct resolved_role *role) {
     *role = role_of(attempt->sim, attempt->interaction, ref);
-    ENSURE(role->entity || ref->kind == REF_ROLE);
+    ENSURE(role->entity || ref->kind == REF_ROLE || ref->kind == REF_VAR);
     return check_role(attempt, ref, *role, OUTCOME_CANCELLED);
 }
 

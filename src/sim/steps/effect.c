@@ -33,7 +33,7 @@ size_t effect_undo(struct sim *sim, const struct op *withdrawn, struct op *resto
         return 0;
     /* If the entity's spawn is withdrawn too, removing the entity undoes everything. */
     const struct entity *entity = entity_named(sim, withdrawn->actor);
-    if (entity && !entity->row && withdrawn->kind != OP_DOOR)
+    if (entity && !entity->row && !entity->is_world && withdrawn->kind != OP_DOOR)
         undo = withdraw_spawn;
     size_t count = undo(sim, entity, withdrawn, restores);
     for (size_t i = 0; i < count; i++) {
@@ -64,7 +64,7 @@ static const struct step *step_of_source(const struct interaction *interaction, 
 static bool admit(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     struct interaction *interaction = map_get(&sim->interactions, (uint64_t)effect->op.interaction);
     struct attempt attempt = {.sim = sim, .interaction = interaction};
-    if ((!effect->add.count || set_check_adds(&attempt, effect)) &&
+    if ((effect->op.kind != OP_VARS || set_check(&attempt, effect)) &&
         placement_of_op_fits(&attempt, &effect->op))
         return true;
     /* The event may come during a blend, after its interaction has ended. */

@@ -53,7 +53,7 @@ bool effect_take_source(struct attempt *attempt, struct op *op);
 
 /* Emits an operation that drops a carried entity where it is, because of `cause`. */
 void parent_let_go(struct sim *sim, struct entity *entity, const struct op *cause);
-/* Returns whether the effect's `add` finds numbers. If not, the step fails. */
-bool set_check_adds(struct attempt *attempt, const struct timer_fields *effect);
+/* Returns whether a `set` finds the numbers and lists that it changes. If not, the step fails. */
+bool set_check(struct attempt *attempt, const struct timer_fields *effect);
 /* Returns what a variable becomes when a step or a hook sets it to `given`. */
 struct var set_amended(struct var var, const struct var *given);

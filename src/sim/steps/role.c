@@ -3,6 +3,7 @@
 
 #include "sim/schedule/group.h"
 #include "sim/schedule/lane.h"
+#include "sim/steps/operand.h"
 
 static struct binding player_of(const struct interaction *interaction, size_t role) {
     const struct loop_copy *copy =
@@ -13,12 +14,16 @@ static struct binding player_of(const struct interaction *interaction, size_t ro
     return (struct binding){.entity = entity ? entity->name : NULL};
 }
 
-static struct binding binding_of(const struct interaction *interaction, const struct ref *ref) {
+static struct binding binding_of(struct sim *sim, const struct interaction *interaction,
+                                 const struct ref *ref) {
     struct binding binding = {0};
     if (ref->kind == REF_ROLE)
         binding = player_of(interaction, ref->role);
     else if (ref->kind == REF_ENTITY)
         binding.entity = ref->entity;
+    else if (ref->kind == REF_VAR)
+        binding = operand_binding(
+            sim, ref, interaction ? role_bindings(sim, interaction) : (struct bindings){0});
     else if (ref->kind == REF_POINT)
         binding.at = SOME_POINT(ref->at);
     if (binding.entity && ref->part)
@@ -38,7 +43,9 @@ struct bindings role_bindings(struct sim *sim, const struct interaction *interac
 
 struct resolved_role role_of(struct sim *sim, const struct interaction *interaction,
                              const struct ref *ref) {
-    struct binding binding = binding_of(interaction, ref);
+    struct binding binding = binding_of(sim, interaction, ref);
+    if (operand_is_stale(sim, &binding))
+        return (struct resolved_role){0};
     return (struct resolved_role){entity_named(sim, binding.entity), binding.part, binding.at};
 }
 
@@ -91,14 +98,14 @@ struct request role_request_for(struct sim *sim, const struct interaction *inter
     size_t count = call->with.count;
     for (size_t i = 0; i < call->with.count; i++) {
         const struct ref *ref = &call->with.items[i];
-        roles[i] = binding_of(interaction, ref);
+        roles[i] = binding_of(sim, interaction, ref);
         if (ref->kind == REF_NONE) {
             roles[i].entity = first;
             first = second;
         }
         for (size_t k = 0; ref->roster && k < ref->roster->count; k++) {
             struct binding *member = &roles[k ? count++ : i];
-            *member = binding_of(interaction, &ref->roster->items[k].ref);
+            *member = binding_of(sim, interaction, &ref->roster->items[k].ref);
             member->all = ref->roster->items[k].all;
             member->group = call->program->roles[i];
         }

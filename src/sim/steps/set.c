@@ -1,8 +1,12 @@
 /* The `set` step: changes an entity's variables, and its default interaction (`does`). */
 #include "base/decimal.h"
-#include "content/compile/compiler.h"
+#include "content/limits.h"
+#include "record/value.h"
 #include "sim/schedule/lane.h"
+#include "sim/state/holders.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/operand.h"
+#include "sim/steps/set_list.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,28 +16,12 @@
  */
 static const char stop_doing[] = "none";
 
-void set_compile(struct scope *scope, struct node *map, struct step *step) {
-    step_read_subject(scope, map, step, 0);
-    struct node *does = node_get(map, "does");
-    if (!does && !node_get(map, "vars") && !node_get(map, "add"))
-        reader_fail(scope->in, map->at, "a set step needs \"vars\", \"add\" or \"does\"");
-    step->vars = vars_compile(scope->in, node_get(map, "vars"), VARS_SET);
-    step->add = vars_compile(scope->in, node_get(map, "add"), VARS_ADD);
-    add_check_step(scope, map, step);
-    step->sets_does = does;
-    const char *entity = step->subject.entity;
-    if (does)
-        step->call = call_compile_does(scope, does,
-                                       entity ? names_known_kind(scope->compiler, entity) : NULL);
-}
-
 /* Returns whether the variable can be added to. The step's own `vars` are set before its `add`. */
 static enum addend addend_of(const struct sim *sim, const struct op *op, const char *name) {
     const struct var *given = vars_find(op->vars, name);
     if (!given)
         return variable_addend(sim, op->actor, name);
-    struct value value = given->value;
-    return value.kind == VALUE_TEXT || value.kind == VALUE_BOOL ? ADDEND_NOT_NUMBER : ADDEND_NUMBER;
+    return given->value.kind > VALUE_NUMBER ? ADDEND_NOT_NUMBER : ADDEND_NUMBER;
 }
 
 /* Keeps the session's first content mistake, with its line. A live client's step has no line. */
@@ -60,38 +48,165 @@ static void note_mistake(const struct attempt *attempt, int64_t line) {
                               .cause_at = cause ? (size_t)(cause - sim->mistake.message) : 0};
 }
 
-/* Fails the attempt unless every variable that the effect adds to is a number, or null. */
-bool set_check_adds(struct attempt *attempt, const struct timer_fields *effect) {
+/* Fails the attempt with "VERB ENTITY.NAME, which WHY", as a mistake in the content. */
+static bool refuse(struct attempt *attempt, const struct timer_fields *effect, const char *verb,
+                   const char *name, const char *why) {
+    char rest[2 * LIMIT_NAME_BYTES + 96];
+    (void)snprintf(rest, sizeof rest, "%s.%s, which %s", effect->op.actor, name, why);
+    attempt_fail(attempt, OUTCOME_CANCELLED, verb, rest);
+    note_mistake(attempt, attempt->step ? attempt->step->line : effect->op.line);
+    return false;
+}
+
+static bool check_adds(struct attempt *attempt, const struct timer_fields *effect) {
     for (size_t i = 0; i < effect->add.count; i++) {
-        const char *name = effect->add.items[i].name;
-        enum addend addend = addend_of(attempt->sim, &effect->op, name);
-        if (addend == ADDEND_NUMBER)
-            continue;
-        char why[2 * LIMIT_NAME_BYTES + 64];
-        (void)snprintf(why, sizeof why, "%s.%s, which %s", effect->op.actor, name,
-                       addend == ADDEND_MISSING ? "was never declared or set" : "is not a number");
-        attempt_fail(attempt, OUTCOME_CANCELLED, SET_CANNOT_ADD, why);
-        note_mistake(attempt, attempt->step ? attempt->step->line : effect->op.line);
-        return false;
+        const struct var *add = &effect->add.items[i];
+        enum addend addend = addend_of(attempt->sim, &effect->op, add->name);
+        if (addend != ADDEND_NUMBER)
+            return refuse(attempt, effect, SET_CANNOT_ADD, add->name,
+                          addend == ADDEND_MISSING ? "was never declared or set"
+                                                   : "is not a number");
+        if (add->value.kind > VALUE_NUMBER)
+            return refuse(attempt, effect, SET_CANNOT_ADD, add->name,
+                          "is given an amount that is not a number");
     }
     return true;
 }
 
+/* Returns the variable's value once the effect's own `vars` are set. */
+static struct value value_before_lists(struct sim *sim, const struct timer_fields *effect,
+                                       const char *name) {
+    const struct var *given = vars_find(effect->op.vars, name);
+    if (vars_find(effect->add, name) || (given && trend_is_set(&given->trend)))
+        return NUMBER_VALUE(0);
+    return given ? given->value : entity_var(sim, entity_named(sim, effect->op.actor), name);
+}
+
+static bool check_lists(struct attempt *attempt, const struct timer_fields *effect,
+                        struct vars changes, const char *verb) {
+    for (size_t i = 0; i < changes.count; i++) {
+        struct value list = value_before_lists(attempt->sim, effect, changes.items[i].name);
+        if (list.kind && list.kind != VALUE_LIST)
+            return refuse(attempt, effect, verb, changes.items[i].name, "is not a list");
+    }
+    return true;
+}
+
+static bool check_lengths(struct attempt *attempt, const struct timer_fields *effect) {
+    static const char too_long[] = "would have more items than a list can";
+    for (size_t i = 0; i < effect->op.vars.count; i++)
+        if (effect->op.vars.items[i].value.list.count > VALUE_ITEM_LIMIT)
+            return refuse(attempt, effect, "cannot set", effect->op.vars.items[i].name, too_long);
+    for (size_t i = 0; i < effect->append.count; i++) {
+        const struct var *append = &effect->append.items[i];
+        const struct var *take = vars_find(effect->take, append->name);
+        struct value list = value_before_lists(attempt->sim, effect, append->name);
+        if (take)
+            list = set_list_take(attempt->sim, list,
+                                 holders_keep_living(attempt->sim, take->value, effect->pins));
+        if (list.list.count + value_items(&append->value).count > VALUE_ITEM_LIMIT)
+            return refuse(attempt, effect, "cannot append to", append->name, too_long);
+    }
+    return true;
+}
+
+bool set_check(struct attempt *attempt, const struct timer_fields *effect) {
+    return check_adds(attempt, effect) &&
+           check_lists(attempt, effect, effect->take, "cannot take from") &&
+           check_lists(attempt, effect, effect->append, "cannot append to") &&
+           check_lengths(attempt, effect);
+}
+
+/* The effect's operands being filled in. */
+struct filling {
+    struct sim *sim;
+    struct operand_source source;
+    struct pins pins;
+};
+
+/* The pins apply to the entities that a step names, and not to those that it copies. */
+static struct value without_stale(const struct filling *filling, struct value operand) {
+    struct values all = value_items(&operand);
+    struct value *kept = SCRATCH(filling->sim, struct value, all.count);
+    size_t count = 0;
+    for (const struct value *item = all.items; all.count--; item++) {
+        bool named =
+            item->kind == VALUE_ENTITY && filling->source.refs.items[item->number].kind != REF_VAR;
+        struct value entity = named ? operand_value(filling->sim, *item, &filling->source) : *item;
+        if (!named || (entity.kind && holders_may_hold(filling->sim, entity.text, filling->pins)))
+            kept[count++] = *item;
+    }
+    if (operand.kind == VALUE_LIST)
+        return LIST_VALUE(kept, count);
+    return count ? operand : (struct value){0};
+}
+
+static struct vars fill(const struct filling *filling, struct vars operands) {
+    struct var *vars = SCRATCH(filling->sim, struct var, operands.count);
+    for (size_t i = 0; i < operands.count; i++) {
+        vars[i] = operands.items[i];
+        vars[i].value =
+            operand_value(filling->sim, without_stale(filling, vars[i].value), &filling->source);
+    }
+    return (struct vars){vars, operands.count};
+}
+
+/* A handler decides now what it will store later, so it pins every entity in its values. */
+static struct pins pin_values(struct sim *sim, const struct timer_fields *effect) {
+    const struct vars all[] = {effect->op.vars, effect->append, effect->take};
+    VEC(struct ref) refs = {0};
+    for (const struct vars *vars = all; vars < all + COUNT_OF(all); vars++) {
+        for (size_t i = 0; i < vars->count; i++) {
+            struct values items = value_items(&vars->items[i].value);
+            for (size_t k = 0; k < items.count; k++)
+                if (items.items[k].kind == VALUE_ENTITY)
+                    VEC_PUSH(&sim->pool, &refs,
+                             (struct ref){.kind = REF_ENTITY, .entity = items.items[k].text});
+        }
+    }
+    struct pins pins =
+        operand_pins(sim, (struct refs){refs.items, refs.count}, (struct bindings){0});
+    pool_free(&sim->pool, refs.items);
+    return pins;
+}
+
+static void fill_effect(const struct attempt *attempt, struct timer_fields *effect) {
+    const struct set_operands *own = attempt->step->own;
+    struct filling filling = {attempt->sim,
+                              {own->refs, role_bindings(attempt->sim, attempt->interaction)},
+                              attempt->interaction->fields->pins};
+    effect->op.vars = fill(&filling, effect->op.vars);
+    effect->add = fill(&filling, effect->add);
+    effect->append = fill(&filling, effect->append);
+    effect->take = fill(&filling, effect->take);
+    if (attempt->in_handler)
+        effect->pins = pin_values(attempt->sim, effect);
+}
+
 bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct step *step = attempt->step;
-    struct resolved_role role;
-    if (!attempt_subject(attempt, &step->subject, &role))
+    const struct set_operands *own = step->own;
+    struct resolved_role role = {0};
+    if (own->on_world)
+        role.entity = entity_named(attempt->sim, WORLD_NAME);
+    else if (!attempt_subject(attempt, &step->subject, &role))
         return false;
     effect->op = (struct op){.kind = OP_VARS, .actor = role.entity->name, .vars = step->vars};
     effect->add = step->add;
+    effect->append = own->append;
+    effect->take = own->take;
+    if (own->refs.count)
+        fill_effect(attempt, effect);
     if (step->sets_does)
         effect->request = step->call.program ? role_request(attempt->sim, attempt->interaction,
                                                             &step->call, role.entity->name)
                                              : (struct request){.name = stop_doing};
-    return attempt->in_handler || set_check_adds(attempt, effect);
+    return attempt->in_handler ? check_lengths(attempt, &(struct timer_fields){.op = effect->op})
+                               : set_check(attempt, effect);
 }
 
-/* A sum or a trend starts from the value that the variable has at the time. */
+/* A sum, a trend or a changed list starts from the value that the variable has at the time. An
+ * entity may have gone by then. */
 bool set_must_wait(struct sim *sim, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
     for (size_t i = 0; i < op->vars.count; i++) {
@@ -100,7 +215,8 @@ bool set_must_wait(struct sim *sim, const struct timer_fields *effect) {
         if (trend_is_set(&given->trend) || trend_is_set(&present.trend))
             return true;
     }
-    return effect->add.count > 0;
+    return effect->add.count || effect->append.count || effect->take.count ||
+           vars_have_entity(op->vars);
 }
 
 /* Null counts as 0, and so does text that is given a rate or a bound. */
@@ -111,14 +227,13 @@ static void add_to(struct var *var, int64_t amount) {
         var->trend.carry = 0;
 }
 
-/* Text or a boolean ends its trend. If a new bound passes the other
- * bound, both move. */
+/* Any value but a number ends its trend. If a new bound passes the other bound, both move. */
 struct var set_amended(struct var var, const struct var *given) {
     struct trend *trend = &var.trend;
     const struct trend *change = &given->trend;
     bool clears = given->value.kind == VALUE_NONE && !change->rate.set && !change->min.set &&
                   !change->max.set && !change->levels.count && !change->drops_levels;
-    if (clears || given->value.kind == VALUE_TEXT || given->value.kind == VALUE_BOOL)
+    if (clears || given->value.kind > VALUE_NUMBER)
         return *given;
     if (given->value.kind == VALUE_NUMBER) {
         var.value = given->value;
@@ -135,26 +250,60 @@ struct var set_amended(struct var var, const struct var *given) {
     return var;
 }
 
-/* Replaces each change and each `add` with the variable's complete new value. */
+/* The complete new values of the variables that an effect changes. */
+struct changed_vars {
+    struct var *items;
+    size_t count;
+};
+
+/* Returns the variable's place among the changes, adding it as it now is if need be. */
+static struct var *changed(struct sim *sim, const struct entity *entity, struct changed_vars *vars,
+                           const char *name) {
+    size_t k = 0;
+    while (k < vars->count && strcmp(vars->items[k].name, name) != 0)
+        k++;
+    if (k == vars->count)
+        vars->items[vars->count++] = entity_whole_var(sim, entity, name);
+    return &vars->items[k];
+}
+
+/* Replaces each change with the variable's complete new value. */
 void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect) {
     struct vars given = effect->op.vars;
-    struct var *vars = SCRATCH(sim, struct var, given.count + effect->add.count);
-    size_t count = 0;
-    for (; count < given.count; count++)
-        vars[count] = set_amended(entity_whole_var(sim, entity, given.items[count].name),
-                                  &given.items[count]);
-    for (size_t i = 0; i < effect->add.count; i++) {
-        const struct var *add = &effect->add.items[i];
-        size_t k = 0;
-        while (k < count && strcmp(vars[k].name, add->name) != 0)
-            k++;
-        if (k == count)
-            vars[count++] = entity_whole_var(sim, entity, add->name);
-        add_to(&vars[k], add->value.number);
+    size_t room = given.count + effect->add.count + effect->take.count + effect->append.count;
+    struct changed_vars vars = {SCRATCH(sim, struct var, room), given.count};
+    for (size_t i = 0; i < given.count; i++) {
+        struct var var = given.items[i];
+        var.value = holders_keep_living(sim, var.value, effect->pins);
+        vars.items[i] = set_amended(entity_whole_var(sim, entity, var.name), &var);
     }
-    for (size_t i = 0; i < count; i++)
-        vars[i].trend.since_us = 0;
-    effect->op.vars = (struct vars){vars, count};
+    for (size_t i = 0; i < effect->add.count; i++)
+        add_to(changed(sim, entity, &vars, effect->add.items[i].name),
+               effect->add.items[i].value.number);
+    for (size_t i = 0; i < effect->take.count; i++) {
+        const struct var *take = &effect->take.items[i];
+        struct value *list = &changed(sim, entity, &vars, take->name)->value;
+        *list = set_list_take(sim, *list, holders_keep_living(sim, take->value, effect->pins));
+    }
+    for (size_t i = 0; i < effect->append.count; i++) {
+        const struct var *append = &effect->append.items[i];
+        struct value *list = &changed(sim, entity, &vars, append->name)->value;
+        *list = set_list_append(sim, *list, holders_keep_living(sim, append->value, effect->pins));
+    }
+    for (size_t i = 0; i < vars.count; i++)
+        vars.items[i].trend.since_us = 0;
+    effect->op.vars = (struct vars){vars.items, vars.count};
+}
+
+/* A spawn gives its kind's variables, and an entity that those hold may have gone by then. */
+bool set_birth_must_wait(struct sim *sim, const struct timer_fields *effect) {
+    (void)sim;
+    return vars_have_entity(effect->op.vars);
+}
+
+void set_birth_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect) {
+    (void)entity;
+    effect->op.vars = holders_keep_declared(sim, effect->op.vars);
 }
 
 void set_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {

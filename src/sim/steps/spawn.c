@@ -11,6 +11,7 @@
 
 static const char *spawned_name(struct scope *scope, const struct node *node, const char *key) {
     const char *name = names_define_entity(scope->in, node, key);
+    names_check_not_world(scope->compiler, node->at, name);
     const struct role *role = map_get_text(&scope->role_names, name);
     if (role && role->index < scope->program->declared_roles)
         reader_fail(scope->in, node->at, "\"%s\" is already a role of %s; choose another name",

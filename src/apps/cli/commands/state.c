@@ -2,6 +2,7 @@
 #include "apps/cli/cli.h"
 #include "apps/recorded/start.h"
 #include "apps/text/times.h"
+#include "record/value.h"
 #include "state/recorded_world.h"
 
 #include <string.h>
@@ -129,6 +130,20 @@ static void print_claims(struct output *out, const struct world_sample *sample) 
         rows_end(&rows);
 }
 
+static void print_vars(struct output *out, struct vars vars) {
+    struct rows rows;
+    output_text(out, "\n");
+    rows_begin(&rows, out, ROWS_TABLE);
+    rows_columns(&rows, (const char *[]){"variable", "value", NULL});
+    for (size_t i = 0; i < vars.count; i++) {
+        rows_text(&rows, vars.items[i].name);
+        struct writer writer = terminal_json(&rows.value);
+        writer_value(&writer, NULL, &type_value, &vars.items[i].value);
+        rows_built_text(&rows);
+    }
+    rows_end(&rows);
+}
+
 static void print_table(struct output *out, const struct recorded_world *world, bool rendered) {
     const struct world_sample *sample = &world->sample;
     const char *const columns[] = {"entity", "at", "facing", "to", "parent", "vars", "clips"};
@@ -144,17 +159,23 @@ static void print_table(struct output *out, const struct recorded_world *world, 
     rows_end(&rows);
     if (sample->doors.count)
         print_doors(out, sample);
+    if (sample->vars.count)
+        print_vars(out, sample->vars);
     print_claims(out, sample);
 }
 
 static enum status keep_only(struct recorded_world *world, const char *name, struct error *error) {
     struct world_sample *sample = &world->sample;
     struct nearest nearest = {.word = name};
+    if (sample->vars.count && strcmp(name, WORLD_NAME) == 0) {
+        sample->entities.count = sample->doors.count = 0;
+        return STATUS_OK;
+    }
     for (size_t i = 0; i < sample->entities.count; i++) {
         if (strcmp(sample->entities.items[i].name, name) == 0) {
             sample->entities.items += i;
             sample->entities.count = 1;
-            sample->doors.count = 0;
+            sample->doors.count = sample->vars.count = 0;
             return STATUS_OK;
         }
         nearest_offer(&nearest, sample->entities.items[i].name);
