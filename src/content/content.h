@@ -103,6 +103,7 @@ struct offer_def {
     struct vars amounts; /* `satisfies` plus `promises`, summed for each need */
     struct maybe_int within_mm;
     const struct condition *condition;
+    uint64_t hash; /* of what was written, as in hash_tree */
 };
 
 enum { SIGHT_EYE_HEIGHT_MM = 1600, SIGHT_RANGE_LIMIT_MM = 1000000 };

@@ -10,6 +10,7 @@ static const char setting[] =
     "  eat: {roles: [a, b], steps: [{wait: a, for: 4}]}\n"
     "  nap: {roles: [a], steps: [{wait: a, for: 100}]}\n"
     "  visit: {roles: [a, b], steps: [{route: a, to: b}, {wait: a, for: 100}]}\n"
+    "  stray: {roles: [a], steps: [{route: a, to: [0.5, 0.5]}]}\n"
     "  sit: {roles: [a, b], steps: [{claim: b.any}, {wait: a, for: 100}]}\n"
     "  go_sit: {roles: [a, b], steps: [{wait: a, for: 2}, {claim: b.any}, {wait: a, for: 100}]}\n"
     "  chat: {roles: [a, b], steps: [{wait: a, for: 3}, {wait: b, for: 3}]}\n";
@@ -61,18 +62,25 @@ static const struct rule rules[] = {
      "actors: {ann: {" HUNGRY ", count: 3}}\n"
      "objects: {sofa: {parts: [left, right], offers: {go_sit: {satisfies: {hunger: 9}}}}}\n",
      {STARTS, "go_sit ann_1 0; go_sit ann_2 0"}},
-    {"an unreachable offer gives way to the next at once",
+    {"an unreachable offer is passed over",
      "level: {text: '.#...'}\n"
      "actors: {ann: {at: [2.5, 0.5], " HUNGRY "}}\n"
      "objects:\n"
      "  walled: {at: [0.5, 0.5], offers: {visit: {satisfies: {hunger: 40}}}}\n"
      "  open: {at: [4.5, 0.5], offers: {visit: {satisfies: {hunger: 4}}}}\n",
-     {STARTS, "visit ann 0; visit ann 0", VERDICTS "2", "walled failed; open chosen"}},
+     {STARTS, "visit ann 0", VERDICTS "1", "walled unreachable; open chosen"}},
+    {"an offer that fails gives way to the next at once",
+     "level: {text: '.#...'}\n"
+     "actors: {ann: {at: [2.5, 0.5], " HUNGRY "}}\n"
+     "objects:\n"
+     "  walled: {at: [2.5, 0.5], offers: {stray: {satisfies: {hunger: 40}}}}\n"
+     "  open: {at: [4.5, 0.5], offers: {visit: {satisfies: {hunger: 4}}}}\n",
+     {STARTS, "stray ann 0; visit ann 0", VERDICTS "2", "walled failed; open chosen"}},
     {"and is tried again after half a minute",
      "level: {text: '.#...'}\n"
      "actors: {ann: {at: [2.5, 0.5], " HUNGRY "}}\n"
-     "objects: {walled: {at: [0.5, 0.5], offers: {visit: {satisfies: {hunger: 40}}}}}\n",
-     {STARTS, "visit ann 0; visit ann 30000"}},
+     "objects: {walled: {at: [0.5, 0.5], offers: {stray: {satisfies: {hunger: 40}}}}}\n",
+     {STARTS, "stray ann 0; stray ann 30000"}},
     {"the chosen offer is recorded even below five better ones",
      "actors: {ann: {" HUNGRY "}}\n"
      "objects:\n"

@@ -12,6 +12,7 @@ static const struct {
     {"occupied", "passed over: someone that it needs was doing something else"},
     {"claimed", "passed over: what it claims was taken"},
     {"failed", "passed over: it had just ended busy, unreachable or blocked"},
+    {"unreachable", "passed over: there was no way to it"},
 };
 
 static const char *reason_for(const char *verdict) {

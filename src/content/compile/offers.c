@@ -114,6 +114,7 @@ static struct offer_def read_offer(struct scope *scope, const struct node *name,
     offer.condition = condition_compile(&roles, node_get(map, "if"));
     roster_check_offer(scope->in, map->at, offer.call, offer.condition);
     scope_close(&roles);
+    offer.hash = hash_text(hash_tree(map), name->text);
     return offer;
 }
 

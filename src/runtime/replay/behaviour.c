@@ -116,6 +116,10 @@ static bool lacks_player(const char *reason) {
     return strstr(reason, "is not played by an entity");
 }
 
+static bool may_choose_nearest(const char *text) {
+    return strstr(text, ".any") || strstr(text, "offers");
+}
+
 static bool lacks_way(const char *reason) {
     return strstr(reason, "has no way there") != NULL;
 }
@@ -316,6 +320,8 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = stops_near, .in_reason = lacks_way,
      .sentence =
          "A route ends on any floor in range of its target, with no wall or closed door between."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_choose_nearest,
+     .sentence = "X.any and offers rank by walking distance, and skip what cannot be reached."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

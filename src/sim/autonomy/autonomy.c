@@ -37,7 +37,8 @@ static bool is_left_idle(struct sim *sim, struct entity *entity) {
 
 /* Starts the best offer, or else `fallback` if that has a name. */
 static void choose(struct sim *sim, struct entity *entity, struct request fallback) {
-    struct choice choice = choice_make(sim, entity);
+    struct choice choice =
+        choice_make(sim, entity, fallback.name ? SCORES_ALWAYS : SCORES_IF_CHOSEN);
     struct request request = choice.offer ? choice.request : fallback;
     if (!request.name) {
         schedule_look(sim, entity, sim->now_us);
@@ -66,14 +67,11 @@ static void look(struct sim *sim, struct alarm *alarm) {
         choose(sim, actor, (struct request){0});
 }
 
-void autonomy_admit(struct sim *sim, struct entity *entity) {
+void autonomy_admit(struct entity *entity) {
     entity->look.fire = look;
-    if (entity->kind->offers.count)
-        list_append(&sim->offerers, &entity->in_offerers);
 }
 
 void autonomy_forget(struct sim *sim, struct entity *entity) {
-    list_remove(&sim->offerers, &entity->in_offerers);
     heap_remove(&sim->watches, &entity->look.node);
 }
 
@@ -88,7 +86,7 @@ bool autonomy_would_start(struct sim *sim) {
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         arena_reset(&sim->scratch);
         if (entity_is_alive(entity) && entity->kind->needs.count && !steer_is_on(entity) &&
-            choice_make(sim, entity).offer)
+            choice_make(sim, entity, SCORES_NEVER).offer)
             return true;
     }
     return false;
@@ -112,7 +110,7 @@ struct outlook autonomy_outlook(struct sim *sim, struct entity *actor) {
                             steer_is_on(actor),
                             actor->fields->resting,
                             {needs, count},
-                            choice_make(sim, actor).scores};
+                            choice_make(sim, actor, SCORES_ALWAYS).scores};
 }
 
 /* Reduces the actor's needs. The operation has no channel, so that it does not wait for the actor's

@@ -5,7 +5,7 @@
 #include "sim/state/state.h"
 
 /* Call these when an entity gains and loses its row. */
-void autonomy_admit(struct sim *sim, struct entity *entity);
+void autonomy_admit(struct entity *entity);
 void autonomy_forget(struct sim *sim, struct entity *entity);
 
 /* If the entity is idle, starts its best offer, or else its default interaction (`does`). */
@@ -33,6 +33,9 @@ struct choice {
     struct scored_offers scores; /* the best few, and the chosen one; best first */
 };
 
-struct choice choice_make(struct sim *sim, struct entity *actor);
+/* When to fill in `scores`, which takes more paths than choosing does. */
+enum choice_scores { SCORES_NEVER, SCORES_IF_CHOSEN, SCORES_ALWAYS };
+
+struct choice choice_make(struct sim *sim, struct entity *actor, enum choice_scores scores);
 /* Returns how much of `amount` can really be taken off a numeric need, given its bounds. */
 int64_t choice_relief(const struct need *need, const struct var *var, int64_t amount);

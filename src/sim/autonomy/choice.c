@@ -2,9 +2,11 @@
  * examined does not matter. */
 #include "sim/autonomy/autonomy.h"
 
-#include "content/tags.h"
-#include "sim/schedule/group.h"
-#include "sim/steps/step.h"
+#include "base/sort.h"
+#include "sim/autonomy/offer_shelves.h"
+#include "sim/autonomy/verdict.h"
+#include "sim/nearest/nearest.h"
+#include "sim/steps/journey.h"
 
 enum { SHOWN = 5, HALVING_MM = 10000 };
 /* With the limits on amounts and on needs, this keeps a sum of terms within 64 bits. */
@@ -26,7 +28,6 @@ struct offer_candidate {
 struct offer_scan {
     struct sim *sim;
     struct entity *actor;
-    struct point at;
     struct active_need *needs;
     size_t need_count;
     struct offer_candidate shown[SHOWN + 1], best;
@@ -74,127 +75,25 @@ static int64_t gain_of(const struct offer_scan *scan, const struct offer_def *of
     return fixed_min(gain, TREND_NUMBER_LIMIT);
 }
 
-static struct request request_of(const struct offer_scan *scan,
-                                 const struct offer_candidate *candidate) {
-    return role_request_for(scan->sim, NULL, &candidate->offer->call, scan->actor->name,
-                            candidate->entity->name);
+/* ---- Looking along one shelf */
+
+struct shelf_look {
+    struct nearest_search search;
+    struct offer_scan *scan;
+    const struct offer_shelf *shelf;
+    int64_t gain;
+};
+
+static int64_t discounted(int64_t gain, int64_t distance_mm) {
+    return fixed_scale(gain, HALVING_MM, HALVING_MM + distance_mm);
 }
 
-static bool is_shunned(const struct offer_scan *scan, const struct offer_candidate *candidate) {
-    const struct shuns *shuns = &scan->actor->fields->shuns;
-    for (size_t i = 0; shuns->until_us > scan->sim->now_us && i < shuns->offers.count; i++)
-        if (text_equal(shuns->offers.items[i].entity, candidate->entity->name) &&
-            text_equal(shuns->offers.items[i].name, candidate->offer->call.program->name))
-            return true;
-    return false;
+static struct shelf_look *look_of(const struct nearest_search *search) {
+    return OWNER_OF(search, struct shelf_look, search);
 }
 
-static bool is_held(const struct entity *entity, int64_t mask) {
-    LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
-        if ((lane->fields->mask & mask) && (lane->fields->next || lane->fields->step))
-            return true;
-    }
-    return false;
-}
-
-/* Returns who plays a role. The entity is NULL if only a later step will fill the role. */
-static struct resolved_role player_of(struct sim *sim, const struct ref *ref,
-                                      struct bindings roles) {
-    struct binding binding = ref->kind == REF_ROLE && ref->role < roles.count
-                                 ? roles.items[ref->role]
-                                 : (struct binding){.entity = ref->entity};
-    return (struct resolved_role){.entity = entity_named(sim, binding.entity),
-                                  .part = ref->part ? ref->part : binding.part};
-}
-
-/* Returns whether any of the program's steps would have to wait for another interaction. */
-static bool would_wait(struct sim *sim, const struct program *program, struct bindings roles) {
-    for (size_t i = 0; i < program->lanes.count; i++) {
-        struct resolved_role role = player_of(sim, &program->lanes.items[i], roles);
-        if (role.entity && is_held(role.entity, role_mask(role)))
-            return true;
-    }
-    return false;
-}
-
-/* Returns how many more interactions could make the claim now. */
-static int64_t room_for(struct sim *sim, const struct step *claim, struct resolved_role role) {
-    int64_t room = 0;
-    if (claim->tag) {
-        for (size_t i = 0; i < claim->tag->bearers.count; i++) {
-            const struct tag_bearer *bearer = &claim->tag->bearers.items[i];
-            LIST_EACH (copy, entity_copies(sim, bearer->kind), struct entity, in_copies) {
-                room += claim_is_free(copy, bearer->part ? bearer->part->name : NULL);
-            }
-        }
-        return room;
-    }
-    if (!claim->any || role.part || !role.entity->kind || !role.entity->kind->parts.count)
-        return claim_is_free(role.entity, role.part);
-    if (!claim_any_is_free(role.entity))
-        return 0;
-    for (size_t i = 0; i < role.entity->kind->parts.count; i++)
-        room += claim_is_free(role.entity, role.entity->kind->parts.items[i].name);
-    return room;
-}
-
-/* Returns whether an interaction chosen earlier has yet to make a claim on the same thing. */
-static bool is_heading_for(struct sim *sim, const struct interaction *earlier,
-                           const struct step *claim, struct resolved_role role) {
-    const struct program *program = earlier->program;
-    const struct lane *lane =
-        program->claims_lane.set ? earlier->lanes[program->claims_lane.value] : NULL;
-    for (size_t i = 0; lane && lane->fields->next && i < program->steps.count; i++) {
-        const struct step *step = &program->steps.steps[i];
-        if (step->kind != STEP_CLAIM || step->position + 1 < lane->fields->next)
-            continue;
-        struct resolved_role other = player_of(sim, &step->to, earlier->fields->roles);
-        if (claim->tag ? step->tag == claim->tag
-                       : other.entity == role.entity && (role_mask(other) & role_mask(role)))
-            return true;
-    }
-    return false;
-}
-
-static bool would_be_refused(struct sim *sim, const struct offer_candidate *candidate,
-                             struct bindings roles) {
-    const struct block *block = &candidate->offer->call.program->steps;
-    for (size_t i = 0; i < block->count; i++) {
-        const struct step *step = &block->steps[i];
-        if (step->kind != STEP_CLAIM || !condition_holds(sim, step->condition, roles))
-            continue;
-        struct resolved_role role = player_of(sim, &step->to, roles);
-        if (!role.entity && !step->tag)
-            continue;
-        int64_t room = room_for(sim, step, role);
-        if (!room)
-            return true;
-        LIST_EACH (earlier, &candidate->entity->taken_offers, struct interaction, in_taken_offers) {
-            room -= room > 0 && is_heading_for(sim, earlier, step, role);
-        }
-        if (!room)
-            return true;
-    }
-    return false;
-}
-
-static enum offer_verdict judge(const struct offer_scan *scan,
-                                const struct offer_candidate *candidate) {
-    const struct offer_def *offer = candidate->offer;
-    const struct entity *entity = candidate->entity;
-    if (offer->within_mm.set && candidate->distance_mm > offer->within_mm.value)
-        return VERDICT_TOO_FAR;
-    if (is_shunned(scan, candidate))
-        return VERDICT_FAILED;
-    struct bindings roles = request_of(scan, candidate).roles;
-    if (!condition_holds(scan->sim, offer->condition, roles))
-        return VERDICT_UNMET;
-    if (would_be_refused(scan->sim, candidate, roles))
-        return VERDICT_CLAIMED;
-    if ((entity->kind->actor && is_held(entity, MASK_WHOLE)) ||
-        would_wait(scan->sim, offer->call.program, roles))
-        return VERDICT_OCCUPIED;
-    return VERDICT_OUTSCORED;
+static int64_t cost_at(const struct nearest_search *search, int64_t mm) {
+    return -discounted(look_of(search)->gain, mm);
 }
 
 static bool ranks_before(const struct offer_candidate *a, const struct offer_candidate *b) {
@@ -203,76 +102,128 @@ static bool ranks_before(const struct offer_candidate *a, const struct offer_can
     return a->entity != b->entity ? a->entity->order < b->entity->order : a->offer < b->offer;
 }
 
-static void consider(struct offer_scan *scan, struct offer_candidate candidate) {
-    bool leads = !scan->best.offer || ranks_before(&candidate, &scan->best);
-    size_t place = scan->shown_count;
-    for (; place && ranks_before(&candidate, &scan->shown[place - 1]); place--)
-        scan->shown[place] = scan->shown[place - 1];
-    if (!leads && place == SHOWN)
-        return;
-    candidate.verdict = judge(scan, &candidate);
-    scan->shown[place] = candidate;
-    scan->shown_count += scan->shown_count < SHOWN;
-    if (leads && candidate.verdict == VERDICT_OUTSCORED)
-        scan->best = candidate;
+/* Ends the search at what ranks after `last`, or if that has no offer, at what scores nothing. */
+static void look_no_further(struct nearest_search *search, const struct offer_candidate *last) {
+    search->worst_cost = last->offer ? -last->score : -1;
+    search->worst_order = last->offer ? last->entity->order : INT64_MAX;
 }
 
-static int64_t discounted(int64_t gain, int64_t distance_mm) {
-    return fixed_scale(gain, HALVING_MM, HALVING_MM + distance_mm);
+static struct proposal proposal_of(const struct offer_scan *scan, const struct vacancy *vacancy) {
+    return (struct proposal){vacancy->detail, scan->actor, vacancy->entity};
 }
 
-/* Returns the lowest score that could still be chosen or reported. */
-static int64_t score_to_match(const struct offer_scan *scan) {
-    if (scan->shown_count < SHOWN || !scan->best.offer)
-        return 1;
-    return fixed_min(scan->best.score, scan->shown[SHOWN - 1].score);
+static bool is_own(struct proposal proposal) {
+    return proposal.taker == proposal.maker && proposal.offer->binds_offerer;
 }
 
-/* A quick test for the commonest refusal, which binds no roles: the interaction begins by claiming
- * the offering entity, and that is taken. */
-static bool is_plainly_taken(struct sim *sim, const struct offer_def *offer,
-                             struct entity *entity) {
-    const struct call *call = &offer->call;
-    const struct step *first = call->program->steps.steps;
-    if (!call->program->steps.count || first->kind != STEP_CLAIM || first->condition ||
-        first->tag || first->to.kind != REF_ROLE || first->to.role >= call->with.count ||
-        call->with.items[first->to.role].kind != REF_NONE)
-        return false;
-    for (size_t i = 0; i < first->to.role; i++)
-        if (call->with.items[i].kind == REF_NONE)
-            return !room_for(sim, first,
-                             (struct resolved_role){.entity = entity, .part = first->to.part});
+static enum admission admit(struct nearest_search *search, const struct vacancy *vacancy) {
+    const struct offer_scan *scan = look_of(search)->scan;
+    struct proposal proposal = proposal_of(scan, vacancy);
+    if (is_own(proposal))
+        return REFUSED;
+    if (verdict_on(scan->sim, proposal) == VERDICT_OUTSCORED)
+        return ADMITTED;
+    return verdict_refuses_any(scan->sim, proposal, OFFER_TAKER) ? REFUSED_TO_ALL : REFUSED;
+}
+
+static bool take_best(struct nearest_search *search, const struct vacancy *vacancy,
+                      struct distance distance) {
+    struct offer_candidate *best = &look_of(search)->scan->best;
+    struct offer_candidate found = {vacancy->detail, vacancy->entity, -cost_at(search, distance.mm),
+                                    distance.mm, VERDICT_OUTSCORED};
+    if (!best->offer || ranks_before(&found, best))
+        *best = found;
     return false;
 }
 
-static void look_at(struct offer_scan *scan, struct entity *entity) {
-    for (size_t i = 0; i < entity->kind->offers.count; i++) {
-        const struct offer_def *offer = &entity->kind->offers.items[i];
-        int64_t gain = gain_of(scan, offer, NULL, NULL);
-        int64_t least = score_to_match(scan);
-        if (gain < least || (entity == scan->actor && offer->binds_offerer))
-            continue;
-        /* The longer axis is a lower bound on the distance. It rules out most without a square
-         * root. */
-        struct point at = pose_position(scan->sim, entity);
-        int64_t side_mm =
-            fixed_max(fixed_abs((int64_t)at.x - scan->at.x), fixed_abs((int64_t)at.z - scan->at.z));
-        int64_t most = discounted(gain, side_mm);
-        bool may_show = scan->shown_count < SHOWN || most >= scan->shown[SHOWN - 1].score;
-        if (most < least || (!may_show && is_plainly_taken(scan->sim, offer, entity)))
-            continue;
-        int64_t distance_mm = point_distance(at, scan->at);
-        int64_t score = discounted(gain, distance_mm);
-        if (score > 0)
-            consider(scan,
-                     (struct offer_candidate){offer, entity, score, distance_mm, VERDICT_NONE});
+static void find_best(struct shelf_look *look) {
+    struct offer_scan *scan = look->scan;
+    struct nearest_search *search = &look->search;
+    const struct offer_def *offer = look->shelf->offer;
+    struct place_node *root = search->shelf->free.root;
+    look_no_further(search, &scan->best);
+    if (!root || -look->gain > search->worst_cost)
+        return;
+    if (root->children[0] &&
+        verdict_refuses_any(scan->sim, proposal_of(scan, vacancy_first(root)), OFFER_MAKER))
+        return;
+    if (offer->within_mm.set) {
+        /* `within` is between the entities, and the search is from a foothold to a part. */
+        const struct entity *actor = scan->actor;
+        int64_t leap_mm =
+            point_distance(pose_position(scan->sim, actor), route_foothold(scan->sim, actor));
+        search->range_mm = SOME_INT(offer->within_mm.value + search->shelf->spread_mm + leap_mm);
     }
+    search->gauge = look->shelf->must_reach ? GAUGE_WALK : GAUGE_EITHER;
+    search->admit = admit;
+    search->take = take_best;
+    nearest_run(scan->sim, search);
+}
+
+/* ---- The best few, available or not, for the record */
+
+static bool is_shown(const struct offer_scan *scan, const struct vacancy *vacancy) {
+    for (size_t i = 0; i < scan->shown_count; i++)
+        if (scan->shown[i].entity == vacancy->entity && scan->shown[i].offer == vacancy->detail)
+            return true;
+    return false;
+}
+
+/* The nearest part may be taken or cut off, while the offer is available at another. */
+static struct distance to_open_part(const struct shelf_look *look, struct entity *entity) {
+    struct sim *sim = look->scan->sim;
+    int64_t parts = offer_shelf_parts(look->shelf, entity);
+    struct distance distance;
+    if (!look->shelf->must_reach ||
+        !nearest_part(sim, look->search.trip, entity, parts, GAUGE_WALK, &distance))
+        nearest_part(sim, look->search.trip, entity, parts, GAUGE_EITHER, &distance);
+    return distance;
+}
+
+static bool take_shown(struct nearest_search *search, const struct vacancy *vacancy,
+                       struct distance distance) {
+    const struct shelf_look *look = look_of(search);
+    struct offer_scan *scan = look->scan;
+    struct proposal proposal = proposal_of(scan, vacancy);
+    if (is_own(proposal) || is_shown(scan, vacancy))
+        return true;
+    enum offer_verdict verdict = verdict_on(scan->sim, proposal);
+    if (verdict == VERDICT_OUTSCORED && look->shelf->has_choice_of_parts &&
+        (!distance.is_reached || vacancy->tree != &search->shelf->free))
+        distance = to_open_part(look, vacancy->entity);
+    if (verdict == VERDICT_OUTSCORED && look->shelf->must_reach && !distance.is_reached)
+        verdict = VERDICT_UNREACHABLE;
+    struct offer_candidate found = {proposal.offer, proposal.maker, -cost_at(search, distance.mm),
+                                    distance.mm, verdict};
+    if (found.offer == scan->best.offer && found.entity == scan->best.entity)
+        found = scan->best;
+    if (found.score <= 0)
+        return true;
+    size_t place = scan->shown_count;
+    for (; place && ranks_before(&found, &scan->shown[place - 1]); place--)
+        scan->shown[place] = scan->shown[place - 1];
+    scan->shown[place] = found;
+    scan->shown_count += scan->shown_count < SHOWN;
+    look_no_further(search, &scan->shown[SHOWN - 1]);
+    return true;
+}
+
+static void find_shown(struct shelf_look *look) {
+    struct nearest_search *search = &look->search;
+    look_no_further(search, &look->scan->shown[SHOWN - 1]);
+    search->gauge = GAUGE_EITHER;
+    search->lists_taken = true;
+    search->range_mm = (struct maybe_int){0};
+    search->admit = NULL;
+    search->take = take_shown;
+    if (-look->gain <= search->worst_cost)
+        nearest_run(look->scan->sim, search);
 }
 
 static struct scored_offers report(struct offer_scan *scan) {
     const struct offer_candidate *best = &scan->best;
     size_t count = scan->shown_count;
-    if (best->offer && ranks_before(&scan->shown[count - 1], best))
+    if (best->offer && count && ranks_before(&scan->shown[count - 1], best))
         scan->shown[count++] = *best;
     struct scored_offer *scores = SCRATCH(scan->sim, struct scored_offer, count);
     for (size_t i = 0; i < count; i++) {
@@ -290,18 +241,40 @@ static struct scored_offers report(struct offer_scan *scan) {
     return (struct scored_offers){scores, count};
 }
 
-struct choice choice_make(struct sim *sim, struct entity *actor) {
+static int by_gain(const void *first, const void *second) {
+    const struct shelf_look *a = first;
+    const struct shelf_look *b = second;
+    return compare_numbers(b->gain, a->gain);
+}
+
+struct choice choice_make(struct sim *sim, struct entity *actor, enum choice_scores scores) {
     struct offer_scan scan = {.sim = sim, .actor = actor};
     find_active_needs(&scan);
     if (!scan.need_count)
         return (struct choice){0};
-    scan.at = pose_position(sim, actor);
-    LIST_EACH (entity, &sim->offerers, struct entity, in_offerers) {
-        if (entity_is_alive(entity))
-            look_at(&scan, entity);
+    const struct offer_shelves *shelves = offer_shelves_get(sim);
+    struct shelf_look *looks = SCRATCH(sim, struct shelf_look, shelves->all.count);
+    size_t count = 0;
+    for (size_t i = 0; i < shelves->all.count; i++) {
+        struct offer_shelf *shelf = shelves->all.items[i];
+        looks[count] = (struct shelf_look){
+            {.shelf = &shelf->shelf, .trip = {actor, shelf->near_mm}, .cost = cost_at},
+            &scan,
+            shelf,
+            gain_of(&scan, shelf->offer, NULL, NULL)};
+        count += looks[count].gain > 0;
     }
-    struct choice choice = {scan.best.offer, scan.best.entity, {0}, report(&scan)};
+    sort_items(looks, count, sizeof *looks, by_gain); /* which spares paths to the poorer offers */
+    for (size_t i = 0; i < count; i++)
+        find_best(&looks[i]);
+    struct choice choice = {.offer = scan.best.offer, .offerer = scan.best.entity};
     if (choice.offer)
-        choice.request = request_of(&scan, &scan.best);
+        choice.request =
+            proposal_request(sim, (struct proposal){choice.offer, actor, choice.offerer});
+    if (scores == SCORES_NEVER || (scores == SCORES_IF_CHOSEN && !choice.offer))
+        return choice;
+    for (size_t i = 0; i < count; i++)
+        find_shown(&looks[i]);
+    choice.scores = report(&scan);
     return choice;
 }

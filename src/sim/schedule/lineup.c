@@ -1,6 +1,7 @@
 /* Keeps each entity's indexes of its lanes, and wakes those at the front. */
 #include "sim/schedule/lineup.h"
 
+#include "sim/nearest/vacancies.h"
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
@@ -174,6 +175,7 @@ void lineup_update(struct sim *sim, struct lane *lane) {
         list_remove(&entity->busy, &lane->in_busy);
         set_listed(&entity->busy, &lane->in_busy, lane->fields->step);
         set_waiting(sim, lane, lane->fields->next);
+        vacancies_note(sim, entity);
     }
     cohort_note(sim, interaction);
 }
@@ -188,6 +190,7 @@ void lineup_remove(struct sim *sim, struct lane *lane) {
     list_remove(&entity->busy, &lane->in_busy);
     tree_remove(&entity->lineup.by_priority, &lane->by_priority);
     set_waiting(sim, lane, false);
+    vacancies_note(sim, entity);
 }
 
 /* ---- Waking */
@@ -205,7 +208,8 @@ void lineup_visit_front(const struct entity *entity, bool up_to_whole, lane_visi
                         void *context) {
     const struct tree *waiting = &entity->lineup.waiting;
     struct ticket last = up_to_whole ? first_whole(waiting) : after_all;
-    for (const struct tree_node *head = tree_first(waiting); head; head = next_head(waiting, head)) {
+    for (const struct tree_node *head = tree_first(waiting); head;
+         head = next_head(waiting, head)) {
         const struct tree_node *node = head->key.major % 2 ? NULL : head;
         for (int i = 0; node && i <= LINEUP_CROWD && !is_ahead(last, ticket_of(node)); i++) {
             visit(context, waiting_lane(node));
@@ -224,7 +228,8 @@ void lineup_wake_lane(struct sim *sim, struct lane *lane) {
 static void wake_heads(struct sim *sim, const struct lineup *lineup) {
     const struct tree *waiting = &lineup->waiting;
     struct ticket last = first_whole(waiting);
-    for (const struct tree_node *head = tree_first(waiting); head; head = next_head(waiting, head)) {
+    for (const struct tree_node *head = tree_first(waiting); head;
+         head = next_head(waiting, head)) {
         deadlock_suspect(sim, waiting_lane(head)->interaction);
         const struct tree_node *node = is_ahead(last, ticket_of(head)) ? NULL : head;
         for (; node && !is_ahead(ticket_of(head), ticket_of(node)); node = next_in_line(node))

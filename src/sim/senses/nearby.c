@@ -1,11 +1,12 @@
 /* A loose grid of the actors. An actor stays in its cell until it may have moved more than
- * SLACK_MM. */
+ * NEARBY_SLACK_MM. */
 #include "sim/senses/senses.h"
 
 #include "base/sort.h"
+#include "sim/nearest/vacancies.h"
 #include "sim/state/entity.h"
 
-enum { CELL_MM = 16000, SLACK_MM = 4000 };
+enum { CELL_MM = 16000 };
 
 struct nearby_cell {
     int64_t column, row;
@@ -20,6 +21,7 @@ static uint64_t key_of(int64_t column, int64_t row) {
 
 void nearby_moved(struct sim *sim, struct entity *entity) {
     movers_note(sim, entity);
+    vacancies_note_move(sim, entity);
     if (!entity->kind->actor)
         return;
     heap_set(&sim->pool, &sim->stale, &entity->stale, 0, entity->order);
@@ -40,9 +42,7 @@ void nearby_forget(struct sim *sim, struct entity *entity) {
     pool_free(&sim->pool, cell);
 }
 
-/* Returns the first time at which the entity could be more than SLACK_MM from `at`, its current
- * position. */
-static int64_t stale_at_us(const struct sim *sim, const struct entity *entity, struct point at) {
+int64_t nearby_stale_at_us(const struct sim *sim, const struct entity *entity, struct point at) {
     const struct route_fields *route = pose_route(entity);
     if (!route)
         return entity->parent ? sim->now_us + 1 : NEVER_US;
@@ -51,8 +51,8 @@ static int64_t stale_at_us(const struct sim *sim, const struct entity *entity, s
     if (ahead == course->points.count)
         return NEVER_US;
     int64_t left_us = route->start_us + course->times_us.items[ahead - 1] - sim->now_us;
-    int64_t left_mm = fixed_max(point_distance(at, course->points.items[ahead]), SLACK_MM);
-    return sim->now_us + fixed_max(fixed_scale(left_us, SLACK_MM - 10, left_mm), 1);
+    int64_t left_mm = fixed_max(point_distance(at, course->points.items[ahead]), NEARBY_SLACK_MM);
+    return sim->now_us + fixed_max(fixed_scale(left_us, NEARBY_SLACK_MM - 10, left_mm), 1);
 }
 
 static void update_cell(struct sim *sim, struct entity *entity) {
@@ -70,7 +70,7 @@ static void update_cell(struct sim *sim, struct entity *entity) {
     list_append(&cell->actors, &entity->in_cell);
     cell->count++;
     entity->cell = cell;
-    int64_t stale_us = stale_at_us(sim, entity, at);
+    int64_t stale_us = nearby_stale_at_us(sim, entity, at);
     if (stale_us != NEVER_US)
         heap_set(&sim->pool, &sim->stale, &entity->stale, stale_us, entity->order);
 }
@@ -109,7 +109,7 @@ struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radi
         update_cell(sim, OWNER_OF(node, struct entity, stale));
     radius_mm = fixed_min(radius_mm, INT64_C(4) * POINT_LIMIT_MM);
     struct nearby_cell **cells = NULL;
-    size_t cell_count = cells_near(sim, centre, radius_mm + SLACK_MM, &cells);
+    size_t cell_count = cells_near(sim, centre, radius_mm + NEARBY_SLACK_MM, &cells);
     size_t most = 0;
     for (size_t i = 0; i < cell_count; i++)
         most += cells[i]->count;

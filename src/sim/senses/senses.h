@@ -24,6 +24,12 @@ struct entities {
 void nearby_moved(struct sim *sim, struct entity *entity);
 void nearby_forget(struct sim *sim, struct entity *entity);
 
+enum { NEARBY_SLACK_MM = 4000 };
+
+/* Returns the first time at which the entity could be more than NEARBY_SLACK_MM from `at`, its
+ * current position. */
+int64_t nearby_stale_at_us(const struct sim *sim, const struct entity *entity, struct point at);
+
 /* Returns the living actors within a distance, sorted by `order`, in scratch memory. */
 struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radius_mm);
 

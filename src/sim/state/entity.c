@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "record/value.h"
 #include "sim/autonomy/autonomy.h"
+#include "sim/nearest/vacancies.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
 #include "sim/state/holders.h"
@@ -122,7 +123,7 @@ void entity_adopt(struct sim *sim, struct row *row) {
         ENSURE(member);
         entity->order = member - content->cast.items;
     }
-    autonomy_admit(sim, entity);
+    autonomy_admit(entity);
     entity->parent = entity_named(sim, entity->fields->parent);
     if (entity->parent)
         list_append(&entity->parent->children, &entity->in_parent);
@@ -146,6 +147,7 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     entity_drop_vars(sim, entity);
     autonomy_forget(sim, entity);
     nearby_forget(sim, entity);
+    vacancies_forget(sim, entity);
     destinations_moved(sim, entity);
     movers_note(sim, entity);
     solid_moved(sim, entity);

@@ -116,10 +116,9 @@ struct entity {
     struct list followers, follows;   /* the pursuits of which it is the target, and the walker */
     struct list interactions, timers; /* those whose row has this entity's name */
     struct heap_node idle;
-    struct alarm look; /* its next look at the offers */
-    struct link in_offerers;
+    struct alarm look;        /* its next look at the offers */
     struct listing *listing;  /* its entries in the index of vacancies.c, or NULL */
-    struct list taken_offers; /* the interactions that were chosen from its offers */
+    struct list taken_offers; /* those chosen from its offers that may have a claim to make */
     bool steer_stale;         /* it needs a new steered route before this instant ends */
     struct gate steer_gate;   /* the gate for that route */
     bool steered_by_client;   /* a snapshot carries this, but no decision reads it */
@@ -245,10 +244,10 @@ struct sim {
     struct list reactions; /* the timers of reactions that begin on the next tick */
     struct map copies;     /* from a kind's name to the list of its entities */
     struct heap alarms, watches;
-    struct list offerers;
-    struct vacancies *vacancies; /* the index of vacancies.c, or NULL */
-    struct heap ready;           /* interactions that may be able to start a step, by id */
-    struct heap idle;            /* entities that may be idle, by `order` */
+    struct offer_shelves *offer_shelves; /* see autonomy/offer_shelves.h; or NULL */
+    struct vacancies *vacancies;         /* the index of vacancies.c, or NULL */
+    struct heap ready;                   /* interactions that may be able to start a step, by id */
+    struct heap idle;                    /* entities that may be idle, by `order` */
     struct scheduler scheduler;
     struct heap stale;
     struct map cells;

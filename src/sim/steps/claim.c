@@ -1,6 +1,7 @@
 /* Claims, and the `claim` and `release` steps. */
 #include "sim/steps/claim.h"
 
+#include "sim/nearest/vacancies.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
 #include "sim/steps/claim_search.h"
@@ -21,6 +22,7 @@ void claim_adopt(struct sim *sim, struct row *row) {
     claim->holder = map_get(&sim->interactions, (uint64_t)row->key.id);
     list_append(&claim->entity->claims, &claim->in_entity);
     list_append(&claim->holder->claims, &claim->in_holder);
+    vacancies_note(sim, claim->entity);
 }
 
 static void drop(struct sim *sim, struct claim *claim) {
@@ -31,6 +33,7 @@ static void drop(struct sim *sim, struct claim *claim) {
     }
     list_remove(&claim->entity->claims, &claim->in_entity);
     list_remove(&claim->holder->claims, &claim->in_holder);
+    vacancies_note(sim, claim->entity);
     journal_remove(&sim->journal, claim->row);
     pool_free(&sim->pool, claim);
 }

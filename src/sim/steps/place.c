@@ -1,5 +1,6 @@
 /* The `place`, `turn` and `parent` steps. */
 #include "content/compile/compiler.h"
+#include "sim/nearest/vacancies.h"
 #include "sim/state/solid.h"
 #include "sim/steps/effect.h"
 
@@ -49,6 +50,7 @@ void place_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
     if (op->facing.set)
         journal_set_int(&sim->journal, entity->row, FIELD_ENTITY_FACING, op->facing.value);
     solid_moved(sim, entity);
+    vacancies_note_move(sim, entity);
 }
 
 void parent_compile(struct scope *scope, struct node *map, struct step *step) {

@@ -1,5 +1,6 @@
 /* The `spawn` and `remove` steps. */
 #include "content/compile/members.h"
+#include "sim/nearest/vacancies.h"
 #include "sim/schedule/interaction.h"
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
@@ -107,6 +108,7 @@ bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
 
 void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_UNBORN, false);
+    vacancies_note(sim, entity);
     entity_set_vars(sim, entity, effect->op.vars);
     visits_moved(sim, entity);
     solid_moved(sim, entity);
