@@ -215,6 +215,9 @@ typedef enum troupe_cue_kind {
     TROUPE_CUE_LANDING = 208,
     TROUPE_CUE_BREATH = 209, /* duration_us */
 
+    /* outcome, result, hook: how an interaction, a step or a command turned out */
+    TROUPE_CUE_OUTCOME = 301,
+
     TROUPE_CUE_KIND_LIMIT = 0x7fffffff /* not a kind: it fixes the enum's size */
 } troupe_cue_kind;
 
@@ -272,6 +275,26 @@ typedef struct troupe_tuning {
     bool bed;                    /* it applies only to the bed, the background loop */
 } troupe_tuning;
 
+/* The details of an outcome cue. An interaction has one such cue: when it fails or is cancelled, or
+ * else when its end has been shown. */
+typedef struct troupe_result {
+    int64_t interaction; /* its number in the recording; 0 if a command began none */
+    const char *name;    /* the interaction's, or a bare step's key, such as "route"; may be NULL */
+    const char *reason;  /* a sentence for users; NULL for "done" */
+    int64_t failed_step; /* from 1, in the order written; or 0 */
+    bool passed_over;    /* only that step has failed, in a handler or in `on_cancel` */
+    /* "client", "script", "step", "rule", "host", "reaction", "choice" or "does"; NULL if unknown
+     */
+    const char *asked_by;
+    int64_t asked_in; /* the interaction whose `do` step or on_done asked, or 0 */
+    /* The command that asked, itself or through `do` steps, as in its receipt; or 0. */
+    int64_t command;
+    /* That command's ticket, if it is one of the last 65,536 that this session ran from
+     * troupe_send. The cue may come before the receipt. */
+    bool has_ticket;
+    uint64_t ticket;
+} troupe_result;
+
 /* One thing for the game to show or play. */
 typedef struct troupe_cue {
     troupe_cue_kind kind;
@@ -298,7 +321,9 @@ typedef struct troupe_cue {
     bool loop;                 /* the clip repeats until its end cue */
     const char *ik;            /* the entity that the clip reaches for */
     const troupe_point *ik_at; /* the position that it reaches for, or NULL */
-    const char *outcome;       /* "played", "cut" or "skipped" */
+    /* Of a clip: "played", "cut" or "skipped". In an outcome cue: one of troupe_event's outcomes,
+     * or "skipped" for a command whose `if` was false. */
+    const char *outcome;
 
     const char *parent, *socket; /* the entity that carries the actor, and where */
     const char *like;            /* the cast member that the actor is a copy of */
@@ -324,6 +349,8 @@ typedef struct troupe_cue {
     const troupe_point *solid, *solid_at;
 
     const char *link; /* the ladder, vault or jump that the actor is crossing, or NULL */
+
+    const troupe_result *result; /* NULL except in an outcome cue */
 } troupe_cue;
 
 /* ---- State */
@@ -474,6 +501,7 @@ typedef struct troupe_receipt {
     troupe_status status; /* anything but TROUPE_OK: it was refused, and changed nothing */
     const char *message;  /* why it was refused, or "" */
     int64_t tick;         /* the tick in which it took effect, which is already recorded */
+    int64_t command;      /* its number, which outcome cues give too; 0 if it was refused */
 } troupe_receipt;
 
 /* One thing that was done to the world to make it fit edited content. */
@@ -692,6 +720,103 @@ TROUPE_API troupe_value troupe_state_var(const troupe_state *state, const char *
  *   Returns  The item. Its kind is TROUPE_NONE if the value is not a list, or has no such item. */
 TROUPE_API troupe_value troupe_value_item(troupe_value list, size_t index);
 
+/* ---- Queries. They ask the simulation as it is between two ticks, change no hash, and are not
+ * recorded. In a threaded session they wait for the tick that is under way. An answer is valid
+ * until the session's next query. Fill in a query as you would a definition. */
+
+/* Either a name or a point. */
+typedef struct troupe_place {
+    const char *name; /* an entity, a part such as "sofa.left", or a door; NULL for `at` */
+    troupe_point at;
+    bool on_floor; /* ignore `at.y`, and find the floor as for a scenario's point of two numbers */
+} troupe_place;
+
+typedef struct troupe_path {
+    const troupe_point *points; /* none if there is no way */
+    size_t point_count;
+    int64_t length_mm;
+} troupe_path;
+
+typedef struct troupe_path_query {
+    size_t size;       /* sizeof(troupe_path_query) */
+    troupe_place from; /* an entity walks with its own radius */
+    troupe_place to;
+    int64_t near_mm; /* as a route's `near`, or 0 */
+    /* From a point: the actor or object whose radius to use, or NULL for the level's. */
+    const char *like;
+} troupe_path_query;
+
+typedef struct troupe_crossing {
+    const char *link;
+    size_t point; /* the link leads from the point with this index to the next */
+} troupe_crossing;
+
+typedef struct troupe_path_answer {
+    int64_t tick, at_us; /* the answer is for the start of this tick, the next to be simulated */
+    bool reachable;
+    troupe_path path; /* it has no points if the place cannot be reached */
+    const troupe_crossing *crossings;
+    size_t crossing_count;
+} troupe_path_answer;
+
+/* Plans the path that a `route` step would take.
+ *   session  The open session.
+ *   query    Where from, and where to.
+ *   answer   Receives the answer, or NULL on failure.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, even if there is no path; TROUPE_BAD_INPUT if nothing has one of the names,
+ *            or a number is out of range; or why the session failed. */
+TROUPE_API troupe_status troupe_query_path(troupe_session *session, const troupe_path_query *query,
+                                           const troupe_path_answer **answer, troupe_error *error);
+
+typedef struct troupe_fit_query {
+    size_t size; /* sizeof(troupe_fit_query) */
+    /* One of these two: what a `spawn` would copy, or what a `place` would move. */
+    const char *like, *entity;
+    troupe_place to;
+    troupe_maybe facing; /* if it is not set, the facing that the step would give */
+} troupe_fit_query;
+
+typedef struct troupe_fit_answer {
+    int64_t tick, at_us;    /* as in troupe_path_answer */
+    bool fits;              /* anything does that is not solid */
+    const char *blocked_by; /* an entity's or a door's name, or "a wall"; NULL if it fits */
+    troupe_point at;        /* where it would stand, */
+    int64_t facing;         /* and how */
+} troupe_fit_answer;
+
+/* Tests whether a `spawn` or a `place` step would find room for a solid object.
+ *   session  The open session.
+ *   query    What to put where.
+ *   answer   Receives the answer, or NULL on failure.
+ *   error    Receives the reason for a failure.
+ *   Returns  As troupe_query_path. */
+TROUPE_API troupe_status troupe_query_fit(troupe_session *session, const troupe_fit_query *query,
+                                          const troupe_fit_answer **answer, troupe_error *error);
+
+typedef struct troupe_sighting {
+    const char *watcher, *target;
+    int64_t distance_mm;
+    bool noticed; /* the watcher looks for the target, and found it at its last look */
+} troupe_sighting;
+
+typedef struct troupe_sight_answer {
+    int64_t tick, at_us;                     /* as in troupe_path_answer */
+    const troupe_sighting *const *sightings; /* nearest first */
+    size_t sighting_count;
+} troupe_sight_answer;
+
+/* Finds who can see whom: within the watcher's range and cone, with a clear line.
+ *   session  The open session.
+ *   watcher  The entity that looks, or NULL for all that can see `target`.
+ *   target   The entity looked at, or NULL for all that `watcher` can see.
+ *   answer   Receives the answer, or NULL on failure.
+ *   error    Receives the reason for a failure.
+ *   Returns  As troupe_query_path. It is TROUPE_BAD_INPUT if both names are NULL. */
+TROUPE_API troupe_status troupe_query_sight(troupe_session *session, const char *watcher,
+                                            const char *target, const troupe_sight_answer **answer,
+                                            troupe_error *error);
+
 /* ---- What a hook may do
  *
  * Results are valid until the hook returns. After TROUPE_BAD_INPUT nothing has changed, and the
@@ -832,12 +957,6 @@ TROUPE_API troupe_status troupe_hook_place(troupe_hook *hook, const char *name, 
  *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the point is out of range. */
 TROUPE_API troupe_status troupe_hook_floor(troupe_hook *hook, troupe_point *at,
                                            troupe_error *error);
-
-typedef struct troupe_path {
-    const troupe_point *points; /* none if there is no way */
-    size_t point_count;
-    int64_t length_mm;
-} troupe_path;
 
 /* Plans the path that a `route` step would take.
  *   hook          The handle passed to the running hook.

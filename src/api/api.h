@@ -39,6 +39,7 @@ struct troupe_session {
     struct pool pool;       /* lasts as long as the session */
     struct pool brief_pool; /* lasts until the next frame */
     struct arena brief;     /* allocates from brief_pool */
+    struct arena answer;    /* for the last query; allocates from `pool` */
 };
 
 /* ---- api.c */
@@ -94,8 +95,9 @@ const char *api_text(struct arena *arena, const char *text);
 const troupe_point *api_points(struct arena *arena, struct points points);
 /* Copies variables, with the values that they have at that time. */
 troupe_var *api_vars(struct arena *arena, struct vars vars, int64_t at_us);
-/* Converts a cue. Its text still points into `cue->value`, which must stay valid. */
-const troupe_cue *api_cue(struct arena *arena, const struct live_cue *cue);
+/* Converts a cue. Its text still points into `cue->value`, which must stay valid. Only an
+ * outcome needs `live`, for its ticket. */
+const troupe_cue *api_cue(struct arena *arena, struct live *live, const struct live_cue *cue);
 /* Copies a row's HOST_FIELDs (see record/fields.inl) to the public struct for its table. */
 void api_copy_host_fields(struct arena *arena, enum table table, const void *fields, void *to);
 /* Returns an entity as the simulation has it, or NULL if there is no such entity. */

@@ -144,6 +144,27 @@ static void copy_character(struct arena *arena, const struct character_cue *from
 #include "record/expand.inl"
 }
 
+static void copy_outcome(struct arena *arena, struct live *live, const struct outcome_cue *from,
+                         troupe_cue *cue) {
+    troupe_result *result = NEW(arena, troupe_result);
+    *result = (troupe_result){.interaction = from->interaction,
+                              .name = from->name,
+                              .reason = from->reason,
+                              .failed_step = from->failed_step,
+                              .passed_over = from->passed_over,
+                              .asked_by = word(&type_asker_kind, from->asked_by),
+                              .asked_in = from->asked_in,
+                              .command = from->command};
+    result->has_ticket = from->command && live_find_ticket(live, from->command, &result->ticket);
+    *cue = (troupe_cue){.kind = TROUPE_CUE_OUTCOME,
+                        .at_us = from->at_us,
+                        .op = from->op,
+                        .actor = from->actor,
+                        .outcome = from->outcome,
+                        .hook = from->hook,
+                        .result = result};
+}
+
 /* The public struct for each table that may have a HOST_FIELD. */
 typedef troupe_entity public_entity_fields;
 typedef troupe_door public_door_fields;
@@ -163,7 +184,7 @@ void api_copy_host_fields(struct arena *arena, enum table table, const void *fie
 #include "record/expand.inl"
 }
 
-const troupe_cue *api_cue(struct arena *arena, const struct live_cue *cue) {
+const troupe_cue *api_cue(struct arena *arena, struct live *live, const struct live_cue *cue) {
     struct held_cue *held = NEW(arena, struct held_cue);
     held->owner = arena;
     held->inner = *cue;
@@ -171,6 +192,8 @@ const troupe_cue *api_cue(struct arena *arena, const struct live_cue *cue) {
         copy_audio(arena, cue->audio, &held->shown);
     else if (cue->kind == RECORD_CHARACTER)
         copy_character(arena, cue->character, &held->shown);
+    else if (cue->kind == RECORD_OUTCOME)
+        copy_outcome(arena, live, cue->outcome, &held->shown);
     else
         copy_cue(arena, cue->cue, &held->shown);
     held->shown.name = cue_traits_of(record_kinds[cue->kind].type, cue->value)->name;

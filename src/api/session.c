@@ -155,6 +155,7 @@ troupe_status troupe_open(const troupe_session_def *def, troupe_session **sessio
     if (!made)
         return api_report(error_no_memory(&error), &error, out);
     made->brief.pool = &made->brief_pool;
+    made->answer.pool = &made->pool;
     enum status status = pool_run(&made->pool, open_session, &(struct opening){made, &own}, &error);
     if (status)
         destroy(made);
@@ -197,7 +198,8 @@ static void take_receipts(troupe_session *session, troupe_frame *frame) {
         troupe_receipt *receipt = arena_alloc(&session->brief, 1, sizeof *receipt);
         *receipt = (troupe_receipt){
             taken.ticket, (troupe_status)taken.error.status,
-            taken.error.status ? api_text(&session->brief, taken.error.message) : "", taken.tick};
+            taken.error.status ? api_text(&session->brief, taken.error.message) : "", taken.tick,
+            taken.error.status ? 0 : taken.input};
         VEC_PUSH(&session->brief_pool, &receipts, receipt);
     }
     frame->receipts = receipts.items;
@@ -231,7 +233,7 @@ static void make_frame(void *context) {
     troupe_frame *frame = arena_alloc(&session->brief, 1, sizeof *frame);
     const troupe_cue **cues = arena_alloc(&session->brief, live.cues.count, sizeof(void *));
     for (size_t i = 0; i < live.cues.count; i++)
-        cues[i] = api_cue(&session->brief, &live.cues.items[i]);
+        cues[i] = api_cue(&session->brief, session->live, &live.cues.items[i]);
     *frame = (troupe_frame){.at_us = live.at_us,
                             .tick = live.tick,
                             .cues = cues,

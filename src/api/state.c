@@ -21,7 +21,7 @@ struct state_request {
 static const troupe_cue *copy_cue(struct arena *arena, const struct cue *cue) {
     struct cue *copy = arena_alloc(arena, 1, sizeof *copy);
     type_copy(arena->pool, &type_cue, copy, cue);
-    return api_cue(arena, &(struct live_cue){.kind = RECORD_CUE, .cue = copy});
+    return api_cue(arena, NULL, &(struct live_cue){.kind = RECORD_CUE, .cue = copy});
 }
 
 static troupe_entity *copy_entity(struct arena *arena, const struct entity_sample *from) {

@@ -50,7 +50,7 @@ static void put_members(struct bytes *out, size_t start, const struct type *type
     for (const struct member *member = type->members; member < type->members + type->count;
          member++) {
         const void *part = (const char *)value + member->offset;
-        if (member->key < first_key || (member->key >= FIRST_NOTE_KEY && type != &type_cue) ||
+        if (member->key < first_key || (member->key >= FIRST_NOTE_KEY && !cue_shows_notes(type)) ||
             type_is_default(member->type, part))
             continue;
         bytes_append_text(out, out->size > start ? ", " : "");

@@ -77,7 +77,11 @@ const struct cue_traits character_cue_traits[] = {
     TRAITS_ROW(0, NONE, NULL, 0, NULL)};
 
 const struct cue_traits *cue_traits_of(const struct type *type, const void *cue) {
+    static const char *const always[] = {"name", NULL};
+    static const struct cue_traits of_outcome = {"outcome", 0, always};
     int64_t kind = *(const int64_t *)cue;
+    if (type == &type_outcome_cue)
+        return &of_outcome;
     if (type == &type_cue)
         return &cue_traits[kind];
     return type == &type_audio_cue ? &audio_cue_traits[kind] : &character_cue_traits[kind];

@@ -1,6 +1,7 @@
-/* Cues: what a game is told to show and play, already in order. There are three families: the
- * renderer's cues, and the audio and character cues that src/audio/ derives from them. kinds.inl
- * lists the kinds and members, and troupe.h says what each means. */
+/* Cues: what a game is told to show and play, already in order. There are four families: the
+ * renderer's cues, the audio and character cues that src/audio/ derives from them, and outcomes.
+ * kinds.inl lists the kinds and members of the first three, and structs.inl declares an outcome.
+ * troupe.h says what each means. */
 #pragma once
 
 #include "record/op.h"
@@ -71,6 +72,11 @@ extern const struct cue_traits cue_traits[], audio_cue_traits[], character_cue_t
 
 /* Returns the traits of a cue of any family. `type` is the cue's descriptor, such as &type_cue. */
 const struct cue_traits *cue_traits_of(const struct type *type, const void *cue);
+
+/* Returns whether a type's annotations are for the game, and so are shown with its members. */
+static inline bool cue_shows_notes(const struct type *type) {
+    return type == &type_cue || type == &type_outcome_cue;
+}
 
 static inline bool cue_has(const struct cue *cue, enum cue_flag flag) {
     return cue_traits[cue->kind].flags & flag;

@@ -385,3 +385,5 @@ RECORD(34, RULE_ERROR, "rule_error", type_rule_error, RECORD_OF_SIM)
 RECORD(35, ONGOING, "ongoing", type_op, RECORD_OF_SNAPSHOT)
 RECORD(36, INHERITED, "inherited", type_inherited, RECORD_OF_SNAPSHOT)
 RECORD(37, OVERLAP, "overlap", type_overlap, RECORD_OF_RENDERER)
+/* The simulation feeds it to the renderer, which logs it when its time comes on screen. */
+RECORD(38, OUTCOME, "outcome", type_outcome_cue, RECORD_OF_RENDERER)

@@ -84,6 +84,11 @@ static inline enum record_source record_source_of(uint64_t kind) {
     return kind < RECORD_KIND_COUNT ? record_kinds[kind].source : RECORD_OF_LATER_RELEASE;
 }
 
+static inline bool record_is_cue(uint64_t kind) {
+    return kind == RECORD_CUE || kind == RECORD_AUDIO || kind == RECORD_CHARACTER ||
+           kind == RECORD_OUTCOME;
+}
+
 /* ---- An actor's outlook: its needs and how it scores the offers. sim/autonomy/ fills it in, and
  * `troupe why` explains it. */
 

@@ -282,6 +282,8 @@ STRUCT(keyframe,
     /* Only in a snapshot. The rows were read from a recording that this release does not reproduce,
      * so they may not fit the scenario as this release compiles it. */
     ITEM(keyframe, 101, foreign, "foreign", type_bool)
+    /* Only in a snapshot. How many inputs there have been, so that their numbers go on. */
+    ITEM(keyframe, 102, inputs, "inputs", type_int)
 )
 
 ENUM(type_snapshot_part, snapshot_part, "snapshot_part",
@@ -411,6 +413,8 @@ STRUCT(asker,
     ITEM(asker, 3, interaction, "interaction", type_int)
     ITEM(asker, 4, op, "op", type_int)
     ITEM(asker, 5, input, "input", type_int) /* its number among the tick's input records, from 1 */
+    /* That input's number among all inputs. A step has the number of its interaction. */
+    ITEM(asker, 6, command, "command", type_int)
 )
 
 /* What a snapshot keeps about the row before it, besides the row's fields. It is not hashed. */
@@ -657,6 +661,29 @@ STRUCT(overlap,
     ITEM(overlap, 2, actor, "actor", type_text)
     ITEM(overlap, 3, other, "other", type_text)
     ITEM(overlap, 4, at, "at", type_point)
+)
+
+ENUM(type_outcome_cue_kind, outcome_cue_kind, "outcome_cue_kind",
+    VALUE(OUTCOME_CUE_NONE, NULL) VALUE(OUTCOME_CUE_OUTCOME, "outcome")
+)
+
+/* Tells a game how an interaction, a step or a command turned out. It begins as every cue does.
+ * On its way to the renderer, `at_us` is the simulation's time. */
+STRUCT(outcome_cue,
+    ITEM(outcome_cue, 0, kind, "cue", type_outcome_cue_kind)
+    ITEM(outcome_cue, 1, at_us, "at_ms", type_time)
+    ITEM(outcome_cue, 2, op, "op", type_int) /* the asker's, as are `hook` and `command` */
+    ITEM(outcome_cue, 3, actor, "actor", type_text)
+    ITEM(outcome_cue, 4, name, "name", type_text)
+    ITEM(outcome_cue, 5, outcome, "outcome", type_text) /* an `outcome`, or "skipped" */
+    ITEM(outcome_cue, 6, asked_by, "asked_by", type_asker_kind)
+    ITEM(outcome_cue, 7, interaction, "interaction", type_int)
+    ITEM(outcome_cue, 8, failed_step, "failed_step", type_int)
+    ITEM(outcome_cue, 9, passed_over, "passed_over", type_bool)
+    ITEM(outcome_cue, 10, command, "command", type_int)
+    ITEM(outcome_cue, 11, asked_in, "asked_in", type_int) /* the asker's interaction */
+    ITEM(outcome_cue, 12, hook, "hook", type_text)
+    ITEM(outcome_cue, 100, reason, "reason", type_text)
 )
 
 /* The next `cues` recap records are cues that rebuild the whole scene as it is at this time. */

@@ -35,7 +35,7 @@ static void put_members(struct writer *writer, const struct type *type, const vo
 
 void writer_members(struct writer *writer, const struct type *type, const void *value,
                     unsigned first_key) {
-    put_members(writer, type, value, first_key, type == &type_cue ? UINT_MAX : FIRST_NOTE_KEY);
+    put_members(writer, type, value, first_key, cue_shows_notes(type) ? UINT_MAX : FIRST_NOTE_KEY);
 }
 
 static void put_variable(struct writer *writer, const char *key, const struct value *value) {

@@ -5,6 +5,7 @@
 #include "render/arb.h"
 #include "render/door.h"
 #include "render/drift.h"
+#include "render/outcome.h"
 #include "render/shown_entity.h"
 #include "render/solid.h"
 #include "render/walk.h"
@@ -88,11 +89,13 @@ void job_lay_out(struct render *render, struct job *job) {
 void job_retain(struct render *render, struct job *job) {
     heap_remove(&render->done, &job->done);
     job->users++;
+    outcomes_note_job(render, job);
 }
 
 void job_release(struct render *render, struct job *job) {
     if (!--job->users)
         heap_set(&render->pool, &render->done, &job->done, job->stoppable_us, job->op.id);
+    outcomes_note_job(render, job);
 }
 
 /* Returns whether the queue or another job still points to a job that has ended. Only a damaged
@@ -135,6 +138,7 @@ void job_enqueue(struct render *render, struct job *job) {
     if (job->op.kind == OP_ROUTE && job->op.events.count)
         transits_lay_out(render, job->walk);
     job->entry = queue_enqueue(&render->queue, job->channels, job->op.channels.count, job);
+    outcomes_note_job(render, job);
     for (size_t i = 0; job->stage != JOB_STARTED && i < job->part_count; i++)
         drift_watch(render, job->parts[i].entity);
 }

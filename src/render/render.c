@@ -6,6 +6,7 @@
 #include "render/drift.h"
 #include "render/job.h"
 #include "render/observe.h"
+#include "render/outcome.h"
 #include "render/resync.h"
 #include "render/shown_entity.h"
 #include "render/solid.h"
@@ -132,11 +133,20 @@ static struct job *take_record(struct render *render, const struct record *recor
     return job;
 }
 
+static void take_outcome(struct render *render, const struct record *record, int64_t arrived_us) {
+    struct outcome_cue cue;
+    decode(render, record, &render->scratch, &cue);
+    outcome_add(render, &cue, fixed_max(arrived_us, cue.at_us));
+    arena_reset(&render->scratch);
+}
+
 static void submit(struct render *render, void *context) {
     struct delivery *tick = context;
     int64_t rate = render->content->tick_rate;
     int64_t arrived_us = note_arrival(render, tick->arrival);
     for (struct record record; !record_take(&tick->records, &record);) {
+        if (record.kind == RECORD_OUTCOME)
+            take_outcome(render, &record, arrived_us);
         struct job *job = take_record(render, &record);
         if (!job)
             continue;
@@ -245,10 +255,16 @@ static bool do_next(struct render *render, int64_t until_us) {
     int64_t entry_us = job ? fixed_max(entry_due_us(job), render->now_us) : NEVER_US;
     int64_t wakeup_us = fixed_max(heap_least_key(&render->wakeups), render->now_us);
     int64_t step_us = next_step_us(render);
+    int64_t outcome_us = render->frozen ? NEVER_US : outcomes_due_us(render);
     int64_t due_us = freeze_us;
     if (!render->frozen)
         due_us = fixed_min(fixed_min(fixed_min(due_us, entry_us), wakeup_us),
                            fixed_min(step_us, crowd_due_us(render)));
+    if (outcome_us < fixed_min(due_us, until_us)) { /* they come last at their instant */
+        render->now_us = outcome_us;
+        outcomes_show_due(render);
+        return true;
+    }
     if (due_us >= until_us)
         return false;
     render->now_us = due_us;
@@ -339,6 +355,7 @@ static void finish(struct render *render, void *context) {
             activity_wake_at(render, activity, render->now_us);
     }
     run_until(render, NEVER_US);
+    outcomes_show_rest(render);
     observe_ending(render, call->records);
 }
 

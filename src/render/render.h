@@ -41,9 +41,9 @@ void render_destroy(struct render *render);
  * Watching does not affect the renderer. */
 void render_watch(struct render *render, struct render_watcher watcher);
 
-/* Submits a tick's records, of which the renderer uses the operations, dumps, resyncs and keyframe.
- * Ticks must come in order, but an empty tick that is on time may be left out. A tick that arrived
- * before the renderer's current time counts as arriving now. */
+/* Submits a tick's records, of which the renderer uses the operations, outcomes, dumps, resyncs and
+ * keyframe. Ticks must come in order, but an empty tick that is on time may be left out. A tick
+ * that arrived before the renderer's current time counts as arriving now. */
 enum status render_submit(struct render *render, struct arrival arrival, struct span records,
                           struct error *error);
 /* Adds a freeze. Freezes must come in order. */

@@ -215,6 +215,7 @@ struct job {
     bool forecast;          /* it has already scheduled a retry once */
     bool shown_early;       /* it opens a door, and another walker has already done that */
     struct link in_door;
+    struct job *older, *newer; /* the other unfinished jobs of its interaction; see outcome.c */
 
     size_t users;          /* its activities and events that are still in progress */
     int64_t stoppable_us;  /* the latest stamp that a `stop` for it can have */
@@ -228,6 +229,15 @@ struct resync {
     const char *actor; /* from render_name */
     bool hold;
     struct span record; /* in the pool */
+};
+
+/* The outcomes that have yet to be shown. See outcome.c. */
+struct outcomes {
+    struct list coming;    /* not yet due, in the order submitted */
+    struct list waiting;   /* due, but what led to them is still being shown; in the same order */
+    struct map last;       /* by actor, the last of `waiting` */
+    struct map unfinished; /* by interaction, its newest job that has entered and not finished */
+    int64_t next_look_us;  /* `waiting` has been looked at for every earlier time */
 };
 
 struct render {
@@ -281,6 +291,7 @@ struct render {
     VEC(struct resync) resyncs; /* the unanswered requests are those from `next_resync` on */
     size_t next_resync;
     int64_t answers_ahead;
+    struct outcomes outcomes;
     struct bytes recaps; /* used while a scene is being written */
 };
 

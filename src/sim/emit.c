@@ -40,6 +40,7 @@ void emit_input(struct sim *sim, const struct sim_input *input) {
     size_t start = sim->tick->log->size;
     record_put(sim->tick->log, RECORD_INPUT, &record);
     sim->inputs_emitted++;
+    sim->inputs++;
     if (record.dump || record.origin == ORIGIN_RENDERER)
         feed_from(sim, start);
 }

@@ -137,6 +137,10 @@ struct end sim_summary(const struct sim *sim) {
     return sim->summary;
 }
 
+int64_t sim_last_input(const struct sim *sim) {
+    return sim->inputs;
+}
+
 void sim_set_failure_site(struct sim *sim, struct failure_site site) {
     sim->failure_site = site;
 }

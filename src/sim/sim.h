@@ -9,6 +9,7 @@
 /* The version is raised whenever a release changes a decision on purpose. */
 enum {
     SIM_VERSION = 4,
+    SIM_OUTCOMES_VERSION = 4,        /* the first whose recordings have `outcome` cues */
     SIM_STEPS_A_TICK_LIMIT = 200000, /* for one interaction */
     /* The state may grow by SIM_ROW_LIMIT rows, plus SIM_ROWS_A_MEMBER for each member of the
      * cast. */
@@ -53,6 +54,9 @@ struct sim_tick {
 enum status sim_create(const struct sim_def *def, struct sim **sim, struct error *error);
 void sim_destroy(struct sim *sim);
 enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error);
+/* Puts the cast and the doors where they start, in a new simulation that has no hooks. It can then
+ * answer queries, but cannot tick. */
+enum status sim_lay_out(struct sim *sim, struct error *error);
 
 /* Returns whether no entity has anything to do. Variables may still be changing at their rates. */
 bool sim_is_idle(struct sim *sim);
@@ -76,6 +80,8 @@ struct sim_load {
 struct sim_load sim_load(const struct sim *sim);
 /* Returns the number of completed ticks and of operations, and the last tick's hash. */
 struct end sim_summary(const struct sim *sim);
+/* Returns the number of the last input. Numbers count from 1, and go on after a load. */
+int64_t sim_last_input(const struct sim *sim);
 
 /* Appends a snapshot: records that begin with a keyframe and end with the last tick's mark. Before
  * the first tick it is empty, and restoring that gives a new simulation. */

@@ -74,13 +74,18 @@ static enum status print_cue(struct listing *listing, const struct record *recor
     union record_value value;
     const struct audio_cue *audio = &value.audio_cue;
     const struct character_cue *own = &value.character_cue;
-    if (record->kind != RECORD_CUE && record->kind != RECORD_AUDIO &&
-        record->kind != RECORD_CHARACTER)
+    const struct outcome_cue *outcome = &value.outcome_cue;
+    if (!record_is_cue(record->kind))
         return STATUS_OK;
     if (record_get(record, &listing->arena, &value, error))
         return error->status;
     if (record->kind == RECORD_CUE)
         print_row(listing, seq, type_cue_kind.names[value.cue.kind], &value.cue, &type_cue, &value);
+    else if (record->kind == RECORD_OUTCOME)
+        print_row(
+            listing, seq, cue_traits_of(&type_outcome_cue, outcome)->name,
+            &(struct cue){.at_us = outcome->at_us, .op = outcome->op, .actor = outcome->actor},
+            &type_outcome_cue, outcome);
     else if (record->kind == RECORD_CHARACTER)
         print_row(listing, seq, type_character_cue_kind.names[own->kind],
                   &(struct cue){.at_us = own->at_us, .op = own->op, .actor = own->actor},
@@ -96,7 +101,8 @@ static enum status print_cue(struct listing *listing, const struct record *recor
 }
 
 static enum status check_cue_kind(struct listing *listing, struct error *error) {
-    const struct type *const sorts[] = {&type_cue_kind, &type_audio_kind, &type_character_cue_kind};
+    const struct type *const sorts[] = {&type_cue_kind, &type_audio_kind, &type_character_cue_kind,
+                                        &type_outcome_cue_kind};
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(sorts); i++)
         count += sorts[i]->count;

@@ -248,6 +248,7 @@ SAVED(job,
     DERIVED(job, channels) DERIVED(job, first_events) DERIVED(job, in_changes)
     DERIVED(job, in_waiters) DERIVED(job, listed_in) DERIVED(job, waits_in) DERIVED(job, in_door)
     DERIVED(job, users) DERIVED(job, stoppable_us) DERIVED(job, done)
+    DERIVED(job, older) DERIVED(job, newer)
 )
 
 /* ---- The level */
@@ -311,6 +312,12 @@ EXTRA(activity_ref,
 )
 SEVERAL(activity_ref)
 
+EXTRA(outcome,
+    LINK(outcome, 0, cue, type_outcome_cue)
+    LINK(outcome, 1, due_us, type_maybe_time) /* only while it is coming */
+)
+SEVERAL(outcome)
+
 SAVED(render,
     TIME(render, 0, now_us)
     TIME(render, 1, submitted_until_us)
@@ -327,6 +334,7 @@ SAVED(render,
     TIME(render, 12, next_dump_us)
     LINK(render, 13, resyncs, type_saved_resync_list) /* the unanswered ones */
     NUMBER(render, 14, answers_ahead, 0, ID_LIMIT)
+    LINK(render, 15, outcomes, type_saved_outcome_list) /* those that wait, then those to come */
     /* These are the snapshot's other items: */
     DERIVED(render, entity_list) DERIVED(render, drifts) DERIVED(render, admitted)
     DERIVED(render, coming) DERIVED(render, doors)

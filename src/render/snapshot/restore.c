@@ -4,6 +4,7 @@
 
 #include "render/activity.h"
 #include "render/job.h"
+#include "render/outcome.h"
 #include "render/resync.h"
 #include "render/shown_entity.h"
 #include "render/shown_vars.h"
@@ -186,6 +187,14 @@ static void restore_lists(struct render *render, const struct saved_render *save
         SAVED_REQUIRE(render, request.actor, "a resync has no actor");
         resync_keep(render, request);
     }
+    for (size_t i = 0; i < saved->outcomes.count; i++) {
+        const struct saved_outcome *outcome = &saved->outcomes.items[i];
+        if (outcome->due_us.set)
+            outcome_add(render, &outcome->cue,
+                        deadline_unpack(render, outcome->due_us, "an outcome's time"));
+        else
+            outcome_add_waiting(render, &outcome->cue);
+    }
 }
 
 static void restore_render(struct render_restoring *in, struct span item) {
@@ -200,6 +209,7 @@ static void restore_render(struct render_restoring *in, struct span item) {
         restore_job_links(render, job, map_get(&in->saved_jobs, (uint64_t)job->op.id));
         if (job->stage == JOB_STARTED)
             job_release(render, job);
+        outcomes_note_job(render, job);
     }
     render_unpack(render, render, &saved);
 }

@@ -1,5 +1,6 @@
 /* Writes a snapshot. The generated TAG_pack functions copy most members, and this file converts the
  * LINKs. Nothing here may depend on when a tick or a freeze was given, only on what was. */
+#include "render/outcome.h"
 #include "render/snapshot/format.h"
 
 enum { CACHE_LINE_BYTES = 64 };
@@ -234,6 +235,18 @@ static void put_door(struct render *render, struct bytes *out, const struct show
             tag##_pack(item++, &(vec).items[i]);                                                   \
     } while (0)
 
+static void link_outcomes(struct render *render, struct saved_render *saved) {
+    const struct outcomes *all = &render->outcomes;
+    struct saved_outcome *item = NEW_LIST(render, saved->outcomes, struct saved_outcome,
+                                          length_of(&all->waiting) + length_of(&all->coming));
+    LIST_EACH (outcome, &all->waiting, struct pending_outcome, link) {
+        *item++ = (struct saved_outcome){.cue = outcome->cue};
+    }
+    LIST_EACH (outcome, &all->coming, struct pending_outcome, link) {
+        *item++ = (struct saved_outcome){outcome->cue, SOME_INT(outcome->due_us)};
+    }
+}
+
 static void put_render(struct render *render, struct bytes *out) {
     struct saved_render saved = {.level_waiters = waiters_in(render, &render->level_waiters)};
     render_pack(&saved, render);
@@ -251,6 +264,7 @@ static void put_render(struct render *render, struct bytes *out) {
     LIST_EACH (activity, &render->activities, struct activity, in_render) {
         *ref++ = (struct saved_activity_ref){activity->job->op.id, (int64_t)activity->index};
     }
+    link_outcomes(render, &saved);
     put_item(render, out, SAVED_RENDER, &saved);
 }
 

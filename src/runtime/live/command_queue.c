@@ -65,6 +65,7 @@ void command_queue_init(struct command_queue *queue, int64_t first_tick,
 }
 
 void command_queue_destroy(struct command_queue *queue) {
+    free(queue->tickets);
     struct list *lists[] = {&queue->sent, &queue->accepted, &queue->unsaved, &queue->answered};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (struct link *link = lists[i]->first, *next = NULL; link; link = next) {
@@ -100,7 +101,9 @@ enum status command_queue_send(struct command_queue *queue, struct span json, ui
             memcpy(text, json.data, json.size);
         *entry = (struct queued_command){.ticket = ticket, .text = text, .size = json.size};
         mutex_lock(&queue->lock);
-        status = check_room(queue, json.size, error);
+        if (!queue->tickets)
+            queue->tickets = calloc(LIVE_PENDING_LIMIT, sizeof *queue->tickets);
+        status = queue->tickets ? check_room(queue, json.size, error) : error_no_memory(error);
         if (!status) {
             queue->pending++;
             queue->pending_bytes += entry->size;
@@ -128,6 +131,26 @@ bool command_queue_take_receipt(struct command_queue *queue, struct live_receipt
                       entry->text ? entry->text : "out of memory");
         queue->pending--;
         discard(&queue->answered, entry);
+    }
+    mutex_unlock(&queue->lock);
+    return found;
+}
+
+bool command_queue_find_ticket(struct command_queue *queue, int64_t input, uint64_t *ticket) {
+    bool found = false;
+    mutex_lock(&queue->lock);
+    uint64_t high = queue->ticket_count;
+    uint64_t low = high > LIVE_PENDING_LIMIT ? high - LIVE_PENDING_LIMIT : 0;
+    while (low < high && !found) {
+        uint64_t middle = low + (high - low) / 2;
+        const struct issued_ticket *issued = &queue->tickets[middle % LIVE_PENDING_LIMIT];
+        found = issued->input == input;
+        if (found)
+            *ticket = issued->ticket;
+        else if (issued->input < input)
+            low = middle + 1;
+        else
+            high = middle;
     }
     mutex_unlock(&queue->lock);
     return found;
@@ -375,6 +398,7 @@ enum status command_queue_offer(struct command_queue *queue, struct sim_driver *
 struct numbering {
     struct command_queue *queue;
     const struct sim_tick *tick;
+    int64_t last_input; /* the number of the tick's last */
     struct pool pool;
 };
 
@@ -386,6 +410,7 @@ static void number_inputs(void *context) {
     const struct sim_tick *tick = numbering->tick;
     struct arena scratch = {.pool = &numbering->pool};
     VEC(int64_t) numbers = {0};
+    int64_t count = 0;
     struct span log = {tick->log->data, tick->has_keyframe ? tick->keyframe_at : tick->log->size};
     for (struct record record; !record_take(&log, &record);) {
         struct input input;
@@ -394,22 +419,25 @@ static void number_inputs(void *context) {
             continue;
         if (record_get(&record, &scratch, &input, &error))
             pool_fail_with(&numbering->pool, &error);
-        queue->inputs++;
+        count++;
         if (input.origin == ORIGIN_CLIENT)
-            VEC_PUSH(&numbering->pool, &numbers, queue->inputs);
+            VEC_PUSH(&numbering->pool, &numbers, count);
     }
     for (struct link *link = queue->accepted.last; link; link = link->previous) {
         struct queued_command *entry = OWNER_OF(link, struct queued_command, link);
         ENSURE(numbers.count);
-        entry->input = numbers.items[--numbers.count];
+        entry->input = numbering->last_input - count + numbers.items[--numbers.count];
         entry->tick = tick->mark.tick;
     }
 }
 
 enum status command_queue_mark_tick(struct command_queue *queue, struct sim_driver *sim_driver,
                                     struct error *error) {
-    struct numbering numbering = {.queue = queue, .tick = &sim_driver->tick};
-    enum status status = pool_run(&numbering.pool, number_inputs, &numbering, error);
+    struct numbering numbering = {
+        .queue = queue, .tick = &sim_driver->tick, .last_input = sim_last_input(sim_driver->sim)};
+    enum status status = queue->accepted.first
+                             ? pool_run(&numbering.pool, number_inputs, &numbering, error)
+                             : STATUS_OK;
     pool_release(&numbering.pool);
     command_checker_reset(&queue->checker);
     mutex_lock(&queue->lock);
@@ -418,6 +446,8 @@ enum status command_queue_mark_tick(struct command_queue *queue, struct sim_driv
         free(entry->text);
         entry->text = NULL;
         entry->size = 0;
+        queue->tickets[queue->ticket_count++ % LIVE_PENDING_LIMIT] =
+            (struct issued_ticket){entry->input, entry->ticket};
         move(entry, &queue->accepted, &queue->unsaved);
     }
     mutex_unlock(&queue->lock);

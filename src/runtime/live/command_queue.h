@@ -24,6 +24,11 @@ struct shown_so_far {
     int64_t ops; /* from render_shown_ops */
 };
 
+struct issued_ticket {
+    int64_t input;
+    uint64_t ticket;
+};
+
 struct command_queue {
     void (*wake)(void *context);
     void *context;
@@ -32,6 +37,9 @@ struct command_queue {
     struct condvar changed;
     struct list sent, unsaved, answered;
     size_t sent_count, pending, pending_bytes;
+    /* A ring of the last LIVE_PENDING_LIMIT commands that have run, or NULL before any is sent. */
+    struct issued_ticket *tickets;
+    uint64_t ticket_count; /* of all that it has had */
     int64_t horizon_us;    /* ticks that start at or before this time are due */
     int64_t claimed_ticks; /* it is too late to reload in the ticks before this one */
     struct shown_so_far shown;
@@ -40,7 +48,6 @@ struct command_queue {
 
     struct list accepted;
     struct command_checker checker;
-    int64_t inputs; /* input records logged so far */
 };
 
 /* `wake` may be NULL. It is called, without the lock, when new receipts are ready. */
@@ -48,10 +55,12 @@ void command_queue_init(struct command_queue *queue, int64_t first_tick,
                         void (*wake)(void *context), void *context);
 void command_queue_destroy(struct command_queue *queue);
 
-/* Any thread may call the next group. For the first two, see live_send and live_take_receipt. */
+/* Any thread may call the next group. For the first three, see live_send, live_take_receipt and
+ * live_find_ticket. */
 enum status command_queue_send(struct command_queue *queue, struct span json, uint64_t ticket,
                                struct error *error);
 bool command_queue_take_receipt(struct command_queue *queue, struct live_receipt *receipt);
+bool command_queue_find_ticket(struct command_queue *queue, int64_t input, uint64_t *ticket);
 void command_queue_set_horizon(struct command_queue *queue, int64_t horizon_us);
 void command_queue_mark_shown(struct command_queue *queue, struct shown_so_far shown);
 struct shown_so_far command_queue_shown(struct command_queue *queue);

@@ -50,7 +50,7 @@ static void take_shown(struct live *live, const struct record *record) {
     uint64_t kind = record_filter_next(&live->filter, record->kind);
     if (kind == RECORD_AUDIO_RECAP)
         kind = RECORD_AUDIO;
-    if (kind != RECORD_CUE && kind != RECORD_AUDIO && kind != RECORD_CHARACTER)
+    if (!record_is_cue(kind))
         return;
     struct live_cue cue = {++live->seq, (enum record_kind)kind,
                            .value = decode(live, record, record_kinds[kind].type->size)};
@@ -264,6 +264,10 @@ enum status live_send(struct live *live, const char *json, size_t size, uint64_t
 
 bool live_take_receipt(struct live *live, struct live_receipt *receipt) {
     return command_queue_take_receipt(&live->command_queue, receipt);
+}
+
+bool live_find_ticket(struct live *live, int64_t input, uint64_t *ticket) {
+    return command_queue_find_ticket(&live->command_queue, input, ticket);
 }
 
 enum status live_save(struct live *live, struct live_save **save, struct error *error) {

@@ -80,14 +80,15 @@ enum status live_run(const struct session_def *def, struct session_result *resul
 /* ---- Frames. */
 
 struct live_cue {
-    int64_t seq;           /* from 1, with no gaps, over all three kinds */
-    enum record_kind kind; /* RECORD_CUE, RECORD_AUDIO or RECORD_CHARACTER */
+    int64_t seq;           /* from 1, with no gaps, over all kinds */
+    enum record_kind kind; /* RECORD_CUE, RECORD_AUDIO, RECORD_CHARACTER or RECORD_OUTCOME */
     /* The member that `kind` selects. Its type is `record_kinds[kind].type`. */
     union {
         const void *value;
         const struct cue *cue;
         const struct audio_cue *audio;
         const struct character_cue *character;
+        const struct outcome_cue *outcome;
     };
 };
 
@@ -140,7 +141,7 @@ enum status live_set_speed(struct live *live, int64_t thousandths, struct error 
 
 struct live_receipt {
     uint64_t ticket;
-    int64_t input;      /* its number among all the session's inputs, from 1 */
+    int64_t input;      /* its number among all inputs, which outcomes give as `command` */
     int64_t tick;       /* in which it took effect */
     struct error error; /* if its status is set, the command was refused and changed nothing */
 };
@@ -155,6 +156,9 @@ enum status live_send(struct live *live, const char *json, size_t size, uint64_t
 /* Takes the next receipt, or returns false if there is none yet. Receipts come in the order sent,
  * except that a refusal may come early. Any thread. */
 bool live_take_receipt(struct live *live, struct live_receipt *receipt);
+/* Finds the ticket of the command with that input number. Returns false unless it is one of the
+ * last LIVE_PENDING_LIMIT that were sent to this session and have run. Any thread. */
+bool live_find_ticket(struct live *live, int64_t input, uint64_t *ticket);
 
 /* ---- Saves. */
 

@@ -70,6 +70,9 @@ static enum status take_timed(struct playback *playback, const struct record *re
     } else if (record->kind == RECORD_CUE) {
         playback->read_us = fixed_max(playback->read_us, value.cue.at_us);
         push(&playback->cues, value.cue.at_us, record->whole);
+    } else if (record->kind == RECORD_OUTCOME) {
+        playback->read_us = fixed_max(playback->read_us, value.outcome_cue.at_us);
+        push(&playback->cues, value.outcome_cue.at_us, record->whole);
     } else if (record->kind == RECORD_AUDIO) {
         push(&playback->audio, value.audio_cue.at_us, record->whole);
     } else {
@@ -103,8 +106,7 @@ static void read_batch(struct playback *playback) {
         } else if (record->kind == RECORD_SCENE || record->kind == RECORD_RECAP ||
                    record->kind == RECORD_AUDIO_RECAP) {
             push(&playback->cues, -1, record->whole); /* due right after the previous cue */
-        } else if (record->kind == RECORD_CUE || record->kind == RECORD_AUDIO ||
-                   record->kind == RECORD_CHARACTER || record->kind == RECORD_FRAMES) {
+        } else if (record_is_cue(record->kind) || record->kind == RECORD_FRAMES) {
             take_timed(playback, record, &scratch);
         }
     }

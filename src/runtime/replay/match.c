@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-bool match_is_drift(uint64_t kind) {
-    return record_source_of(kind) == RECORD_OF_RENDERER;
-}
-
 bool match_take(struct span *in, bool (*wanted)(uint64_t kind), struct record *record) {
     while (!record_take(in, record))
         if (wanted(record->kind))
@@ -66,16 +62,16 @@ static bool skip_same_scene(struct span *recorded, struct span *replayed) {
     return true;
 }
 
-bool match_drift(struct bytes *recorded_bytes, struct bytes *replayed_bytes, bool whole,
-                 struct record_pair *pair) {
+bool match_drift(struct bytes *recorded_bytes, struct bytes *replayed_bytes,
+                 bool (*wanted)(uint64_t kind), bool whole, struct record_pair *pair) {
     struct span recorded = bytes_span(recorded_bytes);
     struct span replayed = bytes_span(replayed_bytes);
     for (;;) {
         struct span recorded_rest = recorded;
         struct span replayed_rest = replayed;
         pair->has_recorded = !record_take(&recorded_rest, &pair->recorded);
-        pair->has_replayed = (pair->has_recorded || whole) &&
-                             match_take(&replayed_rest, match_is_drift, &pair->replayed);
+        pair->has_replayed =
+            (pair->has_recorded || whole) && match_take(&replayed_rest, wanted, &pair->replayed);
         bool has_both = pair->has_recorded && pair->has_replayed;
         bool differs = has_both ? !record_equal(&pair->recorded, &pair->replayed)
                                 : whole && (pair->has_recorded || pair->has_replayed);

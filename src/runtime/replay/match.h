@@ -14,9 +14,8 @@ struct record_pair {
     bool has_recorded, has_replayed;
 };
 
-/* The renderer's inputs are not drift, since in real time their place in the log is by chance. */
-bool match_is_drift(uint64_t kind);
-/* Compares the renderer's records as far as both sides have them, and removes those. With `whole`,
- * neither side may have more. At a difference, returns false, removes nothing and sets `pair`. */
-bool match_drift(struct bytes *recorded_bytes, struct bytes *replayed_bytes, bool whole,
-                 struct record_pair *pair);
+/* Compares the renderer's wanted records as far as both sides have them, and removes those. With
+ * `whole`, neither side may have more. At a difference, returns false, removes nothing and sets
+ * `pair`. */
+bool match_drift(struct bytes *recorded_bytes, struct bytes *replayed_bytes,
+                 bool (*wanted)(uint64_t kind), bool whole, struct record_pair *pair);

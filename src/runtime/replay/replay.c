@@ -25,7 +25,17 @@ struct replay {
     struct render_driver render_driver;
     bool rendering, comparing_drift;
     struct bytes drift; /* the recorded renderer's records that have yet to be matched */
+    bool (*is_drift)(uint64_t kind);
 };
+
+/* The renderer's inputs are not drift, since in real time their place in the log is by chance. */
+static bool is_drift(uint64_t kind) {
+    return record_source_of(kind) == RECORD_OF_RENDERER;
+}
+
+static bool is_drift_before_outcomes(uint64_t kind) {
+    return is_drift(kind) && kind != RECORD_OUTCOME;
+}
 
 static bool is_keyframes(uint64_t kind) {
     return kind == RECORD_KEYFRAME || kind == RECORD_SAVED;
@@ -125,7 +135,7 @@ static enum status report_tick(struct replay *replay, const struct log_batch *ba
 
 static enum status compare_drift(struct replay *replay, bool whole, struct error *error) {
     struct record_pair pair;
-    if (match_drift(&replay->drift, &replay->render_driver.records, whole, &pair))
+    if (match_drift(&replay->drift, &replay->render_driver.records, replay->is_drift, whole, &pair))
         return STATUS_OK;
     struct divergence *difference = NULL;
     if (divergence_of_records(pair.has_recorded ? &pair.recorded : NULL,
@@ -305,7 +315,7 @@ static enum status run_batch(struct replay *replay, const struct log_batch *batc
     int64_t tick = batch->end ? batch->end->ticks : batch->mark.tick;
     for (size_t i = 0; replay->comparing_drift && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
-        if (match_is_drift(record->kind))
+        if (replay->is_drift(record->kind))
             bytes_append(&replay->drift, record->whole.data, record->whole.size);
     }
     enum status status = replay->drift.failed ? error_no_memory(error) : STATUS_OK;
@@ -334,6 +344,8 @@ static enum status start_renderer(struct replay *replay, const struct header *he
                                   struct error *error) {
     struct render_driver *driver = &replay->render_driver;
     replay->rendering = replay->comparing_drift = true;
+    replay->is_drift =
+        header->sequencer < SIM_OUTCOMES_VERSION ? is_drift_before_outcomes : is_drift;
     if (render_driver_restore(driver, replay->recorded, header->seed,
                               input_history_has_own_clock(header) ? &replay->history : NULL,
                               &replay->start, error))

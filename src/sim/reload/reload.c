@@ -112,7 +112,8 @@ void reload_run(struct sim *sim) {
     const struct sim_def *def = sim->tick->reload;
     record_put(sim->tick->log, RECORD_INPUT,
                &(struct input){.origin = ORIGIN_CLIENT, .kind = "reload"});
-    int64_t input = ++sim->inputs_emitted;
+    struct asker asker = {
+        .kind = ASKER_CLIENT, .input = ++sim->inputs_emitted, .command = ++sim->inputs};
     if (!sim->session) {
         snapshot_rebuild(sim, def);
         return;
@@ -124,7 +125,7 @@ void reload_run(struct sim *sim) {
     sim->outgoing = true;
     forget_lines(sim);
     fire_alarms(sim);
-    sim->asker = (struct asker){.kind = ASKER_CLIENT, .input = input};
+    sim->asker = asker;
     run_each(&edit, stages, COUNT_OF(stages));
 
     struct error error;

@@ -3,6 +3,7 @@
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/late.h"
+#include "sim/schedule/outcome.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -69,6 +70,7 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
     if (!condition_holds(sim, step->condition, role_bindings(sim, interaction)) ||
         (interaction->fields->outcome && futile_loop_ends_at(sim, interaction, step))) {
         lanes_skip(sim, interaction, position);
+        outcome_note_skip(interaction, step, position);
         return;
     }
     struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};

@@ -5,6 +5,7 @@
 #include "sim/autonomy/autonomy.h"
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/group.h"
+#include "sim/schedule/outcome.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/operand.h"
 
@@ -144,8 +145,9 @@ void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
                              struct interaction_update update) {
     journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_OUTCOME, update.outcome);
     pool_free(&sim->pool, interaction->reason);
-    interaction->reason = pool_copy_text(&sim->pool, update.reason);
+    interaction->reason = pool_copy_text(&sim->pool, outcome_reason(sim, &update));
     log_update(sim, interaction, update);
+    outcome_report(sim, interaction, update.failed_step);
 }
 
 bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,
@@ -236,6 +238,8 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
                (struct interaction_update){.end_us = SOME_INT(sim->now_us),
                                            .outcome = interaction->fields->outcome ? OUTCOME_NONE
                                                                                    : OUTCOME_DONE});
+    if (!interaction->fields->outcome)
+        outcome_report(sim, interaction, 0);
     raise_done(sim, interaction);
     lanes_destroy(sim, interaction);
     claims_drop_by(sim, interaction);
@@ -259,14 +263,15 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
 void interaction_fail(const struct attempt *attempt) {
     /* The other steps of `on_cancel` must still run, to clean up. */
     bool passed_over = attempt->in_handler || attempt->interaction->fields->outcome;
-    record_put(attempt->sim->tick->log, RECORD_FAILED_STEP,
-               &(struct failed_step){.interaction = attempt->interaction->id,
-                                     .at_us = attempt->sim->now_us,
-                                     .step = attempt->step->number,
-                                     .outcome = attempt->outcome,
-                                     .reason = attempt->reason,
-                                     .passed_over = passed_over,
-                                     .line = recorded_line(attempt->sim, attempt->step->line)});
+    outcome_put_failed_step(
+        attempt->sim,
+        &(struct failed_step){.interaction = attempt->interaction->id,
+                              .at_us = attempt->sim->now_us,
+                              .step = attempt->step->number,
+                              .outcome = attempt->outcome,
+                              .reason = attempt->reason,
+                              .passed_over = passed_over,
+                              .line = recorded_line(attempt->sim, attempt->step->line)});
     if (passed_over)
         return;
     interaction_set_outcome(attempt->sim, attempt->interaction,

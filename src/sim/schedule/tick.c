@@ -5,6 +5,7 @@
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
+#include "sim/schedule/outcome.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
@@ -106,8 +107,10 @@ static void settle(struct sim *sim, enum tick_stage last) {
 struct interaction *tick_obey(struct sim *sim, const struct command *command,
                               const struct gate *gate) {
     struct entity *entity = entity_named(sim, command->entity);
-    if (!condition_holds(sim, command->condition, (struct bindings){0}))
+    if (!condition_holds(sim, command->condition, (struct bindings){0})) {
+        outcome_report_unmet(sim, command);
         return NULL;
+    }
     if (command->kind == COMMAND_STEP)
         return interaction_ask_step(sim, command, gate);
     if (command->kind == COMMAND_DO) {
@@ -137,7 +140,8 @@ static void take_inputs(struct sim *sim) {
         sim->asker =
             (struct asker){.kind = input->origin == ORIGIN_SCRIPT ? ASKER_SCRIPT : ASKER_CLIENT,
                            .line = input->command->line,
-                           .input = sim->inputs_emitted};
+                           .input = sim->inputs_emitted,
+                           .command = sim->inputs};
         struct interaction *bare = input->fleeting && input->command->kind == COMMAND_STEP
                                        ? hook_obey_text(sim, input->command->json, NULL)
                                        : tick_obey(sim, input->command, NULL);
@@ -214,5 +218,24 @@ enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error
         tick->feed->size = feed_size;
         tick->has_keyframe = false;
     }
+    return status;
+}
+
+static void lay_out(void *context) {
+    struct sim *sim = context;
+    populate(sim);
+    solids_resume(sim);
+}
+
+enum status sim_lay_out(struct sim *sim, struct error *error) {
+    struct bytes log = {0};
+    struct bytes feed = {0};
+    sim->tick = &(struct sim_tick){.log = &log, .feed = &feed};
+    sim->journal.out = &log;
+    enum status status = pool_run(&sim->pool, lay_out, sim, error);
+    sim->tick = NULL;
+    sim->journal.out = NULL;
+    bytes_release(&log);
+    bytes_release(&feed);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "sim/schedule/timer.h"
 
 #include "sim/schedule/interaction.h"
+#include "sim/schedule/outcome.h"
 #include "sim/state/door.h"
 #include "sim/steps/effect.h"
 
@@ -104,7 +105,7 @@ void timer_add(struct sim *sim, struct entity *entity, const struct timer_fields
     struct timer_fields stateless = *fields;
     stateless.op.line = 0;
     journal_set_all(&sim->journal, row, &stateless);
-    timer_adopt(sim, row, fields->op.line, sim->asker);
+    timer_adopt(sim, row, fields->op.line, outcome_asker(sim));
 }
 
 void timer_remove(struct sim *sim, struct timer *timer) {

@@ -2,6 +2,7 @@
  * fits already is left alone. */
 #include "sim/reload/reload.h"
 #include "sim/schedule/interaction.h"
+#include "sim/schedule/outcome.h"
 #include "sim/snapshot/misfits.h"
 #include "sim/snapshot/snapshot.h"
 
@@ -17,6 +18,7 @@ static void cancel_interaction(struct sim *sim, const struct misfit *misfit) {
         update.outcome = OUTCOME_CANCELLED;
         update.reason = reason;
         update.cancelled_us = sim->now_us;
+        outcome_report_misfit(sim, request, reason);
     }
     record_put(sim->tick->log, RECORD_INTERACTION, &update);
     adjustment_put(sim, "cancelled", request->actor, request->id, "%s is cancelled: %s (%s)",

@@ -77,6 +77,7 @@ static void fill(void *context) {
     sim->tick = old->tick;
     sim->digest = old->digest;
     sim->inputs_emitted = old->inputs_emitted;
+    sim->inputs = old->inputs;
     sim->asker = old->asker;
     sim->mistake = old->mistake;
     sim->mistake_site = old->mistake_site;

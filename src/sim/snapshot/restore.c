@@ -94,6 +94,11 @@ static struct asker kept_asker(struct asker asker) {
     return asker;
 }
 
+/* Keeps later commands from taking the number. Rows from a recording come without a count. */
+static void note_command(struct sim *sim, int64_t command) {
+    sim->inputs = fixed_clamp(command, sim->inputs, INT64_MAX / 2);
+}
+
 static const struct provenance *provenance_of(const struct restoring *restoring,
                                               const struct row *row) {
     static const struct provenance none;
@@ -199,6 +204,7 @@ static void index_interaction(struct restoring *restoring, struct row *row) {
     struct interaction_update request = request_of(restoring, row);
     struct interaction *interaction = interaction_adopt(restoring->sim, row, program);
     interaction->asker = request.asked_by;
+    note_command(restoring->sim, request.asked_by.command);
     interaction->asked_us = request.asked_us;
     interaction->reason = pool_copy_text(&restoring->sim->pool, request.reason);
     interaction->given = rule_line_of(restoring, row);
@@ -309,6 +315,7 @@ void snapshot_read(struct sim *sim, struct span snapshot, bool trusted) {
     sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
     sim->counts = OWNER_OF(sim->journal.rows[TABLE_SESSION].first, struct row, in_table)->fields;
     sim->journal.change_count = restoring.keyframe.changes;
+    note_command(sim, restoring.keyframe.inputs);
     sim->foreign = restoring.keyframe.foreign ? POOL_NEW(&sim->pool, struct misfits) : NULL;
     find_programs(&restoring);
     restoring.checker = (struct row_checker){

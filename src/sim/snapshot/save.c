@@ -102,7 +102,8 @@ static void begin_snapshot(void *context) {
                                   .state_hash = journal->hash,
                                   .rows = journal->row_count,
                                   .changes = journal->change_count - sim->changes_at_keyframe,
-                                  .foreign = sim->foreign != NULL});
+                                  .foreign = sim->foreign != NULL,
+                                  .inputs = sim->inputs});
     call->copy = state_copy_begin(journal, call->out);
     if (!call->copy)
         pool_fail_no_memory(&sim->pool);

@@ -170,6 +170,7 @@ struct interaction {
     struct asker asker;    /* likewise */
     char *reason;          /* for its outcome, or NULL; not hashed, but a snapshot carries it */
     int64_t busy_tick, steps_that_tick;
+    bool skipped; /* a bare step whose `if` was false; it ends at the same instant */
     struct loop_watch *loop_watch; /* or NULL; see schedule/futile_loop.c */
     struct copies *copies;         /* its loops' earlier copies that still have steps, or NULL */
     int64_t starting;              /* the position of the step that is being started */
@@ -220,6 +221,8 @@ struct sim {
 
     struct asker asker;     /* who is acting now; no decision may read it */
     int64_t inputs_emitted; /* in this tick */
+    int64_t inputs;         /* in all; it numbers commands, and a snapshot carries it */
+    const char *removed;    /* while a `remove` takes effect, its entity; only reasons use it */
     struct failure_site failure_site;
     struct error mistake; /* see sim_mistake */
     struct failure_site mistake_site;

@@ -2,6 +2,7 @@
 #include "sim/steps/effect.h"
 
 #include "sim/schedule/lane.h"
+#include "sim/schedule/outcome.h"
 #include "sim/steps/placement.h"
 
 static const struct {
@@ -69,14 +70,13 @@ static bool admit(struct sim *sim, struct entity *entity, const struct timer_fie
         return true;
     /* The event may come during a blend, after its interaction has ended. */
     const struct step *step = step_of_source(interaction, effect->source);
-    record_put(sim->tick->log, RECORD_FAILED_STEP,
-               &(struct failed_step){.interaction = effect->op.interaction,
-                                     .at_us = sim->now_us,
-                                     .step = step ? step->number : 0,
-                                     .outcome = attempt.outcome,
-                                     .reason = attempt.reason,
-                                     .passed_over = true,
-                                     .line = effect->op.line});
+    outcome_put_failed_step(sim, &(struct failed_step){.interaction = effect->op.interaction,
+                                                       .at_us = sim->now_us,
+                                                       .step = step ? step->number : 0,
+                                                       .outcome = attempt.outcome,
+                                                       .reason = attempt.reason,
+                                                       .passed_over = true,
+                                                       .line = effect->op.line});
     if (effect->op.kind == OP_SPAWN) {
         entity_destroy(sim, entity);
         lanes_wake(sim, entity);
@@ -98,9 +98,13 @@ void effect_apply(struct sim *sim, const struct timer_fields *effect) {
     struct entity *entity = entity_named(sim, effect->op.actor);
     int64_t outer = sim->journal.op;
     sim->journal.op = effect->op.id;
+    const char *outer_removed = sim->removed;
+    if (effect->op.kind == OP_REMOVE)
+        sim->removed = effect->op.actor;
     if (effects[effect->op.kind].apply && has_actor(&effect->op, entity))
         effects[effect->op.kind].apply(sim, entity, effect);
     sim->journal.op = outer;
+    sim->removed = outer_removed;
 }
 
 bool effect_take_source(struct attempt *attempt, struct op *op) {
