@@ -103,14 +103,19 @@ static void print_state(struct printer *printer, const json_t *state) {
     rows_end(&rows);
 }
 
+static void begin_answer(struct printer *printer, const json_t *answer) {
+    bytes_append_text(&printer->text, "At ");
+    put_time(printer, answer, "at_ms");
+    bytes_append_text(&printer->text, ": ");
+}
+
 static void print_dump(struct printer *printer, const json_t *dump) {
     static const char *const columns[] = {"op", "kind", "barrier", "channels", "blocked_by"};
     const json_t *entries = json_object_get(dump, "entries");
     json_int_t total = json_integer_value(json_object_get(dump, "total"));
     struct rows rows;
-    bytes_append_text(&printer->text, "At ");
-    put_time(printer, dump, "at_ms");
-    bytes_printf(&printer->text, ": %" JSON_INTEGER_FORMAT " in the queue", total);
+    begin_answer(printer, dump);
+    bytes_printf(&printer->text, "%" JSON_INTEGER_FORMAT " in the queue", total);
     if (total > (json_int_t)json_array_size(entries))
         bytes_printf(&printer->text, ", of which %zu are listed", json_array_size(entries));
     end_line(printer);
@@ -132,6 +137,42 @@ static void print_status(struct printer *printer, const json_t *status) {
     put_field(printer, "; clients ", status, "clients");
     put_field(printer, "; missed ticks ", status, "missed_ticks");
     end_line(printer);
+}
+
+static void print_path(struct printer *printer, const json_t *answer) {
+    const json_t *crossings = json_object_get(answer, "crossings");
+    begin_answer(printer, answer);
+    if (!json_is_true(json_object_get(answer, "reachable")))
+        bytes_append_text(&printer->text, "there is no way");
+    put_field(printer, "", answer, "length_m");
+    put_field(printer, " m along ", answer, "points");
+    for (size_t i = 0; i < json_array_size(crossings); i++)
+        put_field(printer, i ? ", " : ", crossing ", json_array_get(crossings, i), "link");
+    end_line(printer);
+}
+
+static void print_fit(struct printer *printer, const json_t *answer) {
+    bool fits = json_is_true(json_object_get(answer, "fits"));
+    begin_answer(printer, answer);
+    put_field(printer, fits ? "it fits at " : "it does not fit at ", answer, "at");
+    put_field(printer, ", facing ", answer, "facing");
+    put_field(printer, "; it is blocked by ", answer, "blocked_by");
+    end_line(printer);
+}
+
+static void print_sight(struct printer *printer, const json_t *answer) {
+    static const char *const columns[] = {"watcher", "target", "distance_m", "noticed"};
+    const json_t *sightings = json_object_get(answer, "sightings");
+    struct rows rows;
+    begin_answer(printer, answer);
+    bytes_printf(&printer->text, "%zu in sight", json_array_size(sightings));
+    end_line(printer);
+    if (!json_array_size(sightings))
+        return;
+    begin_table(printer, &rows, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < json_array_size(sightings); i++)
+        add_fields(printer, &rows, json_array_get(sightings, i), columns, COUNT_OF(columns));
+    rows_end(&rows);
 }
 
 /* Prints the members as key=value, except those in `shown`, which ends with NULL. */
@@ -169,6 +210,12 @@ void ctl_print(struct output *out, json_t *message) {
         end_line(&printer);
     } else if (json_is_object(json_object_get(message, "entities"))) {
         print_state(&printer, message);
+    } else if (json_object_get(message, "reachable")) {
+        print_path(&printer, message);
+    } else if (json_object_get(message, "fits")) {
+        print_fit(&printer, message);
+    } else if (json_object_get(message, "sightings")) {
+        print_sight(&printer, message);
     } else if (cue) {
         if (!text_equal(cue, "clock"))
             print_event(&printer, message, "at_ms", "cue");

@@ -106,6 +106,8 @@ static void write_node(struct writer *json, const char *key, const struct node *
 /* `speed` is also a key of `route`, so only a key that stands alone counts. */
 static enum ctl_request_kind kind_of(const struct node *map) {
     bool alone = map->count == (node_get(map, "id") ? 2U : 1U);
+    if (node_get(map, "query"))
+        return REQUEST_CONTROL;
     for (size_t i = 0; alone && i < COUNT_OF(words); i++)
         if (words[i].key && node_get(map, words[i].key))
             return words[i].kind;
@@ -242,5 +244,9 @@ void ctl_request_print_help(struct output *out) {
     output_text(out, "\nAnything else is a command, as in a scenario's script or in JSON:\n"
                      "  route: ann, to: [3, 4]\n"
                      "  do: hug, with: {a: ann, b: bob}\n"
-                     "  {\"tune\": \"whirr\", \"max\": 8}\n");
+                     "  {\"tune\": \"whirr\", \"max\": 8}\n"
+                     "\nOr a query, which changes nothing:\n"
+                     "  query: path, from: ann, to: [3, 4]\n"
+                     "  query: fit, like: table, to: [3, 4], face: 90\n"
+                     "  query: sight, watcher: ann\n");
 }

@@ -124,6 +124,8 @@ static bool write_answer(struct answer *answer, struct writer *writer) {
     struct client *client = answer->client;
     if (answer->awaits == AWAITS_STEP && !client->server->stepping)
         answer_status(answer);
+    if (answer->awaits == AWAITS_QUERY)
+        query_try_to_answer(answer);
     if (answer->awaits == AWAITS_STATE)
         return broadcast_write_state(client, writer, &answer->id);
     if (answer->awaits != AWAITS_NOTHING)

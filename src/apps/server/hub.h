@@ -28,12 +28,13 @@ struct answer {
         AWAITS_RECEIPT,
         AWAITS_STEP,
         AWAITS_STATE,
-        AWAITS_RELOAD
+        AWAITS_RELOAD,
+        AWAITS_QUERY
     } awaits;
     int64_t reload_request; /* from watcher_request */
     struct bytes id;
     /* An object in the client's encoding, without the id: the whole answer, or while a receipt is
-     * awaited, any members to add to the acknowledgement. */
+     * awaited, any members to add to the acknowledgement. A query that waits is here as JSON. */
     struct bytes body;
     size_t counted_bytes; /* what it adds to the client's `unanswered_bytes` */
     json_t *steered;      /* the actor's name, for a `steer` command */
@@ -65,6 +66,10 @@ struct client {
     struct list answers;
     size_t unanswered, unanswered_bytes;
     bool has_receipts;
+
+    uint64_t queried_ns;      /* when its last query was answered */
+    uint64_t query_debt_ns;   /* like the server's, for its own queries */
+    uint64_t tick_awaited_ns; /* when its next query first found a tick running, or 0 */
 
     bool subscribes[TOPIC_COUNT];
     bool joining; /* it awaits `hello` and the state; until then its messages are not read */
@@ -107,6 +112,7 @@ struct server {
     struct bytes states[ENCODING_COUNT];
     struct send_buffer *state_cues[ENCODING_COUNT];
     uint64_t state_debt_ns; /* the time at which states are back within their share of the CPU */
+    uint64_t query_debt_ns; /* the same for queries */
 };
 
 /* ---- client.c: one connection. */
@@ -156,6 +162,11 @@ void answer_end_message(struct writer *writer, const struct bytes *id);
 /* ---- request.c: what messages mean. */
 
 void request_handle(struct client *client, struct client_message *message);
+
+/* ---- query.c: questions about the simulation. */
+
+/* Makes the answer ready, unless it must wait for a tick or for its share of the time. */
+void query_try_to_answer(struct answer *answer);
 
 /* ---- reloading.c: edited files. */
 

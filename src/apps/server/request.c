@@ -189,6 +189,7 @@ static const char *suggest_request(json_t *map) {
         return NULL;
     for (size_t i = 0; i < COUNT_OF(request_types); i++)
         nearest_offer(&nearest, request_types[i].key);
+    nearest_offer(&nearest, "query");
     return nearest.edits <= 1 ? nearest.best : NULL;
 }
 
@@ -241,11 +242,20 @@ static enum status on_command(struct server_request *request,
     return STATUS_OK;
 }
 
+/* It is asked when its turn to be answered comes, so it sees the client's earlier commands. */
+static enum status on_query(struct server_request *request, const struct client_message *message) {
+    bytes_append(&request->answer->body, message->text.data, message->text.size);
+    request->answer->awaits = AWAITS_QUERY;
+    return STATUS_OK;
+}
+
 static enum status handle(struct server_request *request, const struct client_message *message) {
     const struct request_type *type = type_of(message->map);
     if (!request->client->trusted && (!type || type->handle != on_token))
         return error_set(&request->error, STATUS_BAD_INPUT,
                          "this server needs its token first: send {\"token\": TEXT}");
+    if (json_object_get(message->map, "query"))
+        return on_query(request, message);
     const char *meant = type ? NULL : suggest_request(message->map);
     if (meant)
         return error_set(&request->error, STATUS_BAD_INPUT, "unknown request; did you mean \"%s\"?",

@@ -293,15 +293,18 @@ bool command_queue_await(struct command_queue *queue, int64_t tick, int64_t star
 }
 
 /* Accepts or refuses each command of a list that only the caller has. */
-static void check_commands(struct command_queue *queue, const struct sim_driver *sim_driver,
+static void check_commands(struct command_queue *queue, const struct request_server *server,
                            struct list *commands) {
     int64_t shown_ops = command_queue_shown(queue).ops;
     for (struct queued_command *entry = NULL; (entry = first_of(commands));) {
         struct error refusal;
         bool was_accepted = entry->canonical != NULL;
-        if (!command_check(&queue->checker, sim_driver, shown_ops,
-                           (struct span){(const uint8_t *)entry->text, entry->size},
-                           &entry->canonical, &refusal)) {
+        server->hold(server->context, true);
+        enum status status = command_check(&queue->checker, server->sim_driver, shown_ops,
+                                           (struct span){(const uint8_t *)entry->text, entry->size},
+                                           &entry->canonical, &refusal);
+        server->hold(server->context, false);
+        if (!status) {
             move(entry, commands, &queue->accepted);
             continue;
         }
@@ -327,7 +330,7 @@ static enum status serve(struct command_queue *queue, const struct request_serve
     struct list accepted = queue->accepted;
     queue->accepted = (struct list){0};
     command_checker_reset(&queue->checker);
-    check_commands(queue, server->sim_driver, &accepted);
+    check_commands(queue, server, &accepted);
     return STATUS_OK;
 }
 
@@ -360,7 +363,7 @@ enum status command_queue_check(struct command_queue *queue, const struct reques
     while (count) {
         struct list commands = {0};
         struct queued_command *request = take_sent(queue, tick, &count, &commands);
-        check_commands(queue, server->sim_driver, &commands);
+        check_commands(queue, server, &commands);
         if (!request)
             break;
         if (serve(queue, server, request, error))

@@ -89,6 +89,8 @@ void command_queue_hurry_saves(struct command_queue *queue, int64_t ticks);
 /* What carries out the requests. */
 struct request_server {
     struct sim_driver *sim_driver;
+    /* Called before and after the simulation is read, since a query may be using it. */
+    void (*hold)(void *context, bool holds);
     enum status (*reload)(void *context, struct revision *revision, struct error *error);
     /* It must leave the capture. */
     enum status (*save)(void *context, struct capture *capture, struct error *error);

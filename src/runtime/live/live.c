@@ -5,6 +5,7 @@
 #include "platform/clock.h"
 #include "runtime/live/playback.h"
 #include "runtime/live/realtime.h"
+#include "runtime/live/sim_thread.h"
 
 #include <stdlib.h>
 
@@ -296,8 +297,8 @@ const struct content *live_content(const struct live *live) {
     return live->revision ? live->revision->content : session_own_content(&live->def.session);
 }
 
-/* The arguments of a query that runs inside pool_run. */
-struct live_query {
+/* The arguments of a sample, which runs inside pool_run. */
+struct sample_call {
     struct live *live;
     const char *name;
     void *answer;
@@ -307,46 +308,59 @@ static int64_t present_us(const struct live *live) {
     return fixed_max(live->output.at_us, live->latest_us);
 }
 
-/* Runs a query. If that fails, the session is unharmed. */
-static enum status run_query(void (*work)(void *context), struct live_query query,
-                             struct error *error) {
-    if (query.live->broken.status)
-        return outcome(query.live, error);
-    arena_reset(&query.live->answer_memory);
-    return pool_run(&query.live->pool, work, &query, error);
+/* Takes a sample. If that fails, the session is unharmed. */
+static enum status run_sample(void (*work)(void *context), struct sample_call call,
+                              struct error *error) {
+    if (call.live->broken.status)
+        return outcome(call.live, error);
+    arena_reset(&call.live->answer_memory);
+    return pool_run(&call.live->pool, work, &call, error);
 }
 
 static void sample_world(void *context) {
-    const struct live_query *query = context;
-    struct live *live = query->live;
-    *(struct live_sample *)query->answer = (struct live_sample){
+    const struct sample_call *call = context;
+    struct live *live = call->live;
+    *(struct live_sample *)call->answer = (struct live_sample){
         .seq = live->seq,
         .tick = tick_containing(present_us(live), live->about.tick_rate),
         .world = world_state_sample(&live->world, present_us(live), &live->answer_memory)};
 }
 
 enum status live_sample(struct live *live, struct live_sample *sample, struct error *error) {
-    return run_query(sample_world, (struct live_query){live, NULL, sample}, error);
+    return run_sample(sample_world, (struct sample_call){live, NULL, sample}, error);
 }
 
 static void sample_entity(void *context) {
-    const struct live_query *query = context;
-    struct live *live = query->live;
-    if (!world_state_sample_entity(&live->world, query->name, present_us(live),
-                                   &live->answer_memory, query->answer))
-        pool_fail(&live->pool, STATUS_BAD_INPUT, "there is no entity named \"%s\"", query->name);
+    const struct sample_call *call = context;
+    struct live *live = call->live;
+    if (!world_state_sample_entity(&live->world, call->name, present_us(live), &live->answer_memory,
+                                   call->answer))
+        pool_fail(&live->pool, STATUS_BAD_INPUT, "there is no entity named \"%s\"", call->name);
 }
 
 enum status live_sample_entity(struct live *live, const char *name, struct entity_sample *entity,
                                struct error *error) {
-    return run_query(sample_entity, (struct live_query){live, name, entity}, error);
+    return run_sample(sample_entity, (struct sample_call){live, name, entity}, error);
 }
 
 enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
                            struct error *error) {
     if (!live->realtime)
         return error_set(error, STATUS_BAD_INPUT, "a recording being played has no simulation");
-    return realtime_visit_sim(live->realtime, visit, context, error);
+    return sim_thread_visit_sim(realtime_sim_thread(live->realtime), visit, context, error);
+}
+
+enum status live_query(struct live *live, struct span json, live_answer_taker take, void *context,
+                       struct error *error) {
+    if (!live->realtime)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "this is a recording being played, which has no simulation to ask; "
+                         "`troupe save` and `--load` give one at any of its ticks");
+    return sim_thread_query(realtime_sim_thread(live->realtime), json, take, context, error);
+}
+
+bool live_is_deciding(const struct live *live) {
+    return live->realtime && atomic_load(&realtime_sim_thread(live->realtime)->is_deciding);
 }
 
 enum status live_dump(struct live *live, struct dump *dump, struct error *error) {

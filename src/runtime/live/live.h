@@ -2,8 +2,9 @@
  * it runs. `run --realtime`, `serve` and troupe.h are all hosts.
  *
  * Only one thread at a time may make these calls, except for those marked "any thread". Unless the
- * session is in lock step, only live_start, live_finish and live_visit_sim wait for the simulation,
- * a disk or a client. After live_save, a call may wait while the save copies what that call needs.
+ * session is in lock step, only live_start, live_finish, live_visit_sim and live_query wait for the
+ * simulation, a disk or a client. After live_save, a call may wait while the save copies what that
+ * call needs.
  *
  *     live_start(&def, &live, &error);
  *     while (!live_frame(live, clock_now_us(), &frame, &error) && !frame.ended)
@@ -14,6 +15,7 @@
 
 #include "runtime/restore/revision.h"
 #include "runtime/session.h"
+#include "sim/query.h"
 #include "state/world_state.h"
 
 enum {
@@ -216,6 +218,14 @@ enum status live_sample_entity(struct live *live, const char *name, struct entit
 typedef enum status (*live_sim_visitor)(void *context, const struct sim *sim, struct error *error);
 enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
                            struct error *error);
+/* Answers a query (see sim_query), waiting for a tick that is running or due. The answer lasts only
+ * while `take` runs. Fails in a playback. */
+typedef enum status (*live_answer_taker)(void *context, const struct query_answer *answer,
+                                         struct error *error);
+enum status live_query(struct live *live, struct span json, live_answer_taker take, void *context,
+                       struct error *error);
+/* Returns whether a tick is running, so that those two would have to wait. */
+bool live_is_deciding(const struct live *live);
 /* Gets the renderer's queue as it is now. Unlike the command `dump`, this is not recorded. */
 enum status live_dump(struct live *live, struct dump *dump, struct error *error);
 

@@ -44,9 +44,8 @@ static int64_t start_of(const struct realtime *realtime, int64_t tick) {
     return tick_start_us(tick, realtime->run.def->content->tick_rate);
 }
 
-enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
-                               struct error *error) {
-    return sim_thread_visit_sim(&realtime->sim_thread, visit, context, error);
+struct sim_thread *realtime_sim_thread(struct realtime *realtime) {
+    return &realtime->sim_thread;
 }
 
 struct lock_step_save {

@@ -24,11 +24,11 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move,
 enum status realtime_save(struct realtime *realtime, struct live_save **save, struct error *error);
 enum status realtime_reload(struct realtime *realtime, struct revision *revision, int64_t *tick,
                             struct error *error);
-enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
-                               struct error *error);
 /* Appends a dump record of the renderer's operation queue. */
 enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct error *error);
 /* Stops the session if it is running, completes the recording, and frees it. `failure` is the
  * caller's own failure, or has STATUS_OK. */
 enum status realtime_finish(struct realtime *realtime, const struct error *failure,
                             struct session_result *result, struct error *error);
+/* Returns the side that answers questions about the simulation. */
+struct sim_thread *realtime_sim_thread(struct realtime *realtime);

@@ -12,6 +12,26 @@ static void lock_sim(struct sim_thread *self) {
     atomic_fetch_sub(&self->waiting, 1);
 }
 
+/* Lets the others go first, so that no flood of queries can keep a tick out. */
+static void lock_sim_last(struct sim_thread *self) {
+    while (atomic_load(&self->waiting))
+        clock_sleep_until(clock_now_us() + GIVE_WAY_US);
+    mutex_lock(&self->lock);
+}
+
+static void hold_sim(void *context, bool holds) {
+    struct sim_thread *self = context;
+    if (holds)
+        lock_sim(self);
+    else
+        mutex_unlock(&self->lock);
+}
+
+static void drop_opening(struct sim_thread *self) {
+    sim_destroy(self->opening);
+    self->opening = NULL;
+}
+
 static void mark_saved(void *command_queue, int64_t ticks) {
     command_queue_mark_saved(command_queue, ticks);
 }
@@ -69,6 +89,7 @@ void sim_thread_finish_part(struct sim_thread *self, struct capture *capture) {
 static enum status reload(void *context, struct revision *revision, struct error *error) {
     struct sim_thread *self = context;
     lock_sim(self);
+    drop_opening(self);
     enum status status = sim_driver_reload(&self->run->sim_driver, revision, error);
     mutex_unlock(&self->lock);
     return status;
@@ -82,7 +103,7 @@ void sim_thread_init(struct sim_thread *self, const struct live_def *def, struct
                                 .ends_when_idle = def->ends_when_idle,
                                 .outbox.recorder = run->recorder,
                                 .stalls = run->render_driver.schedule,
-                                .server = {&run->sim_driver, reload, take_part, self},
+                                .server = {&run->sim_driver, hold_sim, reload, take_part, self},
                                 .reloaded_us = -1};
     mutex_init(&self->lock);
     mailbox_init(&self->ticks);
@@ -97,6 +118,7 @@ void sim_thread_release(struct sim_thread *self) {
         sim_thread_finish_part(self,
                                OWNER_OF(self->unfinished.first, struct capture, in_unfinished));
     capture_release(self->last);
+    drop_opening(self);
     messages_destroy(&self->ticks);
     messages_destroy(&self->feedback);
     mutex_destroy(&self->lock);
@@ -104,6 +126,13 @@ void sim_thread_release(struct sim_thread *self) {
 
 static int64_t next_start_us(const struct sim_thread *self) {
     return tick_start_us(self->run->end.ticks, self->run->def->content->tick_rate);
+}
+
+static bool is_idle(struct sim_thread *self) {
+    lock_sim(self);
+    bool idle = !self->broken.status && sim_driver_is_done(&self->run->sim_driver);
+    mutex_unlock(&self->lock);
+    return idle;
 }
 
 /* A stop waits for the commands and reloads that came before it. */
@@ -114,7 +143,7 @@ static bool is_done(struct sim_thread *self, bool stopping) {
     if (def->ticks.set && ticks >= def->ticks.value)
         return true;
     return !self->command_queue->accepted.first && !sim_driver->reloads &&
-           (stopping || (self->ends_when_idle && sim_driver_is_done(sim_driver))) &&
+           (stopping || (self->ends_when_idle && is_idle(self))) &&
            command_queue_close_after(self->command_queue, ticks);
 }
 
@@ -130,12 +159,17 @@ static enum status take_feedback(struct sim_thread *self) {
 
 static enum status change_sim(struct sim_thread *self, bool finishing, struct error *error) {
     struct session_run *run = self->run;
+    atomic_store(&self->is_deciding, true);
     lock_sim(self);
-    enum status status = finishing ? sim_finish(run->sim_driver.sim, &run->expected, error)
-                                   : sim_driver_tick(&run->sim_driver, error);
+    drop_opening(self);
+    enum status status = error_copy(error, &self->broken); /* a query may have run out of memory */
+    if (!status)
+        status = finishing ? sim_finish(run->sim_driver.sim, &run->expected, error)
+                           : sim_driver_tick(&run->sim_driver, error);
     if (status)
         self->broken = *error;
     mutex_unlock(&self->lock);
+    atomic_store(&self->is_deciding, false);
     return status;
 }
 
@@ -145,6 +179,39 @@ enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit
     enum status status = error_copy(error, &self->broken);
     if (!status)
         status = visit(context, self->run->sim_driver.sim, error);
+    mutex_unlock(&self->lock);
+    return status;
+}
+
+/* The simulation is empty until its first tick, so another stands in for it until then. */
+static enum status find_queried(struct sim_thread *self, struct sim **sim, struct error *error) {
+    const struct sim_driver *driver = &self->run->sim_driver;
+    *sim = sim_summary(driver->sim).ticks ? driver->sim : self->opening;
+    if (*sim)
+        return STATUS_OK;
+    struct sim_def def = {
+        .content = driver->content, .seed = driver->def->seed, .provider = driver->def->provider};
+    if (sim_create(&def, &self->opening, error) || sim_lay_out(self->opening, error))
+        drop_opening(self);
+    *sim = self->opening;
+    return *sim ? STATUS_OK : error->status;
+}
+
+enum status sim_thread_query(struct sim_thread *self, struct span json, live_answer_taker take,
+                             void *context, struct error *error) {
+    struct sim *sim = NULL;
+    struct query_answer answer;
+    lock_sim_last(self);
+    enum status status = error_copy(error, &self->broken);
+    if (!status)
+        status = find_queried(self, &sim, error);
+    if (!status) {
+        status = sim_query(sim, json, &answer, error);
+        if (status && status != STATUS_BAD_INPUT)
+            self->broken = *error;
+    }
+    if (!status)
+        status = take(context, &answer, error);
     mutex_unlock(&self->lock);
     return status;
 }

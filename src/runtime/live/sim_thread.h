@@ -22,10 +22,12 @@ struct sim_thread {
     bool ends_when_idle;
     atomic_bool abandoned;
     struct thread thread;
-    struct mutex lock;      /* held while the simulation changes, so that the host may read it */
+    struct mutex lock;      /* held while the simulation is used, so that the host may query it */
     struct error broken;    /* guarded by `lock`: the failure that left the simulation unreadable */
     struct list unfinished; /* guarded by `lock`: captures whose `rest` has yet to be written */
     atomic_int waiting;     /* threads that want `lock` and go before a save's worker */
+    struct sim *opening;    /* guarded by `lock`: answers queries before the first tick, or NULL */
+    atomic_bool is_deciding;
     struct outbox outbox;
     struct schedule stalls;
     struct request_server server;
@@ -59,3 +61,6 @@ void sim_thread_abandon(struct sim_thread *self);
 /* See live_visit_sim. */
 enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit, void *context,
                                  struct error *error);
+/* See live_query. */
+enum status sim_thread_query(struct sim_thread *self, struct span json, live_answer_taker take,
+                             void *context, struct error *error);

@@ -71,8 +71,9 @@ static const struct entity *actor_in(struct sim *sim, const struct solid *box,
     return actor_landing_in(sim, box);
 }
 
-/* Returns the name of what is in the way, or NULL. */
-static const char *find_obstacle(struct sim *sim, const struct placement *placement) {
+const char *placement_obstacle(struct sim *sim, const struct placement *placement) {
+    if (!placement->kind->solid)
+        return NULL;
     struct solid box = kind_solid_at(placement->kind, placement->pose.at, placement->pose.facing);
     const struct solid *own = solid_of(placement->entity);
     struct solid_obstacle obstacle;
@@ -91,7 +92,7 @@ static const char *find_obstacle(struct sim *sim, const struct placement *placem
 }
 
 bool placement_fits(struct attempt *attempt, const struct placement *placement) {
-    const char *obstacle = placement->kind->solid ? find_obstacle(attempt->sim, placement) : NULL;
+    const char *obstacle = placement_obstacle(attempt->sim, placement);
     if (!obstacle)
         return true;
     size_t size = sizeof "is blocked by " + strlen(obstacle);

@@ -13,6 +13,8 @@ struct placement {
     bool is_dropped;  /* it lands at its carrier's feet, so the carrier is not in the way */
 };
 
+/* Returns the name of what is in the way, "a wall", or NULL. It changes no state. */
+const char *placement_obstacle(struct sim *sim, const struct placement *placement);
 /* Returns whether it fits, as anything does that is not solid. If not, the step fails as `blocked`.
  */
 bool placement_fits(struct attempt *attempt, const struct placement *placement);
