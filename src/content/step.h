@@ -166,6 +166,7 @@ bool step_takes_time(const struct step *step);
 /* An interaction, or a bare step: one given as a command. */
 struct program {
     const char *name; /* a bare step's is its key, such as "route" */
+    bool has_if;      /* it is a bare step with an `if`, which is tested at position 1 */
     /* The declared roles, then one for each thing that it spawns or claims. After a spawn, its `as`
      * and its name both refer to that role, and a step whose handler spawns has that role's lane.
      */

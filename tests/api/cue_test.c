@@ -67,6 +67,12 @@ static void take_character(json_t *json, const troupe_character *body) {
     MAYBE(body, intensity), WHOLE(body, rhythmic), WHOLE(body, airborne), WHOLE(body, steps);
 }
 
+static void take_result(json_t *json, const troupe_result *result) {
+    TEXT(result, name), TEXT(result, reason), TEXT(result, asked_by), WHOLE(result, interaction);
+    WHOLE(result, failed_step), WHOLE(result, passed_over), WHOLE(result, asked_in);
+    WHOLE(result, command);
+}
+
 static void take_points(json_t *json, const troupe_cue *cue) {
     const json_t *points = json_object_get(json, "points");
     REQUIRE(json_array_size(points) == cue->point_count, "the points differ in number");
@@ -114,6 +120,8 @@ static void check(const troupe_cue *cue, const char *text) {
         take_audio(json, cue->audio);
     if (cue->character)
         take_character(json, cue->character);
+    if (cue->result)
+        take_result(json, cue->result);
     TEXT(cue, actor), TEXT(cue, clip), TEXT(cue, part), TEXT(cue, ik), TEXT(cue, outcome);
     TEXT(cue, parent), TEXT(cue, socket), TEXT(cue, like), TEXT(cue, sound), TEXT(cue, source);
     TEXT(cue, vfx), TEXT(cue, ui), TEXT(cue, event), TEXT(cue, door), MAYBE(cue, facing);

@@ -273,11 +273,18 @@ static troupe_outcome play(const char *log, bool threaded, int queries_a_frame) 
     return hosts_close(session);
 }
 
-static struct bytes records_in(const char *name) {
+/* Each thread's records are in order, but the recorder mixes them as they come. */
+static struct bytes records_in(const char *name, enum record_source source) {
     struct span file = scratch_read_bytes(name);
     struct bytes log = {0};
+    struct bytes records = {0};
     bytes_append(&log, file.data, file.size);
-    struct bytes records = sessions_decompress(&log);
+    struct bytes all = sessions_decompress(&log);
+    struct span rest = bytes_span(&all);
+    for (struct record record; !record_take(&rest, &record);)
+        if (record_source_of(record.kind) == source)
+            bytes_append(&records, record.whole.data, record.whole.size);
+    bytes_release(&all);
     bytes_release(&log);
     return records;
 }
@@ -285,10 +292,13 @@ static struct bytes records_in(const char *name) {
 TEST(queries_change_no_hash_and_no_record) {
     uint64_t hash = play("quiet.trp", false, 0).hash;
     ck_assert(play("asked.trp", false, 2).hash == hash);
-    struct bytes quiet = records_in("quiet.trp");
-    struct bytes asked = records_in("asked.trp");
-    ck_assert(quiet.size > 10000 && span_equal(bytes_span(&quiet), bytes_span(&asked)));
-    bytes_release(&quiet);
-    bytes_release(&asked);
+    for (int source = 0; source <= RECORD_OF_CONTENT; source++) {
+        struct bytes quiet = records_in("quiet.trp", (enum record_source)source);
+        struct bytes asked = records_in("asked.trp", (enum record_source)source);
+        REQUIRE(span_equal(bytes_span(&quiet), bytes_span(&asked)), "source %d differs", source);
+        ck_assert(source != RECORD_OF_SIM || quiet.size > 2000);
+        bytes_release(&quiet);
+        bytes_release(&asked);
+    }
     ck_assert(play("threaded.trp", true, 2).hash == hash);
 }

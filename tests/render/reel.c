@@ -6,10 +6,25 @@
 
 #include <stdlib.h>
 
+/* A log does not have the outcomes that the renderer was fed, so each end stands for one. */
+static void add_outcome(struct bytes *feed, const struct record *record, struct arena *arena) {
+    static const char *const actors[] = {NULL, "ann", "bob"};
+    struct interaction_update update;
+    struct error error;
+    REQUIRE_OK(record_get(record, arena, &update, &error), error);
+    if (update.end_us.set)
+        record_put(feed, RECORD_OUTCOME,
+                   &(struct outcome_cue){.at_us = update.end_us.value,
+                                         .actor = actors[update.id % 3],
+                                         .interaction = update.id});
+}
+
 static void add_record(struct reel *reel, int64_t tick, const struct record *record,
                        struct arena *arena) {
     union record_value value;
     struct error error;
+    if (record->kind == RECORD_INTERACTION)
+        add_outcome(&reel->ticks[tick].feed, record, arena);
     if (record->kind == RECORD_OP || record->kind == RECORD_INPUT ||
         record->kind == RECORD_KEYFRAME)
         bytes_append(&reel->ticks[tick].feed, record->whole.data, record->whole.size);

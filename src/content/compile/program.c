@@ -295,6 +295,7 @@ const struct program *program_of_step(struct compiler *compiler, const char *key
                                       struct node *map) {
     struct program *program = reader_keep(&compiler->in, map->at, 1, sizeof *program);
     program->name = key;
+    program->has_if = node_get(map, "if") != NULL;
     compile_blocks(compiler, program, map->at, NULL, NULL, (struct nodes){map, 1},
                    (struct nodes){0});
     return program;

@@ -70,7 +70,7 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
     if (!condition_holds(sim, step->condition, role_bindings(sim, interaction)) ||
         (interaction->fields->outcome && futile_loop_ends_at(sim, interaction, step))) {
         lanes_skip(sim, interaction, position);
-        outcome_note_skip(interaction, step, position);
+        outcome_note_skip(interaction, position);
         return;
     }
     struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};

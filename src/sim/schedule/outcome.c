@@ -88,10 +88,9 @@ void outcome_put_failed_step(struct sim *sim, const struct failed_step *failure)
     feed(sim, cue, owner ? owner->asker : (struct asker){.command = sim->asker.command});
 }
 
-/* A loop whose `until` holds at once has done what it was asked to. */
-void outcome_note_skip(struct interaction *interaction, const struct step *step, int64_t position) {
-    interaction->skipped = !interaction->fields->name && position == 1 && !step->leaves_loop &&
-                           lanes_are_finished(interaction);
+void outcome_note_skip(struct interaction *interaction, int64_t position) {
+    interaction->skipped =
+        interaction->program->has_if && position == 1 && lanes_are_finished(interaction);
 }
 
 /* Rules may read a reason, so it has no number that a dump or a resync would change. */

@@ -16,7 +16,7 @@ void outcome_report_misfit(struct sim *sim, const struct interaction_update *req
 /* Logs a failed step. Reports it too if it is passed over, and so is no interaction's outcome. */
 void outcome_put_failed_step(struct sim *sim, const struct failed_step *failure);
 /* Call after skipping a step whose condition is false. */
-void outcome_note_skip(struct interaction *interaction, const struct step *step, int64_t position);
+void outcome_note_skip(struct interaction *interaction, int64_t position);
 
 /* Returns the update's reason, or for a cancel that has none, says who cancelled. The text may be
  * in scratch memory. */
