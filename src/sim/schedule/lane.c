@@ -2,6 +2,7 @@
 #include "sim/schedule/lane.h"
 
 #include "content/late.h"
+#include "sim/schedule/arrivals.h"
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
@@ -32,6 +33,7 @@ static void index_lane(struct sim *sim, struct lane *lane) {
                       lane->row->key.index);
     if (lane->copy)
         copy_wake(sim, lane);
+    arrivals_update(sim, lane);
     lineup_update(sim, lane);
 }
 
@@ -183,11 +185,10 @@ void lanes_drop_steps(struct sim *sim, struct interaction *interaction) {
 }
 
 void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role) {
-    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
-        const struct ref *ref = &interaction->program->lanes.items[i];
-        if (interaction->lanes[i] && ref->kind == REF_ROLE && ref->role == role)
-            bind(sim, interaction->lanes[i]);
-    }
+    struct indexes lanes = interaction->program->role_lanes[role];
+    for (size_t i = 0; i < lanes.count; i++)
+        if (interaction->lanes[lanes.items[i]])
+            bind(sim, interaction->lanes[lanes.items[i]]);
 }
 
 static bool is_short_of(const struct lane *lane, int64_t position) {
@@ -267,6 +268,8 @@ void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t positi
 }
 
 bool lanes_are_finished(const struct interaction *interaction) {
+    if (interaction->arrivals)
+        return arrivals_are_over(interaction->arrivals);
     /* Search from the back, since lanes tend to finish from the front. */
     for (size_t i = interaction->program->lanes.count; i-- > 0;) {
         const struct lane *lane = interaction->lanes[i];
@@ -285,6 +288,7 @@ void lanes_destroy(struct sim *sim, struct interaction *interaction) {
         pool_free(&sim->pool, lane);
         interaction->lanes[i] = NULL;
     }
+    arrivals_release(sim, interaction);
     copies_destroy(sim, interaction);
     interaction->copies = NULL;
     cohort_leave(sim, interaction);

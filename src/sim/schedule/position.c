@@ -1,6 +1,8 @@
 /* Finds a program's steps by position, without unrolling its loops. */
 #include "sim/schedule/lane.h"
 
+#include "content/lane_index.h"
+
 /* Returns the index of the step whose unrolled range covers `offset`, or else the last step's. */
 static size_t step_covering(const struct block *block, int64_t offset) {
     size_t low = 0;
@@ -35,9 +37,12 @@ const struct step *lane_step_at(const struct program *program, int64_t position)
 
 /* Returns the first unrolled offset at or after `from` whose step uses the lane, or -1. */
 static int64_t next_in_block(const struct block *block, size_t lane, int64_t from) {
-    for (size_t i = step_covering(block, from); from < block->span && i < block->count; i++) {
+    if (from >= block->span)
+        return -1;
+    size_t i = lane_index_find(block, lane, step_covering(block, from));
+    for (; i < block->count; i = lane_index_find(block, lane, i + 1)) {
         const struct step *step = &block->steps[i];
-        if (!indexes_have(step->lanes, lane) || (step->aside && from <= step->position))
+        if (step->aside && from <= step->position)
             continue;
         if (step->kind != STEP_REPEAT)
             return step->position;

@@ -1,4 +1,5 @@
 /* Tests whether a step may start. lane.h has the rules. */
+#include "sim/schedule/arrivals.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
 
@@ -21,14 +22,13 @@ const struct lane *lane_occupant(const struct lane *lane) {
 /* A role that has yet to be spawned may have no entity, and so no queue to order its lanes. */
 static const struct lane *earlier_of_spawned(const struct lane *lane) {
     const struct interaction *interaction = lane->interaction;
-    const struct refs refs = interaction->program->lanes;
-    const struct ref *own = &refs.items[lane_index(lane)];
+    const struct ref *own = &interaction->program->lanes.items[lane_index(lane)];
     if (own->kind != REF_ROLE || own->role < interaction->program->declared_roles)
         return NULL;
-    for (size_t i = 0; i < refs.count; i++) {
-        const struct lane *other = interaction->lanes[i];
-        if (other && refs.items[i].kind == REF_ROLE && refs.items[i].role == own->role &&
-            other->fields->next && other->fields->next < lane->fields->next)
+    struct indexes siblings = interaction->program->role_lanes[own->role];
+    for (size_t i = 0; i < siblings.count; i++) {
+        const struct lane *other = interaction->lanes[siblings.items[i]];
+        if (other && other->fields->next && other->fields->next < lane->fields->next)
             return other;
     }
     return NULL;
@@ -114,7 +114,22 @@ static int64_t copies_ready(const struct interaction *interaction) {
     return 0;
 }
 
+/* A step that must wait for a claim above it ends the search, since all the later ones must too. */
+static int64_t arrivals_ready(const struct interaction *interaction) {
+    const struct program *program = interaction->program;
+    const struct lane *claims =
+        program->claims_lane.set ? interaction->lanes[program->claims_lane.value] : NULL;
+    int64_t last = claims && claims->fields->next ? claims->fields->next : INT64_MAX;
+    int64_t position = arrivals_next(interaction->arrivals, 0);
+    for (; position && position <= last; position = arrivals_next(interaction->arrivals, position))
+        if (can_start(interaction, lane_step_at(program, position), position))
+            return position;
+    return 0;
+}
+
 int64_t lanes_ready(const struct interaction *interaction) {
+    if (interaction->arrivals)
+        return arrivals_ready(interaction);
     const struct program *program = interaction->program;
     int64_t earliest = copies_ready(interaction);
     for (size_t i = 0; i < program->lanes.count; i++) {

@@ -172,6 +172,7 @@ struct interaction {
     int64_t busy_tick, steps_that_tick;
     bool skipped; /* a bare step whose `if` was false; it ends at the same instant */
     struct loop_watch *loop_watch; /* or NULL; see schedule/futile_loop.c */
+    struct arrivals *arrivals; /* or NULL; see schedule/arrivals.h */
     struct copies *copies;         /* its loops' earlier copies that still have steps, or NULL */
     int64_t starting;              /* the position of the step that is being started */
     struct lane *lanes[];          /* by index in the program; NULL until a lane is needed */
