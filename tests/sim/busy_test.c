@@ -81,7 +81,7 @@ static const struct rule rules[] = {
      "  {at: 3, remove: stove}, {at: 4, claim: stove}, {at: 5, spawn: stove, like: stove},\n"
      "  {at: 6, do: use, with: {a: cy}}]",
      {OUTCOMES " WHERE name IN ('use', 'claim')",
-      "use cancelled 1000; use done 11000; claim unreachable 4000; use done 15000"}},
+      "use cancelled 1000; use cancelled 3000; claim unreachable 4000; use done 15000"}},
     {"a `does` that ends busy is tried again a second later",
      "  dee: {does: peek}\nduration: 4.4\n" COOK
      "  peek: {roles: [a], steps: [{wait: a, for: 0.5}, {claim: stove}]}\n"

@@ -247,6 +247,8 @@ static const struct {
     {NULL, say_play},
     {NULL, say_move},
     {"route: @, to: ^<||, near: 0.5|, speed: 4|, face: 90>", NULL},
+    {"route: @, to: &<|, follow: true|, follow: true|, follow: false><|, near: 0.6>, for: <1|3|9>",
+     NULL},
     {"route: <ann|bob.legs|cy.legs|imp>, to: <random|random, within: 2|cup>", NULL},
     {"wait: @, for: " TIME, NULL},
     {NULL, say_do},
@@ -266,7 +268,7 @@ static const struct {
     {"door: door_<1|2>, open: false, locked: <true|true|false>", NULL},
     {"demolish: <[3.5, 1.5]|[3.5, 2.5]|cup, radius: 1.6>", NULL},
 };
-enum { DOOR_STEPS = 7 << (COUNT_OF(writers) - 3), FIRST_INSTANT = 8, ALWAYS = 1 << 1 | 1 << 10 };
+enum { DOOR_STEPS = 7 << (COUNT_OF(writers) - 3), FIRST_INSTANT = 9, ALWAYS = 1 << 1 | 1 << 11 };
 
 static void say_step(struct author *author, bool in_handler) {
     int first = in_handler ? FIRST_INSTANT : 0;

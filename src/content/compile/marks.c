@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-const struct keys keys_mark = {.owner = "a mark", .words = WORDS("to", "face", "speed", "near")};
+const struct keys keys_mark = {.owner = "a mark",
+                               .words = WORDS("to", "face", "speed", "near", "follow", "for")};
 
 static struct node word_at(struct reader *in, struct position at, const char *word) {
     return node_scalar(in, at, word, strlen(word), NODE_PLAIN);

@@ -4,6 +4,7 @@
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/interaction.h"
+#include "sim/steps/follow.h"
 #include "sim/steps/refit.h"
 
 #include <stdio.h>
@@ -148,6 +149,8 @@ static const char *why_lanes_misfit(const struct edit *edit,
             continue;
         const struct part *part = part_of_mask(entity->kind, lane->fields->mask);
         reason = why_unusable(edit, entity, part ? part->name : NULL);
+        if (!reason && lane->follower && lane->follower->target)
+            reason = why_unusable(edit, lane->follower->target, lane->fields->pursuit.part);
     }
     return reason;
 }
@@ -184,7 +187,6 @@ static bool cancel_pass(const struct edit *edit) {
     return any;
 }
 
-/* A claim on an entity that leaves goes with it, as it does for `remove`. */
 static bool cancel_claimants(const struct edit *edit) {
     struct sim *sim = edit->sim;
     struct misfit_claim {
@@ -194,8 +196,7 @@ static bool cancel_claimants(const struct edit *edit) {
     VEC(struct misfit_claim) misfits = {0};
     LIST_EACH (row, &sim->journal.rows[TABLE_CLAIMS], struct row, in_table) {
         const struct entity *entity = entity_named(sim, row->key.entity);
-        const char *reason =
-            cast_next_kind(edit, entity) ? why_unusable(edit, entity, row->key.name) : NULL;
+        const char *reason = why_unusable(edit, entity, row->key.name);
         if (reason)
             VEC_PUSH(&sim->pool, &misfits, (struct misfit_claim){row->key.id, reason});
     }

@@ -2,6 +2,7 @@
 #include "base/decimal.h"
 #include "sim/reload/reload.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/follow.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/refit.h"
 #include "world/nearest_floor.h"
@@ -156,4 +157,5 @@ void level_repair(const struct edit *edit) {
         repair(edit, all.items[i]);
     if (edit->moves_walls)
         steer_plan_again(sim);
+    follow_look_all(sim);
 }

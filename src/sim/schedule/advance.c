@@ -4,6 +4,7 @@
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/late.h"
 #include "sim/schedule/outcome.h"
+#include "sim/steps/follow.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,8 +41,10 @@ static bool count_step(struct sim *sim, struct interaction *interaction, const s
 }
 
 void interaction_advance(struct sim *sim, struct interaction *interaction) {
-    if (interaction->fields->outcome)
+    if (interaction->fields->outcome) {
         marks_stop_walkers(sim, interaction);
+        follow_abandon_steps(sim, interaction);
+    }
     late_take_after_claims(sim, interaction);
     cohorts_refresh(sim);
     int64_t position = lanes_ready(interaction);
@@ -53,7 +56,8 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
         return;
     }
     const struct step *step = lane_step_at(interaction->program, position);
-    if (turn_is_kept(interaction, step) || late_take_for_step(sim, interaction, position))
+    if (follow_reopen_for(sim, interaction, position) || turn_is_kept(interaction, step) ||
+        late_take_for_step(sim, interaction, position))
         return;
     struct interaction *first = turn_take(sim, interaction, step);
     if (first) {
@@ -66,6 +70,7 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
         return;
     }
     interaction_begin(sim, interaction);
+    follow_meet(sim, interaction, position);
     lanes_begin_step(sim, interaction, position);
     if (!condition_holds(sim, step->condition, role_bindings(sim, interaction)) ||
         (interaction->fields->outcome && futile_loop_ends_at(sim, interaction, step))) {

@@ -8,6 +8,7 @@
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
 #include "sim/schedule/timer.h"
+#include "sim/steps/follow.h"
 #include "sim/steps/journey.h"
 
 /* Greater than the alarm id of any other lane. */
@@ -27,6 +28,7 @@ static void release(struct sim *sim, struct alarm *alarm);
 /* Updates the entity's indexes and the lane's alarm to match the lane's fields. */
 static void index_lane(struct sim *sim, struct lane *lane) {
     lane->release.fire = release;
+    follow_index(sim, lane);
     if (lane->fields->step)
         alarm_set(sim, &lane->release, lane->fields->until_us, ALARM_RELEASE,
                   (lane->copy ? COPY_ALARMS : lane->interaction->id << LANE_INDEX_BITS) |
@@ -68,6 +70,7 @@ void lane_adopt(struct sim *sim, struct row *row) {
 }
 
 void lane_remove(struct sim *sim, struct lane *lane) {
+    follow_forget(sim, lane);
     lineup_remove(sim, lane);
     journal_remove(&sim->journal, lane->row);
 }

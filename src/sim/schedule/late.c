@@ -4,6 +4,7 @@
 #include "content/late.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
+#include "sim/steps/follow.h"
 
 /* How many of a `take` operation's temporary channels are for its victims. One more is its own. */
 enum { VICTIM_SLOTS = 64 };
@@ -13,7 +14,8 @@ static struct gate gate_at(int64_t op, size_t slot) {
 }
 
 /* Emits an operation that starts when the step's other roles are ready on screen, as when a guard
- * is shown arriving. Returns its id. Call it before taking the lanes, which it must not wait for. */
+ * is shown arriving. Returns its id. Call it before taking the lanes, which it must not wait for.
+ */
 static int64_t emit_take(struct attempt *attempt, struct lane_list lanes, size_t victims) {
     struct sim *sim = attempt->sim;
     size_t own = victims < VICTIM_SLOTS ? victims : VICTIM_SLOTS;
@@ -36,7 +38,7 @@ static int64_t emit_take(struct attempt *attempt, struct lane_list lanes, size_t
 static bool find_victims(const struct attempt *attempt, struct lane_list lanes,
                          struct victims *victims) {
     for (size_t i = 0; i < lanes.count; i++) {
-        LINEUP_EACH_OF (lane, lanes.items[i]->expected, attempt->interaction) {
+        LINEUP_EACH_OF(lane, lanes.items[i]->expected, attempt->interaction) {
             if (lane->fields->next && cancel_drop_if_busy(attempt->sim, lane, attempt->step))
                 return false;
             if (lane->fields->next)
@@ -132,12 +134,11 @@ bool late_allows(struct attempt *attempt) {
 static bool is_ready_but_for(const struct sim *sim, const struct lane *follower, int64_t position) {
     const struct interaction *interaction = follower->interaction;
     const struct step *step = lane_step_at(interaction->program, position);
-    (void)sim;
     for (size_t i = 0; i < step->lanes.count; i++) {
         if (indexes_have(step->renews, step->lanes.items[i]))
             continue;
         const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
-        bool arrived = lane == follower;
+        bool arrived = lane == follower || follow_has_caught_up(sim, lane);
         if (arrived ? lane->fields->next != position || !lane_is_first(lane)
                     : !lane_is_free_for(lane, position))
             return false;

@@ -6,6 +6,7 @@
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
+#include "sim/steps/follow.h"
 
 /* In `waiting` and `firm`, a key is {line, ticket}. A line is twice the mask, plus 1 for those in
  * `waiting` that interleave. */
@@ -241,6 +242,7 @@ static void wake_heads(struct sim *sim, const struct lineup *lineup) {
 }
 
 void lanes_wake(struct sim *sim, struct entity *entity) {
+    follow_wake(sim, entity);
     if (entity->queued.first)
         wake_heads(sim, &entity->lineup);
     /* During a resync, each interleaver must be told to give up the roles that it had reserved. */

@@ -1,5 +1,6 @@
 /* Starts a cutscene once the actors are on their marks, or stops them if it fails. */
 #include "sim/schedule/interaction.h"
+#include "sim/steps/follow.h"
 
 bool marks_begin(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
@@ -28,7 +29,8 @@ void marks_stop_walkers(struct sim *sim, struct interaction *interaction) {
     const struct program *program = interaction->program;
     for (size_t i = 0; i < program->marks; i++) {
         struct lane *lane = interaction->lanes[program->steps.steps[i].subject_lane];
-        if (lane->fields->op && lane->fields->step == (int64_t)i + 1)
+        if ((lane->fields->op || lane->fields->until_us == FOLLOW_STANDING_US) &&
+            lane->fields->step == (int64_t)i + 1)
             step_stop(sim, lane);
     }
 }

@@ -5,6 +5,7 @@
 
 #include "base/sort.h"
 #include "sim/schedule/timer.h"
+#include "sim/state/carried.h"
 #include "sim/state/entity.h"
 
 #include <string.h>
@@ -126,20 +127,10 @@ static bool can_visit(const struct sim *sim, const struct entity *entity) {
     return sim->content->zones.count && entity_is_alive(entity) && entity->kind->actor;
 }
 
-/* Returns the next of `root` and everything that it carries, parents first. It does not recurse,
- * because a chain may be very long. */
-static struct entity *next_carried(const struct entity *root, const struct entity *entity) {
-    if (entity->children.first)
-        return OWNER_OF(entity->children.first, struct entity, in_parent);
-    while (entity != root && !entity->in_parent.next)
-        entity = entity->parent;
-    return entity == root ? NULL : OWNER_OF(entity->in_parent.next, struct entity, in_parent);
-}
-
 void visits_moved(struct sim *sim, struct entity *entity) {
     if (!sim->content->zones.count)
         return;
-    for (struct entity *moved = entity; moved; moved = next_carried(entity, moved)) {
+    for (struct entity *moved = entity; moved; moved = carried_next(entity, moved)) {
         moved->crossing.fire = fire;
         moved->moved_by = sim->journal.op;
         if (can_visit(sim, moved))

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "sim/schedule/lane.h"
 #include "sim/snapshot/check.h"
+#include "sim/steps/follow.h"
 
 struct lane_checker {
     struct row_checker *checker;
@@ -180,6 +181,29 @@ static bool has_sound_ticket(const struct row_checker *checker, const struct wai
            check_range(lane->behind, 0, lane->ticket > 0 ? counts->interactions : 0);
 }
 
+static bool has_sound_pursuit(const struct lane_checker *lanes, const struct row *wait) {
+    const struct wait_fields *lane = fields_of(wait);
+    const struct pursuit *pursuit = &lane->pursuit;
+    int64_t now_us = lanes->checker->sim->now_us;
+    bool is_on = pursuit_is_on(pursuit);
+    if (!pursuit->step)
+        return type_is_default(&type_pursuit, pursuit);
+    if (!lane->entity || lane->late || !is_on_lane(lanes->program, index_of(wait), pursuit->step) ||
+        lane_step_at(lanes->program, pursuit->step)->kind != STEP_ROUTE ||
+        (is_on ? pursuit->step != lane->step : !pursuit->target))
+        return false;
+    const struct entity_fields *walker = check_find(lanes->checker, TABLE_ENTITIES, lane->entity);
+    const struct entity_fields *target =
+        pursuit->target ? check_find(lanes->checker, TABLE_ENTITIES, pursuit->target) : NULL;
+    if ((is_on && (!walker || walker->unborn)) ||
+        (pursuit->target && (is_on || pursuit->awaits) && (!target || target->unborn)))
+        return false;
+    return check_range(pursuit->planned_us, 0, now_us) &&
+           check_range(pursuit->lost_us.value, 0, now_us) &&
+           check_range(pursuit->circles, 0, INT32_MAX) && pursuit->gives_up_us >= 0 &&
+           (!pursuit->look_us || (pursuit->target && pursuit->look_us > now_us));
+}
+
 static const char *check_lane(const struct lane_checker *lanes, const struct row *wait) {
     struct row_checker *checker = lanes->checker;
     const struct wait_fields *lane = fields_of(wait);
@@ -189,6 +213,8 @@ static const char *check_lane(const struct lane_checker *lanes, const struct row
         !check_gate(checker, &lane->gate) || !has_sound_clips(lane) ||
         !has_sound_ticket(checker, lane) || (!lane->step && (lane->op || lane->until_us)))
         return "a lane has a number out of range";
+    if (!has_sound_pursuit(lanes, wait))
+        return "a lane's pursuit is malformed";
     if (lane->entity && !lane->late)
         map_put_text(&checker->sim->pool, &checker->held, lane->entity, lane);
     const char *problem = lane->next ? check_next(lanes, wait) : NULL;

@@ -4,7 +4,7 @@
 #include "sim/state/door.h"
 #include "sim/state/doorway.h"
 #include "sim/state/solid.h"
-#include "sim/steps/step.h"
+#include "sim/steps/follow.h"
 
 #include <string.h>
 
@@ -51,6 +51,7 @@ static void set_parent(struct sim *sim, struct entity *entity, struct entity *pa
     nearby_moved(sim, entity);
     solid_moved(sim, entity);
     visits_moved(sim, entity);
+    follow_note_motion(sim, entity);
 }
 
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose) {
@@ -109,6 +110,7 @@ void pose_follow(struct sim *sim, struct entity *entity, const struct route_fiel
     pose_adopt_route(sim, row);
     footsteps_begin(sim, entity);
     visits_moved(sim, entity);
+    follow_note_motion(sim, entity);
 }
 
 void pose_change_course(struct sim *sim, struct entity *entity, const struct course *course) {
@@ -116,6 +118,7 @@ void pose_change_course(struct sim *sim, struct entity *entity, const struct cou
     journal_set(&sim->journal, entity->route, FIELD_ROUTE_TIMES, &course->times_us);
     pose_adopt_route(sim, entity->route);
     visits_moved(sim, entity);
+    follow_note_motion(sim, entity);
 }
 
 void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us) {

@@ -66,6 +66,17 @@ bool claim_is_free(const struct entity *entity, const char *part) {
     return (found || !part) && !claim_holder(entity, found ? found->mask : MASK_WHOLE, NULL);
 }
 
+struct claim_holders claim_holders(struct sim *sim, const struct entity *entity) {
+    size_t count = 0;
+    for (const struct link *link = entity->claims.first; link; link = link->next)
+        count++;
+    struct claim_holders holders = {count ? SCRATCH(sim, struct interaction *, count) : NULL, 0};
+    LIST_EACH (claim, &entity->claims, struct claim, in_entity) {
+        holders.items[holders.count++] = claim->holder;
+    }
+    return holders;
+}
+
 bool claim_is_by(const struct entity *entity, const struct interaction *holder) {
     LIST_EACH (claim, &entity->claims, struct claim, in_entity) {
         if (claim->holder == holder)

@@ -3,6 +3,8 @@
 #include "sim/nearest/vacancies.h"
 #include "sim/state/solid.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/follow.h"
+#include "sim/steps/upset.h"
 
 void place_compile(struct scope *scope, struct node *map, struct step *step) {
     step_read_subject(scope, map, step, ALLOW_PART);
@@ -43,14 +45,21 @@ bool turn_prepare(struct attempt *attempt, struct timer_fields *effect) {
 
 void place_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
+    struct pose was = pose_of(sim, entity);
+    bool moves = op->at.set && !point_equal(op->at.value, was.at);
+    if (moves || (op->facing.set && op->facing.value != was.facing))
+        upset_move(sim, entity, op->interaction);
     if (op->at.set) {
-        route_interrupt(sim, entity);
-        pose_stand(sim, entity, (struct pose){op->at.value, pose_of(sim, entity).facing});
+        route_displace(sim, entity);
+        pose_stand(sim, entity, (struct pose){op->at.value, was.facing});
     }
+    if (moves)
+        follow_note_placing(sim, entity, op->interaction);
     if (op->facing.set)
         journal_set_int(&sim->journal, entity->row, FIELD_ENTITY_FACING, op->facing.value);
     solid_moved(sim, entity);
     vacancies_note_move(sim, entity);
+    follow_note_motion(sim, entity);
 }
 
 void parent_compile(struct scope *scope, struct node *map, struct step *step) {
@@ -108,7 +117,11 @@ void parent_apply(struct sim *sim, struct entity *entity, const struct timer_fie
         parent_let_go(sim, entity, op);
         return;
     }
-    route_interrupt(sim, entity);
+    if (entity->parent != parent)
+        upset_move(sim, entity, op->interaction);
+    route_pick_up(sim, entity, parent);
+    if (!point_equal(pose_position(sim, entity), pose_position(sim, parent)))
+        follow_note_placing(sim, entity, op->interaction);
     if (entity->route)
         pose_stand(sim, entity, pose_of(sim, entity));
     pose_attach(sim, entity, parent, op->socket);
@@ -127,7 +140,7 @@ void parent_let_go(struct sim *sim, struct entity *entity, const struct op *caus
     /* Emit nothing: in the renderer, a new operation would override the pending one, by its higher
      * id. */
     if (is_about_to_be_put(sim, entity)) {
-        route_interrupt(sim, entity);
+        route_displace(sim, entity);
         pose_stand(sim, entity, pose_of(sim, entity));
         return;
     }

@@ -6,6 +6,7 @@
 #include "sim/steps/journey.h"
 #include "sim/steps/refit.h"
 #include "sim/steps/root_motion.h"
+#include "sim/steps/upset.h"
 
 #include <string.h>
 
@@ -126,6 +127,7 @@ static void start_root_motion(struct attempt *attempt, struct controller *contro
             continue;
         struct entity *entity = player_of(attempt->interaction, position, &tracks[i]);
         struct course course = plan_root_motion(attempt, &tracks[i], entity, controllers);
+        upset_move(sim, entity, attempt->interaction->id);
         pose_follow(sim, entity,
                     &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}, NULL});
     }

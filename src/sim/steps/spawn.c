@@ -7,6 +7,7 @@
 #include "sim/state/solid.h"
 #include "sim/steps/effect.h"
 #include "sim/steps/placement.h"
+#include "sim/steps/upset.h"
 
 #include <string.h>
 
@@ -145,6 +146,7 @@ static void drop_children(struct sim *sim, struct entity *entity, const struct o
 void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
     drop_children(sim, entity, op);
+    upset_removal(sim, entity, op->interaction);
     cancel_holders(sim, entity, NULL, op->interaction, NULL);
     cancel_expecters(sim, entity, op->interaction);
     route_interrupt(sim, entity);

@@ -1,0 +1,181 @@
+/* Indexes pursuits by walker and by target, and schedules their looks. */
+#include "sim/schedule/lane.h"
+#include "sim/state/carried.h"
+#include "sim/steps/follow.h"
+
+/* Returns a number that orders followers as their lanes' rows are ordered. */
+static int64_t rank_of(const struct lane *lane) {
+    return (lane->copy ? INT64_C(1) << 59 : lane->interaction->id << LANE_INDEX_BITS) |
+           lane->row->key.index;
+}
+
+void follow_forget(struct sim *sim, struct lane *lane) {
+    struct follower *follower = lane->follower;
+    if (!follower)
+        return;
+    list_remove(&follower->walker->follows, &follower->in_walker);
+    if (follower->target)
+        list_remove(&follower->target->followers, &follower->in_target);
+    heap_remove(&sim->alarms, &follower->glance.node);
+    heap_remove(&sim->watches, &follower->look.node);
+    pool_free(&sim->pool, follower);
+    lane->follower = NULL;
+    sim->follower_count--;
+}
+
+/* A route that has ended keeps its target only by name, unless a meeting is to come. */
+static struct entity *watched_by(struct sim *sim, const struct pursuit *pursuit) {
+    return pursuit_is_on(pursuit) || pursuit->awaits ? entity_named(sim, pursuit->target) : NULL;
+}
+
+void follow_schedule(struct sim *sim, struct follower *follower) {
+    const struct lane *lane = follower->lane;
+    const struct pursuit *pursuit = follower_pursuit(follower);
+    int64_t due_us = fixed_min(pursuit->look_us ? pursuit->look_us : NEVER_US,
+                               pursuit->gives_up_us ? pursuit->gives_up_us : NEVER_US);
+    const struct heap_node *look = &follower->look.node;
+    if (look->place && sim->watches.entries.items[look->place - 1].key <= sim->now_us)
+        return;
+    if (due_us == NEVER_US || !pursuit_is_on(pursuit))
+        heap_remove(&sim->watches, &follower->look.node);
+    else
+        watch_set(sim, &follower->look, fixed_max(due_us, sim->now_us), WATCH_FOLLOW,
+                  rank_of(lane));
+}
+
+static void adopt(struct sim *sim, struct lane *lane) {
+    const struct pursuit *pursuit = &lane->fields->pursuit;
+    struct follower *follower = lane->follower;
+    if (!follower) {
+        follower = lane->follower = POOL_NEW(&sim->pool, struct follower);
+        *follower = (struct follower){.lane = lane,
+                                      .walker = lane->entity,
+                                      .glance.fire = follow_glance,
+                                      .look.fire = follow_look};
+        list_append(&lane->entity->follows, &follower->in_walker);
+        sim->follower_count++;
+    }
+    struct entity *target = watched_by(sim, pursuit);
+    if (follower->target && follower->target != target)
+        list_remove(&follower->target->followers, &follower->in_target);
+    if (target && follower->target != target)
+        list_append(&target->followers, &follower->in_target);
+    follower->target = target;
+    follow_schedule(sim, follower);
+}
+
+void follow_set(struct sim *sim, struct lane *lane, const struct pursuit *pursuit) {
+    journal_set(&sim->journal, lane->row, FIELD_WAIT_PURSUIT, pursuit);
+    if (lane->fields->pursuit.step)
+        adopt(sim, lane);
+    else
+        follow_forget(sim, lane);
+}
+
+void follow_drop(struct sim *sim, struct lane *lane) {
+    if (lane->fields->pursuit.step)
+        follow_set(sim, lane, &(struct pursuit){0});
+}
+
+void follow_index(struct sim *sim, struct lane *lane) {
+    const struct pursuit *pursuit = &lane->fields->pursuit;
+    if (!pursuit->step)
+        return;
+    if (!lane->entity || (lane->follower && lane->follower->walker != lane->entity) ||
+        (pursuit_is_on(pursuit) && pursuit->step != lane->fields->step))
+        follow_drop(sim, lane);
+    else if (!lane->follower)
+        adopt(sim, lane);
+}
+
+struct lane *follow_lane(const struct entity *walker) {
+    LIST_EACH (follower, &walker->follows, struct follower, in_walker) {
+        if (follower->target && pursuit_is_on(follower_pursuit(follower)))
+            return follower->lane;
+    }
+    return NULL;
+}
+
+void follow_look_again(struct sim *sim, struct lane *lane) {
+    struct follower *follower = lane->follower;
+    if (!follower || !follower->target)
+        return;
+    alarm_set(sim, &follower->glance, sim->now_us, ALARM_FOLLOW, rank_of(lane));
+    watch_set(sim, &follower->look, sim->now_us, WATCH_FOLLOW, rank_of(lane));
+}
+
+static void wake_followers(struct sim *sim, const struct entity *target) {
+    LIST_EACH (follower, &target->followers, struct follower, in_target) {
+        follow_look_again(sim, follower->lane);
+    }
+}
+
+void follow_look_all(struct sim *sim) {
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        wake_followers(sim, entity);
+    }
+}
+
+void follow_wake(struct sim *sim, struct entity *entity) {
+    wake_followers(sim, entity);
+    LIST_EACH (follower, &entity->follows, struct follower, in_walker) {
+        if (follower_pursuit(follower)->awaits)
+            follow_look_again(sim, follower->lane);
+    }
+}
+
+void follow_note_motion(struct sim *sim, struct entity *entity) {
+    for (const struct entity *moved = entity; moved && sim->follower_count;
+         moved = carried_next(entity, moved))
+        wake_followers(sim, moved);
+}
+
+/* If its own interaction takes it away, a meeting is meant to be at a distance. */
+static void unsettle(struct sim *sim, struct lane *lane, bool is_own) {
+    struct pursuit pursuit = lane->fields->pursuit;
+    bool is_on = pursuit_is_on(&pursuit);
+    pursuit.settled = pursuit.arrived = false;
+    if (is_on || (pursuit.awaits && !is_own))
+        follow_set(sim, lane, &pursuit);
+    else
+        follow_drop(sim, lane);
+    follow_look_again(sim, lane);
+}
+
+void follow_note_departure(struct sim *sim, struct entity *walker) {
+    for (struct link *link = walker->follows.first; link;) {
+        struct lane *lane = OWNER_OF(link, struct follower, in_walker)->lane;
+        link = link->next;
+        if (!pursuit_is_on(&lane->fields->pursuit))
+            unsettle(sim, lane, false);
+    }
+}
+
+void follow_note_placing(struct sim *sim, struct entity *walker, int64_t by) {
+    for (struct link *link = walker->follows.first; link;) {
+        struct lane *lane = OWNER_OF(link, struct follower, in_walker)->lane;
+        link = link->next;
+        unsettle(sim, lane, lane->interaction->id == by);
+    }
+}
+
+void follow_abandon(struct sim *sim, struct lane *lane) {
+    const struct pursuit *old = &lane->fields->pursuit;
+    if (!pursuit_is_on(old) || !old->gives_up_us)
+        follow_drop(sim, lane);
+    else
+        follow_set(sim, lane,
+                   &(struct pursuit){.step = old->step, .gives_up_us = old->gives_up_us});
+    if (lane->fields->until_us == FOLLOW_STANDING_US)
+        lane_cut_short(sim, lane, sim->now_us);
+}
+
+void follow_abandon_steps(struct sim *sim, struct interaction *interaction) {
+    struct lane_list lanes =
+        sim->follower_count ? lanes_list(sim, interaction) : (struct lane_list){0};
+    for (size_t i = 0; i < lanes.count; i++) {
+        const struct pursuit *pursuit = &lanes.items[i]->fields->pursuit;
+        if (pursuit->target && pursuit->step <= interaction->program->steps.span)
+            follow_abandon(sim, lanes.items[i]);
+    }
+}
