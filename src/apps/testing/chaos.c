@@ -3,13 +3,16 @@
 #include "apps/testing/chaos.h"
 
 #include "content/groups.h"
+#include "content/limits.h"
 #include "content/names.h"
 #include "nav/nav.h"
 #include "record/writer.h"
 
+#include <stdio.h>
 #include <string.h>
 
-enum { MOST_TRIES = 100, NEARBY_MM = 30000, LONGEST_STALL_MS = 4000, MOST_MEMBERS = 5 };
+enum { MOST_TRIES = 100, NEARBY_MM = 30000, LONGEST_STALL_MS = 4000 };
+enum { MOST_MEMBERS = 5, FIRST_COPIES = 4 };
 
 /* What random commands spawn. Later ones may name it. */
 #define EXTRA "soak_extra"
@@ -64,6 +67,8 @@ struct chaos_drawing {
     struct chaos *chaos;
     struct nav *nav;
     struct random random;
+    VEC(struct cast_member) members; /* the cast, and the first copies of each template */
+    struct map copies;               /* the set of those copies' names */
     VEC(const struct cast_member *) actors;
     struct name_list clips, sounds; /* sorted, since their order is no part of the content's hash */
     bool spawned;
@@ -101,8 +106,8 @@ static void put_number(struct chaos_drawing *drawing, int64_t least, int64_t mos
 }
 
 static const struct cast_member *any_member(struct chaos_drawing *drawing) {
-    size_t count = drawing->content->cast.count;
-    return count ? &drawing->content->cast.items[below(drawing, count)] : NULL;
+    size_t count = drawing->members.count;
+    return count ? &drawing->members.items[below(drawing, count)] : NULL;
 }
 
 static const char *any_entity(struct chaos_drawing *drawing) {
@@ -247,9 +252,9 @@ static const char *any_pattern(struct chaos_drawing *drawing) {
     return patterns[row].text;
 }
 
-static bool is_extra(const void *context, const char *name) {
+static bool may_be_spawned(const void *context, const char *name) {
     const struct chaos_drawing *drawing = context;
-    return drawing->spawned && !strcmp(name, EXTRA);
+    return (drawing->spawned && !strcmp(name, EXTRA)) || map_get_text(&drawing->copies, name);
 }
 
 static bool try_command(struct chaos_drawing *drawing, struct command *command) {
@@ -270,7 +275,7 @@ static bool try_command(struct chaos_drawing *drawing, struct command *command) 
         return false;
     struct error error;
     enum status status = content_compile_random_command(
-        content, json, (struct known_names){is_extra, drawing}, pool, command, &error);
+        content, json, (struct known_names){may_be_spawned, drawing}, pool, command, &error);
     if (status && status != STATUS_BAD_INPUT)
         pool_fail_with(pool, &error);
     return !status;
@@ -297,12 +302,43 @@ static struct name_list sorted(struct pool *pool, struct name_list names) {
     return copy;
 }
 
+/* Copies are usually named after their template, by steps and by rules. */
+static void add_first_copies(struct chaos_drawing *drawing, const struct kind *kind) {
+    struct pool *pool = &drawing->chaos->pool;
+    for (int number = 1; number <= FIRST_COPIES; number++) {
+        char text[LIMIT_NAME_BYTES + sizeof "_9"];
+        (void)snprintf(text, sizeof text, "%s_%d", kind->name, number);
+        const char *name = number > 1 ? pool_copy_text(pool, text) : kind->name;
+        if (map_get_text(&drawing->content->members, name))
+            continue;
+        map_put_text(pool, &drawing->copies, name, name);
+        VEC_PUSH(pool, &drawing->members, (struct cast_member){name, kind});
+    }
+}
+
+static void list_members(struct chaos_drawing *drawing) {
+    const struct content *content = drawing->content;
+    struct pool *pool = &drawing->chaos->pool;
+    struct map in_cast = {0};
+    for (size_t i = 0; i < content->cast.count; i++) {
+        VEC_PUSH(pool, &drawing->members, content->cast.items[i]);
+        map_put_text(pool, &in_cast, content->cast.items[i].kind->name, content);
+    }
+    for (size_t i = 0; i < content->names->kinds.count; i++) {
+        const char *name = content->names->kinds.items[i];
+        if (!map_get_text(&in_cast, name) &&
+            (content->rules.name || map_get_text(&content->names->spawnables.map, name)))
+            add_first_copies(drawing, map_get_text(&content->kinds, name));
+    }
+    for (size_t i = 0; i < drawing->members.count; i++)
+        if (drawing->members.items[i].kind->actor)
+            VEC_PUSH(pool, &drawing->actors, &drawing->members.items[i]);
+}
+
 static void draw_commands(struct chaos_drawing *drawing) {
     const struct content *content = drawing->content;
     struct pool *pool = &drawing->chaos->pool;
-    for (size_t i = 0; i < content->cast.count; i++)
-        if (content->cast.items[i].kind->actor)
-            VEC_PUSH(pool, &drawing->actors, &content->cast.items[i]);
+    list_members(drawing);
     drawing->clips = sorted(pool, content->names->clips);
     drawing->sounds = sorted(pool, content->names->sounds);
     drawing->random = random_stream(drawing->seed, "soak", "commands");

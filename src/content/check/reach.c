@@ -163,7 +163,8 @@ static bool leads_to(const struct inspector *inspector, struct point from, struc
     struct error error;
     bool found = false;
     if (links_nearest_reachable(inspector->links, world_floor_below(inspector->world, from),
-                                goal.at, fixed_max(goal.reach_mm, TOLERANCE_MM), &end, &found, &error))
+                                goal.at, fixed_max(goal.reach_mm, TOLERANCE_MM), &end, &found,
+                                &error))
         pool_fail_with(inspector->pool, &error);
     return found && (!goal.on_floor || (int64_t)goal.at.y - end.y >= ON_FURNITURE_MM ||
                      point_distance(end, goal.at) <= fixed_max(goal.near_mm, TOLERANCE_MM));
@@ -212,7 +213,8 @@ static bool check_destination(struct reach_check *reach, const struct destinatio
     const struct kind *walker = to->walker;
     int32_t radius_mm = walker ? walker->radius_mm : reach->thinnest_mm;
     struct reach_goal goal = {.at = world_floor_below(inspector->world, to->at),
-                              .reach_mm = fixed_max(to->near_mm, to->is_entity ? ARMS_REACH_MM : 0), .near_mm = to->near_mm};
+                              .reach_mm = fixed_max(to->near_mm, to->is_entity ? ARMS_REACH_MM : 0),
+                              .near_mm = to->near_mm};
     const struct solid *solid = world_solid_around(inspector->world, goal.at, radius_mm);
     bool is_covered = solid && solid_distance_mm(solid, point2_of(goal.at)) < 0;
     goal.on_floor = !solid && world_on_floor(inspector->world, goal.at);
@@ -261,9 +263,8 @@ static void check_routes(struct reach_check *reach) {
             check_once(
                 reach, step,
                 (struct destination){kind_of(reach, outline_resolve(outlined, step->subject)),
-                                     to_entity ? to.entity : "the target", at.value,
-                                     step->near_mm, to_entity,
-                                     to_entity, step->written});
+                                     to_entity ? to.entity : "the target", at.value, step->near_mm,
+                                     to_entity, to_entity, step->written});
     }
 }
 

@@ -235,3 +235,12 @@ TEST(a_label_that_is_not_utf8_is_stored_and_resumed) {
         REQUIRE_CONTAINS(soak.out, scratch_printf("\"resumed\": %d", resumed));
     }
 }
+
+TEST(random_commands_reach_what_the_session_spawns) {
+    scratch_write("inn.yaml",
+                  "troupe: 1\nduration: 20\nactors: {guest: {count: 0}, ghost: {count: 0}}\n"
+                  "script: [{spawn: guest, like: guest}, {spawn: guest, like: guest}]\n");
+    shell("troupe soak inn.yaml --seeds 1 --random-commands 600 --logs out && troupe import out");
+    ck_assert_str_eq(rows_of("SELECT count(DISTINCT actor) FROM routes WHERE actor LIKE 'g%'"),
+                     "2\r\n");
+}
