@@ -75,7 +75,7 @@ static bool is_settled(const struct sighted *seen) {
 }
 
 static bool is_jostling(const struct sighted *seen) {
-    const struct entity *const ignored[] = {seen->walker, seen->target.entity};
+    const struct entity *const ignored[] = {seen->walker, pose_carrier(seen->target.entity)};
     int32_t radius_mm = seen->walker->kind->radius_mm;
     return radius_mm && destinations_overlap(seen->sim, pose_position(seen->sim, seen->walker),
                                              radius_mm, ignored);

@@ -33,7 +33,8 @@ static int64_t stride_mm(const struct standing_search *search) {
 }
 
 static bool is_taken(const struct standing_search *search, struct point at, int64_t more_mm) {
-    const struct entity *const ignored[] = {search->walker, search->target};
+    const struct entity *const ignored[] = {search->walker,
+                                            search->target ? pose_carrier(search->target) : NULL};
     return radius_of(search) && !search->alone &&
            destinations_overlap(search->sim, at, radius_of(search) + more_mm, ignored);
 }

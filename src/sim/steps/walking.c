@@ -270,13 +270,14 @@ static void halt(struct sim *sim, struct entity *walker, int64_t interaction) {
     sim->journal.op = outer;
 }
 
+/* A link's time runs on even if its walker has been put elsewhere, as it does in the renderer. */
 void walking_stop(struct sim *sim, struct lane *lane) {
-    const struct route_fields *route = pose_route(lane->entity);
-    bool crossing = route_is_on_link(lane->entity);
-    if (route && !crossing && route->op == lane->fields->op)
+    bool walks = walking_lane(lane->entity) == lane;
+    bool ends_now = walks || lane->fields->until_us == FOLLOW_STANDING_US;
+    if (walks)
         halt(sim, lane->entity, lane->interaction->id);
     journey_set(sim, lane, &(struct journey){0});
-    lane_cut_short(sim, lane, crossing ? landing_us(lane->entity) : sim->now_us);
+    lane_cut_short(sim, lane, ends_now ? sim->now_us : lane->fields->until_us);
 }
 
 void route_end_steered(struct sim *sim, struct entity *walker) {

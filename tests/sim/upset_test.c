@@ -1,0 +1,125 @@
+/* What becomes of an interaction whose walker or claim is moved or removed, with values worked by
+ * hand. */
+#include "support/take.h"
+#include "support/test.h"
+
+static const char setting[] = "tick_rate: 10\n"
+                              "clips:\n"
+                              "  sit: {length: 4, interruptible: true}\n"
+                              "  shove: {length: 2, events: {hit: 1}}\n"
+                              "  roll: {length: 1, moves: [0, 0, 2]}\n"
+                              "objects:\n"
+                              "  chair: {at: [4, 0], parts: {seat: {}}}\n"
+                              "  cart: {at: [4, 0]}\n"
+                              "  stool: {at: [1, 0]}\n"
+                              "actors: {ann: {at: [0, 0], speed: 1}, bob: {at: [0, 9], speed: 1}}\n"
+                              "interactions:\n";
+
+#define USE(steps) "  use: {roles: [a], on_cancel: [{ui: oops}], steps: [" steps "]}\n"
+#define SIT USE("{claim: chair}, {route: a, to: chair}, {play: {a: sit}, for: 4}")
+#define THEN(commands) "script: [{do: use, with: {a: ann}}, " commands "]"
+#define END "SELECT outcome, end_ms, reason FROM interactions WHERE name = 'use'"
+#define OOPS "SELECT sim_ms FROM ops WHERE kind = 'ui'"
+#define WALKS                                                                                      \
+    "SELECT points ->> '$[0][0]', points ->> '$[#-1][0]' FROM routes WHERE actor = 'ann' "         \
+    "ORDER BY op"
+#define MOVED "cancelled 5000 chair was moved"
+
+static const struct rule rules[] = {
+    {"a claimed thing that is moved before its user arrives is followed",
+     SIT THEN("{at: 1, place: chair, to: [7, 0]}"),
+     {END, "done 11000 null", WALKS, "0 4; 1 7"}},
+    {"after that, placing it cancels, with on_cancel",
+     SIT THEN("{at: 5, place: chair, to: [7, 0]}"),
+     {END, MOVED, OOPS, "5000"}},
+    {"so does turning it", SIT THEN("{at: 5, turn: chair, to: 90}"), {END, MOVED}},
+    {"throwing it", SIT THEN("{at: 5, move: chair, to: [9, 0], for: 1}"), {END, MOVED}},
+    {"picking it up", SIT THEN("{at: 5, parent: chair, to: bob}"), {END, MOVED}},
+    {"its own route", SIT THEN("{at: 5, route: chair, to: [9, 0]}"), {END, MOVED}},
+    {"its root motion", SIT THEN("{at: 5, play: {chair: roll}}"), {END, MOVED}},
+    {"its carrier's route",
+     SIT THEN("{parent: chair, to: cart}, {at: 5, route: cart, to: [9, 0]}"),
+     {END, MOVED}},
+    {"or a handler, when its event comes",
+     SIT THEN("{at: 4, play: {bob: shove}, events: {hit: [{place: chair, to: [9, 0]}]}}"),
+     {END, MOVED}},
+    {"putting it where it is does not",
+     SIT THEN("{at: 5, place: chair, to: [4, 0]}"),
+     {END, "done 8000 null"}},
+    {"removing it cancels at any time",
+     SIT THEN("{at: 1, remove: chair}"),
+     {END, "cancelled 1000 chair was removed", OOPS, "1000"}},
+    {"a claim on a part counts",
+     USE("{claim: chair.any, as: s}, {route: a, to: s}, {play: {a: sit}, for: 4}")
+         THEN("{at: 5, place: chair, to: [7, 0]}"),
+     {END, MOVED}},
+    {"one that was released does not",
+     USE("{claim: chair}, {route: a, to: chair}, {release: chair}, {wait: a, for: 4}")
+         THEN("{at: 5, place: chair, to: [7, 0]}, {at: 6, remove: chair}"),
+     {END, "done 8000 null"}},
+    {"an interaction may carry off and remove what it claims, and be placed meanwhile",
+     USE("{claim: chair}, {route: a, to: chair}, {parent: chair, to: a}, {route: a, to: [8, 0]},"
+         "{remove: chair}, {wait: a, for: 1}") THEN("{at: 5, place: ann, to: [7, 0], now: true}"),
+     {END, "done 7000 null"}},
+    {"but is cancelled if that is snatched",
+     USE("{claim: chair}, {route: a, to: chair}, {parent: chair, to: a}, {route: a, to: [8, 0]}")
+         THEN("{at: 5, parent: chair, to: bob}"),
+     {END, MOVED}},
+    {"a user who rides on the thing goes with it",
+     USE("{claim: cart}, {route: a, to: cart}, {parent: a, to: cart}, {wait: a, for: 4}")
+         THEN("{at: 5, route: cart, to: [9, 0]}"),
+     {END, "done 8000 null"}},
+    {"one who has walked off is no longer at it",
+     USE("{claim: chair}, {route: a, to: chair}, {route: a, to: [7, 0]}, {wait: a, for: 2}")
+         THEN("{at: 5, turn: chair, to: 90}, {at: 8, turn: chair, to: 0}"),
+     {END, "done 9000 null"}},
+    {"with no route, one who stands in reach has arrived",
+     USE("{claim: stool}, {wait: a, for: 9}") THEN("{at: 5, place: stool, to: [7, 0]}"),
+     {END, "cancelled 5000 stool was moved"}},
+    {"but not one who is far away",
+     USE("{claim: chair}, {wait: a, for: 9}") THEN("{at: 5, place: chair, to: [7, 0]}"),
+     {END, "done 9000 null"}},
+    {"or who has a route to it still to come",
+     USE("{claim: stool}, {wait: a, for: 6}, {route: a, to: stool}")
+         THEN("{at: 5, place: stool, to: [7, 0]}"),
+     {END, "done 13000 null"}},
+    {"a claimed object in motion is used only once it has stopped",
+     SIT THEN("{at: 1, move: chair, to: [2, 0], for: 8}"),
+     {END, "done 13000 null"}},
+
+    {"a placed walker plans again",
+     USE("{route: a, to: [9, 0]}") THEN("{at: 1, place: ann, to: [-2, 0], now: true}"),
+     {END, "done 12000 null", WALKS, "0 9; -2 9"}},
+    {"also when a handler places it",
+     USE("{route: a, to: [9, 0]}")
+         THEN("{play: {bob: shove}, events: {hit: [{place: ann, to: [-2, 0]}]}}"),
+     {END, "done 12000 null", WALKS, "0 9; -2 9", "SELECT count(*) FROM desyncs", "0"}},
+    {"to where an unfollowed target was",
+     USE("{route: a, to: chair}")
+         THEN("{at: 1, place: chair, to: [20, 0]}, {at: 1, place: ann, to: [-2, 0], now: true}"),
+     {WALKS, "0 4; -2 4"}},
+    {"`near` is measured from the new side",
+     USE("{route: a, to: chair, near: 2}") THEN("{at: 1, place: ann, to: [9, 0], now: true}"),
+     {WALKS, "0 2; 9 6"}},
+    {"a random goal `within` a distance is drawn again",
+     USE("{route: a, to: random, within: 3, speed: 0.01}")
+         THEN("{at: 0.1, place: ann, to: [500, 0], now: true}"),
+     {"SELECT count(*), max(length_m) <= 3 FROM routes", "2 1"}},
+    {"a steered walker goes on from there",
+     USE("{ui: none}") "script: [{steer: ann, velocity: [1, 0]}, {at: 0.5, place: ann, to: [20, "
+                       "0], "
+                       "now: true}, {at: 1.2, steer: ann, velocity: [0, 0]}]",
+     {"SELECT x FROM cues WHERE cue = 'stop' ORDER BY at_ms DESC LIMIT 1", "20700"}},
+    {"a walker who is picked up is cancelled, and takes no later step",
+     USE("{route: a, to: [9, 0]}, {vfx: there}") THEN("{at: 1, parent: ann, to: bob, now: true}"),
+     {END, "cancelled 1000 ann was picked up by bob", OOPS, "1000",
+      "SELECT count(*) FROM ops WHERE kind = 'vfx'", "0"}},
+};
+
+TEST_EACH(upsets_keep_the_rule, COUNT_OF(rules)) {
+    take_check_rule(setting, &rules[index]);
+}
+
+TEST_EACH(a_restore_changes_no_upset, COUNT_OF(rules)) {
+    take_check_restores(setting, &rules[index]);
+}
