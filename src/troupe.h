@@ -845,13 +845,16 @@ TROUPE_API troupe_status troupe_hook_command(troupe_hook *hook, const char *json
 
 /* Spawns an entity at once, so that the hook can go on to use it.
  *   hook     The handle passed to the running hook.
- *   json     The keys of a `spawn` step, such as {"like": "guest", "to": [1, 13]}. `spawn` defaults
- *            to `like`, and `vars` sets variables.
- *   name     Receives the new entity's name, or NULL on failure.
+ *   like     The actor or object in the scenario to copy.
+ *   name     The name to give it, or NULL for `like`. A name that is taken gets a number.
+ *   at       Where it appears, or NULL for where `like` starts.
+ *   facing   Its facing in thousandths of a degree, if that is set.
+ *   spawned  Receives the new entity's name, or NULL on failure.
  *   error    Receives the reason for a failure.
- *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the step is not valid or a solid does not fit. */
-TROUPE_API troupe_status troupe_hook_spawn(troupe_hook *hook, const char *json, const char **name,
-                                           troupe_error *error);
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if an argument is not valid or a solid does not fit. */
+TROUPE_API troupe_status troupe_hook_spawn(troupe_hook *hook, const char *like, const char *name,
+                                           const troupe_point *at, troupe_maybe facing,
+                                           const char **spawned, troupe_error *error);
 
 /* Lists the entities that exist: the scenario's in its order, and then spawned ones, oldest first.
  *   hook     The handle passed to the running hook.
@@ -879,14 +882,36 @@ TROUPE_API troupe_status troupe_hook_children(troupe_hook *hook, const char *ent
  *   hook     The handle passed to the running hook.
  *   entity   The entity's name, or "world" for a top-level variable.
  *   name     The variable's name.
- *   value    The new value. The kind TROUPE_NONE removes the variable. A list's `text` is JSON,
- *            such as [1, "two", {"entity": "ann"}].
+ *   value    The new value. The kind TROUPE_NONE removes the variable. A list must be one that the
+ *            library returned; to make one, use troupe_hook_set_list.
  *   error    Receives the reason for a failure.
  *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if there is no such entity, or the name or value is
  *            not valid. */
 TROUPE_API troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity,
                                              const char *name, troupe_value value,
                                              troupe_error *error);
+
+/* Sets a variable to a list, at once.
+ *   hook     The handle passed to the running hook.
+ *   entity   The entity's name, or "world" for a top-level variable.
+ *   name     The variable's name.
+ *   items    Numbers, booleans, text and entities. May be NULL if there are none.
+ *   count    The number of `items`.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT as for troupe_hook_set_var. */
+TROUPE_API troupe_status troupe_hook_set_list(troupe_hook *hook, const char *entity,
+                                              const char *name, const troupe_value *items,
+                                              size_t count, troupe_error *error);
+
+/* Reads a variable, as the simulation has it at this instant.
+ *   hook     The handle passed to the running hook.
+ *   entity   The entity's name, or "world" for a top-level variable.
+ *   name     The variable's name.
+ *   value    Receives the value. Its kind is TROUPE_NONE if there is no such variable or entity.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the call is misused. */
+TROUPE_API troupe_status troupe_hook_var(troupe_hook *hook, const char *entity, const char *name,
+                                         troupe_value *value, troupe_error *error);
 
 /* Sets a timer that calls on_timer. It replaces any timer with the same entity and name.
  *   hook      The handle passed to the running hook.

@@ -1,13 +1,14 @@
-/* The hooks of troupe.h: calls the host's hooks, and implements what they may do. */
-#include "api/api.h"
+/* The hooks of troupe.h: calls the host's hooks, and implements what they may change. */
+#include "api/hook.h"
+
 #include "base/decimal.h"
 #include "base/normal.h"
+#include "content/groups.h"
 #include "platform/thread.h"
+#include "record/value.h"
 
+#include <stdio.h>
 #include <string.h>
-
-/* No two points are further apart than this. */
-#define WIDEST_RADIUS_MM (INT64_C(4) * POINT_LIMIT_MM)
 
 void api_begin_callback(troupe_hook *hook) {
     atomic_store(&hook->thread, thread_identity());
@@ -22,15 +23,31 @@ bool api_is_in_callback(troupe_hook *hook) {
     return atomic_load(&hook->running) && atomic_load(&hook->thread) == thread_identity();
 }
 
+/* Returns NULL if memory runs out. */
+static const char *name_part(troupe_hook *hook, const struct binding *role) {
+    size_t size = strlen(role->entity) + strlen(role->part) + sizeof ".";
+    char *name = arena_try_alloc(&hook->arena, size, 1);
+    if (name)
+        (void)snprintf(name, size, "%s.%s", role->entity, role->part);
+    return name;
+}
+
 static enum status make_event(troupe_hook *hook, const struct hook_call *call, troupe_event *event,
                               struct error *error) {
     size_t count = call->roles.count;
     troupe_role *roles = count ? arena_try_alloc(&hook->arena, count, sizeof *roles) : NULL;
     if (count && !roles)
         return error_no_memory(error);
-    for (size_t i = 0; i < count; i++)
-        roles[i] = (troupe_role){call->role_names[i], call->roles.items[i].entity,
-                                 api_point(call->roles.items[i].at.value)};
+    count = 0;
+    for (size_t i = 0; roles && i < call->roles.count; i++) {
+        const struct binding *role = &call->roles.items[i];
+        bool is_part = role->entity && role->part && i >= call->declared_roles;
+        const char *player = is_part ? name_part(hook, role) : role->entity;
+        if (is_part && !player)
+            return error_no_memory(error);
+        if (player || role->at.set)
+            roles[count++] = (troupe_role){call->role_names[i], player, api_point(role->at.value)};
+    }
     *event = (troupe_event){.hook = hook_names[call->kind],
                             .now_us = host_now_us(hook->runtime->sim),
                             .actor = call->actor,
@@ -41,7 +58,8 @@ static enum status make_event(troupe_hook *hook, const struct hook_call *call, t
                             .rising = call->rising,
                             .outcome = type_outcome.names[call->outcome],
                             .roles = roles,
-                            .role_count = count};
+                            .role_count = count,
+                            .reason = call->reason};
     return STATUS_OK;
 }
 
@@ -96,8 +114,7 @@ struct host_hooks_table api_hooks(troupe_hook *hook, const troupe_session_def *d
     return hooks;
 }
 
-/* Checks that the call is allowed now. `has_arguments` is false if a required argument is NULL. */
-static troupe_status begin(troupe_hook *hook, bool has_arguments, troupe_error *out) {
+troupe_status api_hook_begin(troupe_hook *hook, bool has_arguments, troupe_error *out) {
     if (!hook || !api_is_in_callback(hook) || !hook->runtime)
         return api_refuse(out, "a hook's handle is good only inside that hook");
     if (hook->fatal.status)
@@ -105,42 +122,65 @@ static troupe_status begin(troupe_hook *hook, bool has_arguments, troupe_error *
     return has_arguments ? TROUPE_OK : api_refuse(out, "an argument is NULL");
 }
 
-static troupe_status end(troupe_hook *hook, enum status status, const struct error *error,
-                         troupe_error *out) {
+troupe_status api_hook_end(troupe_hook *hook, enum status status, const struct error *error,
+                           troupe_error *out) {
     if (status && status != STATUS_BAD_INPUT)
         hook->fatal = *error;
     return api_report(status, error, out);
 }
 
-static troupe_status act(troupe_hook *hook, const struct hook_action *action, troupe_error *out) {
+troupe_status api_hook_act(troupe_hook *hook, const struct hook_action *action, troupe_error *out) {
     struct error error;
-    return end(hook, host_hooks_do(hook->runtime, action, &error), &error, out);
+    return api_hook_end(hook, host_hooks_do(hook->runtime, action, &error), &error, out);
 }
 
-static troupe_status take_point(troupe_point from, struct point *point, troupe_error *out) {
-    *point = point_make(from.x, from.y, from.z);
-    if (point->x != from.x || point->y != from.y || point->z != from.z)
-        return api_refuse(out, "a point must be within 1,000 km of the origin");
-    return TROUPE_OK;
+static void put_player(struct writer *writer, const char *key, const troupe_role *role) {
+    if (role->entity)
+        writer_text(writer, key, role->entity);
+    else
+        writer_point(writer, key, (struct point){role->at.x, role->at.y, role->at.z});
 }
 
-static void put_do_command(struct bytes *json, const char *interaction, const troupe_role *roles,
+static void put_group(struct writer *writer, const char *group, const troupe_role *roles,
+                      size_t role_count) {
+    struct normal_room room;
+    writer_begin_array(writer, group);
+    for (size_t i = 0; i < role_count; i++)
+        if (text_equal(normal_name(roles[i].role, &room), group))
+            put_player(writer, NULL, &roles[i]);
+    writer_end_array(writer);
+}
+
+/* `program` is NULL if the interaction is unknown, which the compiler then reports. */
+static void put_do_command(struct bytes *json, const char *interaction,
+                           const struct program *program, const troupe_role *roles,
                            size_t role_count) {
+    const struct grouping *grouping = program ? program->grouping : NULL;
     struct writer writer = writer_json(json);
+    struct normal_room room;
     writer_begin_object(&writer, NULL);
     writer_text(&writer, "do", interaction);
-    if (role_count) {
+    if (role_count || grouping) {
         writer_begin_object(&writer, "with");
-        for (const troupe_role *role = roles; role < roles + role_count; role++) {
-            if (role->entity)
-                writer_text(&writer, role->role, role->entity);
-            else
-                writer_point(&writer, role->role,
-                             (struct point){role->at.x, role->at.y, role->at.z});
-        }
+        for (size_t i = 0; i < role_count; i++)
+            if (!grouping || !group_named(program, normal_name(roles[i].role, &room)))
+                put_player(&writer, roles[i].role, &roles[i]);
+        for (size_t i = 0; grouping && i < grouping->groups.count; i++)
+            put_group(&writer, grouping->groups.items[i].name, roles, role_count);
         writer_end_object(&writer);
     }
     writer_end_object(&writer);
+}
+
+/* Does an action whose command is `json`, and releases that. */
+static troupe_status act_on_json(troupe_hook *hook, enum hook_action_kind kind, struct bytes *json,
+                                 troupe_error *out) {
+    struct error error;
+    struct hook_action action = {.kind = kind, .command = bytes_text(json)};
+    troupe_status status = json->failed ? api_hook_end(hook, error_no_memory(&error), &error, out)
+                                        : api_hook_act(hook, &action, out);
+    bytes_release(json);
+    return status;
 }
 
 troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
@@ -148,113 +188,146 @@ troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
     bool has_arguments = interaction && (roles || !role_count);
     for (size_t i = 0; has_arguments && i < role_count; i++)
         has_arguments = roles[i].role != NULL;
-    troupe_status status = begin(hook, has_arguments, out);
+    troupe_status status = api_hook_begin(hook, has_arguments, out);
     if (status || !has_arguments)
         return status;
     struct bytes json = {0};
-    struct error error;
-    put_do_command(&json, interaction, roles, role_count);
-    struct hook_action action = {.kind = HOOK_ACTION_COMMAND, .command = bytes_text(&json)};
-    status =
-        json.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &action, out);
-    bytes_release(&json);
+    struct normal_room room;
+    put_do_command(&json, interaction,
+                   host_program(hook->runtime->sim, normal_name(interaction, &room)), roles,
+                   role_count);
+    return act_on_json(hook, HOOK_ACTION_COMMAND, &json, out);
+}
+
+troupe_status troupe_hook_spawn(troupe_hook *hook, const char *like, const char *name,
+                                const troupe_point *at, troupe_maybe facing, const char **spawned,
+                                troupe_error *out) {
+    troupe_status status = api_hook_begin(hook, like && spawned, out);
+    if (spawned)
+        *spawned = NULL;
+    if (status || !spawned)
+        return status;
+    struct bytes json = {0};
+    struct writer writer = writer_json(&json);
+    char degrees[DECIMAL_TEXT_SIZE];
+    writer_begin_object(&writer, NULL);
+    writer_text(&writer, "spawn", name ? name : like);
+    writer_text(&writer, "like", like);
+    if (at)
+        writer_point(&writer, "to", (struct point){at->x, at->y, at->z});
+    if (facing.set)
+        writer_encoded_json(&writer, "face", decimal_format(facing.value, 3, degrees));
+    writer_end_object(&writer);
+    status = act_on_json(hook, HOOK_ACTION_SPAWN, &json, out);
+    *spawned = status ? NULL : hook->runtime->spawned;
     return status;
 }
 
 troupe_status troupe_hook_command(troupe_hook *hook, const char *json, troupe_error *out) {
-    troupe_status status = begin(hook, json != NULL, out);
-    return status ? status
-                  : act(hook, &(struct hook_action){.kind = HOOK_ACTION_COMMAND, .command = json},
-                        out);
+    troupe_status status = api_hook_begin(hook, json != NULL, out);
+    return status
+               ? status
+               : api_hook_act(hook,
+                              &(struct hook_action){.kind = HOOK_ACTION_COMMAND, .command = json},
+                              out);
 }
 
-static troupe_status set_text(troupe_hook *hook, struct hook_action action, const char *text,
-                              troupe_error *out) {
+/* A value that the host gives, on its way to the simulation. */
+struct given_value {
+    troupe_hook *hook;
+    troupe_value value;
+    const troupe_value *items; /* of a list; NULL for one that the library made */
+    struct value taken;
+};
+
+/* Text whose number is 1 was read from a variable that held an entity. */
+static struct value take_item(struct arena *arena, troupe_value item) {
+    if (item.kind == TROUPE_NUMBER)
+        return NUMBER_VALUE(item.number);
+    if (item.kind == TROUPE_BOOL)
+        return BOOL_VALUE(item.number);
+    if (item.kind == TROUPE_NONE || item.kind == TROUPE_LIST)
+        return (struct value){0};
+    if (item.kind != TROUPE_TEXT && item.kind != TROUPE_ENTITY)
+        pool_fail(arena->pool, STATUS_BAD_INPUT, "the value is of no known kind");
+    if (!item.text)
+        pool_fail(arena->pool, STATUS_BAD_INPUT, "an argument is NULL");
     struct bytes composed = {0};
-    struct error error;
-    normal_append(&composed, text, strlen(text));
-    action.value = (struct value){.kind = VALUE_TEXT, .text = bytes_text(&composed)};
-    troupe_status status =
-        composed.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &action, out);
+    normal_append(&composed, item.text, strlen(item.text));
+    const char *text = bytes_text(&composed);
+    char *kept = composed.failed ? NULL : arena_try_alloc(arena, composed.size + 1, 1);
+    if (kept)
+        memcpy(kept, text, composed.size + 1);
     bytes_release(&composed);
-    return status;
+    if (!kept)
+        pool_fail_no_memory(arena->pool);
+    return item.kind == TROUPE_ENTITY || item.number == 1 ? ENTITY_VALUE(kept) : TEXT_VALUE(kept);
+}
+
+static void take_value(void *context) {
+    struct given_value *given = context;
+    struct arena *arena = &given->hook->arena;
+    if (given->value.kind != TROUPE_LIST) {
+        given->taken = take_item(arena, given->value);
+        return;
+    }
+    if ((uint64_t)given->value.number > VALUE_ITEM_LIMIT)
+        pool_fail(arena->pool, STATUS_BAD_INPUT, "a list holds at most %d items", VALUE_ITEM_LIMIT);
+    size_t count = (size_t)given->value.number;
+    struct value *items = arena_alloc(arena, count, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] =
+            take_item(arena, given->items ? given->items[i] : troupe_value_item(given->value, i));
+    given->taken = LIST_VALUE(items, count);
+}
+
+static troupe_status set_var(struct given_value given, const char *entity, const char *name,
+                             troupe_error *out) {
+    struct normal_room rooms[2];
+    struct error error;
+    if (pool_run(given.hook->arena.pool, take_value, &given, &error))
+        return api_hook_end(given.hook, error.status, &error, out);
+    return api_hook_act(given.hook,
+                        &(struct hook_action){.kind = HOOK_ACTION_SET,
+                                              .entity = normal_name(entity, &rooms[0]),
+                                              .name = normal_name(name, &rooms[1]),
+                                              .value = given.taken},
+                        out);
 }
 
 troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const char *name,
                                   troupe_value value, troupe_error *out) {
-    troupe_status status =
-        begin(hook, entity && name && (value.kind != TROUPE_TEXT || value.text), out);
-    struct normal_room rooms[2];
-    struct hook_action action = {.kind = HOOK_ACTION_SET,
-                                 .entity = normal_name(entity, &rooms[0]),
-                                 .name = normal_name(name, &rooms[1])};
-    if (status)
-        return status;
-    if (value.kind == TROUPE_NUMBER)
-        action.value = (struct value){.kind = VALUE_NUMBER, .number = value.number};
-    else if (value.kind == TROUPE_BOOL)
-        action.value = (struct value){.kind = VALUE_BOOL, .number = value.number != 0};
-    else if (value.kind == TROUPE_TEXT)
-        return set_text(hook, action, value.text, out);
-    else if (value.kind != TROUPE_NONE)
-        return api_refuse(out, "the value is of no known kind");
-    return act(hook, &action, out);
+    troupe_status status = api_hook_begin(hook, entity && name, out);
+    return status ? status
+                  : set_var((struct given_value){.hook = hook, .value = value}, entity, name, out);
+}
+
+troupe_status troupe_hook_set_list(troupe_hook *hook, const char *entity, const char *name,
+                                   const troupe_value *items, size_t count, troupe_error *out) {
+    troupe_status status = api_hook_begin(hook, entity && name && (items || !count), out);
+    struct given_value given = {
+        .hook = hook, .value = {.kind = TROUPE_LIST, .number = (int64_t)count}, .items = items};
+    return status ? status : set_var(given, entity, name, out);
 }
 
 troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const char *name,
                                 int64_t delay_us, troupe_error *out) {
-    troupe_status status = begin(hook, name != NULL, out);
+    troupe_status status = api_hook_begin(hook, name != NULL, out);
     struct normal_room rooms[2];
     struct hook_action action = {.kind = HOOK_ACTION_TIMER,
                                  .entity = normal_name(entity, &rooms[0]),
                                  .name = normal_name(name, &rooms[1]),
                                  .delay_us = {delay_us >= 0, fixed_max(delay_us, 0)}};
-    return status ? status : act(hook, &action, out);
-}
-
-/* A hook's query. The answer is copied, because the hook's next action may free the original. */
-struct hook_query {
-    troupe_hook *hook;
-    const char *name;
-    struct point centre;
-    int64_t radius_mm;
-    const void *answer;
-    size_t count;
-};
-
-static troupe_status ask(struct hook_query *query, void (*work)(void *), troupe_error *out) {
-    struct error error;
-    troupe_hook *hook = query->hook;
-    return end(hook, pool_run(hook->arena.pool, work, query, &error), &error, out);
-}
-
-static void find_entity(void *context) {
-    struct hook_query *query = context;
-    troupe_hook *hook = query->hook;
-    query->answer = api_decided_entity(&hook->arena, hook->runtime->sim, query->name);
-    if (!query->answer)
-        pool_fail(hook->arena.pool, STATUS_BAD_INPUT, "%s does not exist", query->name);
-}
-
-troupe_status troupe_hook_entity(troupe_hook *hook, const char *name, const troupe_entity **entity,
-                                 troupe_error *out) {
-    struct normal_room room;
-    struct hook_query query = {.hook = hook, .name = normal_name(name, &room)};
-    troupe_status status = begin(hook, name && entity, out);
-    if (!status)
-        status = ask(&query, find_entity, out);
-    if (entity)
-        *entity = query.answer;
-    return status;
+    return status ? status : api_hook_act(hook, &action, out);
 }
 
 troupe_status troupe_hook_random(troupe_hook *hook, int64_t low, int64_t high, int64_t *number,
                                  troupe_error *out) {
-    troupe_status status = begin(hook, number != NULL, out);
+    troupe_status status = api_hook_begin(hook, number != NULL, out);
     if (!status && low > high)
         status = api_refuse(out, "the range is empty");
     if (!status && !hook->has_stream)
-        status = act(hook, &(struct hook_action){.kind = HOOK_ACTION_DRAW}, out);
+        status = api_hook_act(hook, &(struct hook_action){.kind = HOOK_ACTION_DRAW}, out);
     if (status || !number)
         return status;
     hook->has_stream = true;
@@ -262,95 +335,4 @@ troupe_status troupe_hook_random(troupe_hook *hook, int64_t low, int64_t high, i
     uint64_t draw = random_next(&hook->runtime->stream);
     *number = (int64_t)((uint64_t)low + (span == UINT64_MAX ? draw : draw % (span + 1)));
     return TROUPE_OK;
-}
-
-static void find_near(void *context) {
-    struct hook_query *query = context;
-    struct arena *arena = &query->hook->arena;
-    struct host_names actors;
-    struct error error;
-    if (host_near(query->hook->runtime->sim, query->centre, query->radius_mm, &actors, &error))
-        pool_fail_with(arena->pool, &error);
-    const char **names = arena_alloc(arena, actors.count, sizeof *names);
-    for (size_t i = 0; i < actors.count; i++)
-        names[i] = api_text(arena, actors.items[i]);
-    query->answer = names;
-    query->count = actors.count;
-}
-
-troupe_status troupe_hook_near(troupe_hook *hook, troupe_point centre, int64_t radius_mm,
-                               const char *const **actors, size_t *count, troupe_error *out) {
-    struct hook_query query = {.hook = hook, .radius_mm = fixed_min(radius_mm, WIDEST_RADIUS_MM)};
-    troupe_status status = begin(hook, actors && count, out);
-    if (!status)
-        status = radius_mm < 0 ? api_refuse(out, "the radius is negative")
-                               : take_point(centre, &query.centre, out);
-    if (!status)
-        status = ask(&query, find_near, out);
-    if (actors && count) {
-        *actors = query.answer;
-        *count = query.count;
-    }
-    return status;
-}
-
-troupe_status troupe_hook_sees(troupe_hook *hook, const char *watcher, const char *other,
-                               bool *sees, troupe_error *out) {
-    troupe_status status = begin(hook, watcher && other && sees, out);
-    struct normal_room rooms[2];
-    if (sees)
-        *sees = !status && host_sees(hook->runtime->sim, normal_name(watcher, &rooms[0]),
-                                     normal_name(other, &rooms[1]));
-    return status;
-}
-
-troupe_status troupe_hook_place(troupe_hook *hook, const char *name, troupe_point *at,
-                                troupe_error *out) {
-    troupe_status status = begin(hook, name && at, out);
-    struct normal_room room;
-    struct point place;
-    struct error error;
-    if (status || !at)
-        return status;
-    if (!host_place(hook->runtime->sim, normal_name(name, &room), &place))
-        return api_report(error_set(&error, STATUS_BAD_INPUT, "%s does not exist", name), &error,
-                          out);
-    *at = api_point(place);
-    return TROUPE_OK;
-}
-
-troupe_status troupe_hook_floor(troupe_hook *hook, troupe_point *at, troupe_error *out) {
-    troupe_status status = begin(hook, at != NULL, out);
-    struct point point;
-    if (status || !at)
-        return status;
-    if (take_point((troupe_point){at->x, 0, at->z}, &point, out))
-        return TROUPE_BAD_INPUT;
-    *at = api_point(host_floor_at(hook->runtime->sim, point));
-    return TROUPE_OK;
-}
-
-static void copy_way(void *context) {
-    struct hook_query *query = context;
-    struct arena *arena = &query->hook->arena;
-    struct points way = query->hook->runtime->way;
-    troupe_path *path = arena_alloc(arena, 1, sizeof *path);
-    *path = (troupe_path){api_points(arena, way), way.count, points_length(way)};
-    query->answer = path;
-}
-
-troupe_status troupe_hook_path(troupe_hook *hook, troupe_point from, troupe_point to,
-                               bool within_reach, const troupe_path **path, troupe_error *out) {
-    struct hook_query query = {.hook = hook};
-    struct hook_action action = {.kind = HOOK_ACTION_PATH, .to_entity = within_reach};
-    troupe_status status = begin(hook, path != NULL, out);
-    if (!status && (take_point(from, &action.from, out) || take_point(to, &action.to, out)))
-        status = TROUPE_BAD_INPUT;
-    if (!status)
-        status = act(hook, &action, out);
-    if (!status)
-        status = ask(&query, copy_way, out);
-    if (path)
-        *path = query.answer;
-    return status;
 }

@@ -111,7 +111,7 @@ static const troupe_entity *decided_entity(struct arena *arena, const struct sim
 
 const troupe_entity *api_decided_entity(struct arena *arena, const struct sim *sim,
                                         const char *name) {
-    return decided_entity(arena, sim, map_get_text(&sim->entities, name));
+    return decided_entity(arena, sim, host_living(sim, name));
 }
 
 static void copy_top_level(struct arena *arena, const struct sim *sim, troupe_state *state) {

@@ -1,7 +1,6 @@
 /* The global functions that rules can call, and the arguments that hooks receive. */
 #include "base/decimal.h"
 #include "rules/machine.h"
-#include "sim/hooks/hook_host.h"
 
 #include <string.h>
 
@@ -25,6 +24,7 @@ static int command(lua_State *lua) {
 }
 
 static int start(lua_State *lua) {
+    entities_to_name(lua, 1);
     luaL_checktype(lua, 1, LUA_TSTRING);
     if (!lua_isnoneornil(lua, 2))
         luaL_checktype(lua, 2, LUA_TTABLE);
@@ -37,15 +37,92 @@ static int start(lua_State *lua) {
 }
 
 static const char *name_at(lua_State *lua, int index) {
-    const char *name = values_entity(lua, index);
+    const char *name = entities_name(lua, index);
     return name ? name : values_text(lua, index);
 }
 
 static int entity(lua_State *lua) {
     struct sim *sim = machine_sim(lua);
     struct host_entity found;
-    bool exists = !lua_isnil(lua, 1) && host_entity(sim, name_at(lua, 1), &found);
-    values_push_entity(lua, exists ? found.name : NULL);
+    const char *name = lua_isnil(lua, 1) ? NULL : name_at(lua, 1);
+    entities_push(lua, host_entity(sim, name, &found) ? name : NULL);
+    return 1;
+}
+
+static int all(lua_State *lua) {
+    struct sim *sim = machine_sim(lua);
+    struct host_names entities;
+    struct error error;
+    machine_spend(lua, COMMAND_COST);
+    if (host_all(sim, lua_isnone(lua, 1) ? NULL : name_at(lua, 1), &entities, &error))
+        machine_fail(lua, "%s", error.message);
+    entities_push_list(lua, entities);
+    return 1;
+}
+
+/* Pushes the step that a call of `spawn` stands for. */
+static void push_spawn_step(lua_State *lua) {
+    enum { GIVEN = 1, STEP, KEYS, KEY };
+    static const char *const keys[] = {RULES_SPAWN_KEYS};
+    lua_settop(lua, GIVEN);
+    lua_createtable(lua, 0, 4);
+    lua_Integer count = library_push_keys(lua, GIVEN);
+    for (lua_Integer i = 1; i <= count; i++, lua_settop(lua, KEYS)) {
+        lua_rawgeti(lua, KEYS, i);
+        struct nearest nearest = {.word = library_push_text(lua, KEY)};
+        for (size_t k = 0; k < COUNT_OF(keys); k++)
+            nearest_offer(&nearest, keys[k]);
+        if (!text_equal(nearest.word, nearest.best))
+            machine_fail(lua, "spawn has no key \"%.60s\"; did you mean \"%s\"?", nearest.word,
+                         nearest.best ? nearest.best : keys[0]);
+        const char *key = text_equal(nearest.word, "name") ? "spawn" : nearest.word;
+        if (lua_getfield(lua, STEP, key) != LUA_TNIL)
+            machine_fail(lua, "give \"spawn\" or \"name\", but not both");
+        lua_getfield(lua, GIVEN, nearest.word);
+        if (!text_equal(key, "vars"))
+            lua_setfield(lua, STEP, key);
+    }
+    if (lua_getfield(lua, STEP, "like") == LUA_TNIL)
+        machine_fail(lua, "spawn needs \"like\", the actor or object to copy");
+    struct host_entity model;
+    if (entities_name(lua, -1) && host_entity(machine_sim(lua), entities_name(lua, -1), &model)) {
+        lua_pushstring(lua, model.like);
+        lua_pushvalue(lua, -1);
+        lua_setfield(lua, STEP, "like");
+    }
+    if (lua_getfield(lua, STEP, "spawn") == LUA_TNIL) {
+        lua_pop(lua, 1);
+        lua_setfield(lua, STEP, "spawn");
+    }
+    lua_settop(lua, STEP);
+}
+
+static int spawn(lua_State *lua) {
+    enum { GIVEN = 1, STEP, VALUES, VARS, NAMES };
+    struct sim *sim = machine_sim_to_change(lua);
+    struct host_spawn result;
+    struct error error;
+    luaL_checktype(lua, GIVEN, LUA_TTABLE);
+    push_spawn_step(lua);
+    if (lua_getfield(lua, GIVEN, "vars") != LUA_TNIL && !lua_istable(lua, VALUES))
+        machine_fail(lua, "spawn's \"vars\" must be a table of names and values");
+    machine_spend(lua, COMMAND_COST);
+    if (host_spawn(sim, values_json(lua, STEP), &result, &error))
+        machine_fail(lua, "%s", error.message);
+    if (!result.name) {
+        lua_pushnil(lua);
+        lua_pushstring(lua, result.reason);
+        return 2;
+    }
+    variables_push(lua, result.name);
+    lua_Integer count = lua_isnil(lua, VALUES) ? 0 : library_push_keys(lua, VALUES);
+    for (lua_Integer i = 1; i <= count; i++) {
+        lua_rawgeti(lua, NAMES, i);
+        lua_pushvalue(lua, -1);
+        lua_rawget(lua, VALUES);
+        lua_settable(lua, VARS);
+    }
+    entities_push(lua, result.name);
     return 1;
 }
 
@@ -100,7 +177,7 @@ static int near(lua_State *lua) {
     for (size_t i = 0; i < actors.count; i++) {
         if (text_equal(actors.items[i], self))
             continue;
-        values_push_entity(lua, actors.items[i]);
+        entities_push(lua, actors.items[i]);
         lua_rawseti(lua, -2, ++count);
     }
     return 1;
@@ -172,9 +249,11 @@ static int print(lua_State *lua) {
 
 void api_open(lua_State *lua) {
     static const luaL_Reg functions[] = {
-        {"start", start}, {"command", command},   {"entity", entity}, {"now", now},
-        {"timer", timer}, {"distance", distance}, {"near", near},     {"sees", sees},
-        {"path", path},   {"print", print},       {"log", print},     {NULL, NULL}};
+        {"start", start}, {"command", command}, {"entity", entity},
+        {"now", now},     {"timer", timer},     {"distance", distance},
+        {"near", near},   {"sees", sees},       {"path", path},
+        {"print", print}, {"log", print},       {"spawn", spawn},
+        {"all", all},     {NULL, NULL}};
     lua_pushglobaltable(lua);
     luaL_setfuncs(lua, functions, 0);
     lua_pop(lua, 1);
@@ -187,21 +266,38 @@ static void push_noise(lua_State *lua, const struct hook_call *call) {
     values_push_point(lua, call->at);
     lua_setfield(lua, -2, "at");
     if (call->other)
-        values_push_entity(lua, call->other);
+        entities_push(lua, call->other);
     else
         values_push_point(lua, call->at);
     lua_setfield(lua, -2, "source");
 }
 
+/* A declared role that was bound to a part gives the part's entity. */
+static void push_player(lua_State *lua, const struct binding *role, bool is_declared) {
+    if (role->at.set && !role->entity) {
+        values_push_point(lua, role->at.value);
+    } else if (role->entity && role->part && !is_declared) {
+        entities_push(lua, lua_pushfstring(lua, "%s.%s", role->entity, role->part));
+        lua_remove(lua, -2);
+    } else {
+        entities_push(lua, role->entity);
+    }
+}
+
 static void push_roles(lua_State *lua, const struct hook_call *call) {
-    lua_createtable(lua, 0, (int)call->roles.count);
-    for (size_t i = 0; i < call->roles.count; i++) {
+    lua_newtable(lua);
+    int roles = lua_gettop(lua);
+    for (size_t i = 0; i < call->roles.count; i++, lua_settop(lua, roles)) {
         const struct binding *role = &call->roles.items[i];
-        if (role->at.set && !role->entity)
-            values_push_point(lua, role->at.value);
+        if (role->group)
+            luaL_getsubtable(lua, roles, role->group);
+        push_player(lua, role, i < call->declared_roles);
+        if (lua_isnil(lua, -1))
+            continue;
+        if (role->group)
+            lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
         else
-            values_push_entity(lua, role->entity);
-        lua_setfield(lua, -2, call->role_names[i]);
+            lua_setfield(lua, roles, call->role_names[i]);
     }
 }
 
@@ -211,15 +307,17 @@ int api_push_arguments(lua_State *lua, const struct hook_call *call) {
         lua_pushstring(lua, call->name);
         lua_pushstring(lua, type_outcome.names[call->outcome]);
     }
-    values_push_entity(lua, call->actor);
+    entities_push(lua, call->actor);
     if (call->kind == HOOK_DONE)
         push_roles(lua, call);
     else if (call->kind == HOOK_HEAR)
         push_noise(lua, call);
     else if (call->kind == HOOK_SEE || call->kind == HOOK_LOSE)
-        values_push_entity(lua, call->other);
+        entities_push(lua, call->other);
     else
         lua_pushstring(lua, call->name);
+    if (call->kind == HOOK_DONE && call->reason)
+        lua_pushstring(lua, call->reason);
     if (call->kind == HOOK_CROSS) {
         values_push_scaled(lua, call->level, FIXED_ONE);
         lua_pushboolean(lua, call->rising);

@@ -37,6 +37,20 @@ static int set_metatable(lua_State *lua) {
             machine_fail(lua, "rules have no %s", refused[i]);
         lua_pop(lua, 1);
     }
+    undo_note_whole(lua, 1);
+    return machine_call_replaced(lua);
+}
+
+static int raw_set(lua_State *lua) {
+    luaL_checkany(lua, 3);
+    lua_pushvalue(lua, 2);
+    undo_note(lua, 1, true);
+    return machine_call_replaced(lua);
+}
+
+static int raw_equal(lua_State *lua) {
+    entities_to_name(lua, 1);
+    entities_to_name(lua, 2);
     return machine_call_replaced(lua);
 }
 
@@ -48,6 +62,8 @@ void library_open(lua_State *lua) {
                                          {LUA_UTF8LIBNAME, luaopen_utf8}};
     static const luaL_Reg basics[] = {{"tostring", to_string},
                                       {"setmetatable", set_metatable},
+                                      {"rawset", raw_set},
+                                      {"rawequal", raw_equal},
                                       {"collectgarbage", NULL},
                                       {"dofile", NULL},
                                       {"load", NULL},

@@ -1,5 +1,5 @@
 /* Implements `#`, `<=`, `>=` and `..` so that they give the same result on every processor and in
- * every build of Lua. */
+ * every build of Lua; and the other calls that rewrite.h inserts. */
 
 #include "rules/machine.h"
 
@@ -7,7 +7,12 @@
 #include <string.h>
 
 /* The instructions that a call takes beyond the operator that it replaces. They are refunded. */
-enum { COMPARING_OVERHEAD = 6, CONCATENATING_OVERHEAD = 4 };
+enum {
+    COMPARING_OVERHEAD = 7,
+    CONCATENATING_OVERHEAD = 5,
+    NAMING_OVERHEAD = 3,
+    GUARD_OVERHEAD = 6
+};
 
 void library_drop_nan_sign(lua_State *lua, int index) {
     if (lua_type(lua, index) != LUA_TNUMBER || !isnan(lua_tonumber(lua, index)))
@@ -56,6 +61,11 @@ static _Noreturn void refuse_operand(lua_State *lua, int operand, const char *na
 static int concatenate(lua_State *lua, const char *names) {
     for (int last = lua_gettop(lua); last > 1; last = lua_gettop(lua)) {
         int first = last - 1;
+        if ((entities_name(lua, first) || entities_name(lua, last)) &&
+            !either_has(lua, first, "__concat")) {
+            entities_to_name(lua, first);
+            entities_to_name(lua, last);
+        }
         bool plain = lua_isstring(lua, first) && lua_isstring(lua, last);
         while (plain && first > 1 && lua_isstring(lua, first - 1))
             first--;
@@ -79,16 +89,30 @@ static int concatenate(lua_State *lua, const char *names) {
 static int operate(lua_State *lua) {
     const char *what = lua_tostring(lua, -1);
     lua_pop(lua, 1);
+    if (*what == '=' || *what == '!') {
+        machine_of(lua)->spent -= GUARD_OVERHEAD;
+        if (*what == '=') {
+            undo_guard(lua, what + 1);
+        } else {
+            lua_pushglobaltable(lua);
+            undo_note_whole(lua, -1);
+        }
+        return 1;
+    }
     bool compares = strcmp(what, "<=") == 0 || strcmp(what, ">=") == 0;
     machine_of(lua)->spent -= compares ? COMPARING_OVERHEAD : CONCATENATING_OVERHEAD;
     return compares ? compare(lua, what) : concatenate(lua, what);
 }
 
 static int boolean_power(lua_State *lua) {
-    if (lua_toboolean(lua, 1))
-        lua_pushinteger(lua, library_length(lua, 2));
-    else
+    if (!lua_isboolean(lua, 1)) {
         lua_pushcfunction(lua, operate);
+    } else if (lua_toboolean(lua, 1)) {
+        lua_pushinteger(lua, library_length(lua, 2));
+    } else {
+        machine_of(lua)->spent -= NAMING_OVERHEAD;
+        entities_to_name(lua, 2);
+    }
     return 1;
 }
 

@@ -157,6 +157,7 @@ static int replacement(lua_State *lua) {
         lua_call(lua, lua_gettop(lua) - 1, 1);
     }
     library_drop_nan_sign(lua, -1);
+    entities_to_name(lua, -1);
     return 1;
 }
 
@@ -172,15 +173,13 @@ static int substitute(lua_State *lua) {
     return machine_call_replaced(lua);
 }
 
-static void drop_nan_signs(lua_State *lua) {
-    for (int i = lua_gettop(lua); i > 0; i--)
-        library_drop_nan_sign(lua, i);
-}
-
-/* Wraps a function that takes strings, since Lua converts number arguments to text. Upvalue 1 is
- * Lua's own function, as for machine_call_replaced. Upvalue 2 is the function to call. */
+/* Wraps a function that takes strings, so that numbers and entities become the right text. Upvalue
+ * 1 is Lua's own function, as for machine_call_replaced. Upvalue 2 is the function to call. */
 static int take_text(lua_State *lua) {
-    drop_nan_signs(lua);
+    for (int i = lua_gettop(lua); i > 0; i--) {
+        library_drop_nan_sign(lua, i);
+        entities_to_name(lua, i);
+    }
     return lua_tocfunction(lua, lua_upvalueindex(2))(lua);
 }
 

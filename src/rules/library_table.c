@@ -32,6 +32,14 @@ lua_Integer library_length(lua_State *lua, int index) {
     return luaL_len(lua, index);
 }
 
+/* Does lua_seti, in a way that can be undone. */
+static void set_item(lua_State *lua, int table, lua_Integer index) {
+    lua_pushinteger(lua, index);
+    undo_note(lua, table, false);
+    lua_pop(lua, 1);
+    lua_seti(lua, table, index);
+}
+
 static int raw_length(lua_State *lua) {
     if (!lua_istable(lua, 1))
         return machine_call_replaced(lua);
@@ -197,7 +205,7 @@ static int sort(lua_State *lua) {
     merge_sort(lua, count, item_precedes);
     for (lua_Integer i = 1; i <= count; i++) {
         lua_rawgeti(lua, 3, i);
-        lua_seti(lua, 1, i);
+        set_item(lua, 1, i);
     }
     return 0;
 }
@@ -212,9 +220,9 @@ static int insert(lua_State *lua) {
     spend_on_range(lua, place, end);
     for (; end > place; end--) {
         lua_geti(lua, 1, end - 1);
-        lua_seti(lua, 1, end);
+        set_item(lua, 1, end);
     }
-    lua_seti(lua, 1, place);
+    set_item(lua, 1, place);
     return 0;
 }
 
@@ -227,10 +235,10 @@ static int remove_item(lua_State *lua) {
     lua_geti(lua, 1, place);
     for (; place < count; place++) {
         lua_geti(lua, 1, place + 1);
-        lua_seti(lua, 1, place);
+        set_item(lua, 1, place);
     }
     lua_pushnil(lua);
-    lua_seti(lua, 1, place);
+    set_item(lua, 1, place);
     return 1;
 }
 
@@ -250,6 +258,7 @@ static int concat(lua_State *lua) {
     complete_range(lua, LAST);
     luaL_checktype(lua, LIST, LUA_TTABLE);
     library_drop_nan_sign(lua, SEPARATOR);
+    entities_to_name(lua, SEPARATOR);
     size_t size = 0;
     const char *separator = luaL_optlstring(lua, SEPARATOR, "", &size);
     lua_Integer last = lua_tointeger(lua, LAST);
@@ -257,6 +266,7 @@ static int concat(lua_State *lua) {
     luaL_buffinit(lua, &text);
     for (lua_Integer i = luaL_optinteger(lua, FIRST, 1); i <= last; i++) {
         lua_geti(lua, LIST, i);
+        entities_to_name(lua, -1);
         if (!lua_isstring(lua, -1))
             machine_fail(lua, "invalid value (%s) at index %lld in table for 'concat'",
                          luaL_typename(lua, -1), (long long)i);
@@ -277,6 +287,15 @@ static int unpack(lua_State *lua) {
 
 static int move(lua_State *lua) {
     spend_on_range(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
+    lua_Integer first = lua_tointeger(lua, 2);
+    lua_Integer last = lua_tointeger(lua, 3);
+    lua_Unsigned to = (lua_Unsigned)luaL_checkinteger(lua, 4);
+    int destination = lua_isnoneornil(lua, 5) ? 1 : 5;
+    for (lua_Integer i = 0; first <= last && i <= last - first; i++) {
+        lua_pushinteger(lua, (lua_Integer)(to + (lua_Unsigned)i));
+        undo_note(lua, destination, false);
+        lua_pop(lua, 1);
+    }
     return machine_call_replaced(lua);
 }
 

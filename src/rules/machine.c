@@ -18,7 +18,8 @@ enum {
      * large. So a smaller block may grow past the limit, and the next new block fails instead. */
     STACK_BYTES = 17 * MEGABYTE,
     LIMIT_BYTES = RULES_MEMORY_LIMIT_MB * MEGABYTE,
-    REGION_BYTES = LIMIT_BYTES + 2 * STACK_BYTES,
+    MOST_GARBAGE_BYTES = 16 * MEGABYTE,
+    REGION_BYTES = LIMIT_BYTES + MOST_GARBAGE_BYTES + 2 * STACK_BYTES,
     COUNT_EVERY = 1000,
     RECURSION_DEPTH = 10000, /* at this depth, a recursion is likely to be endless */
 };
@@ -28,7 +29,7 @@ int machine_line(lua_State *lua) {
     for (int level = 0; lua_getstack(lua, level, &frame); level++)
         if (lua_getinfo(lua, "l", &frame) && frame.currentline > 0)
             return frame.currentline;
-    return 0;
+    return machine_of(lua)->list_line;
 }
 
 enum { SHOWN_AT_EACH_END = 10, NAME_BYTES = 60, FILE_BYTES = 120 };
@@ -125,7 +126,7 @@ static void *allocate(void *context, void *old, size_t old_size, size_t size) {
     bool may_be_stack = old && old_size < STACK_BYTES;
     bool last = old && (uint8_t *)old + aligned(old_size) == rules->region + rules->used;
     size_t start = last ? rules->used - aligned(old_size) : rules->used;
-    size_t limit = may_be_stack ? REGION_BYTES : LIMIT_BYTES;
+    size_t limit = may_be_stack ? REGION_BYTES : LIMIT_BYTES + rules->garbage;
     if (size > limit || start + aligned(size) > limit)
         refuse(rules, "used more than 64 MB of memory", !may_be_stack);
     rules->used = start + aligned(size);
@@ -251,9 +252,9 @@ static void run_protected(void *context) {
 enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
                         enum status failure, struct error *error) {
     lua_State *lua = rules->lua;
-    rules->spent = rules->cpu_deadline_s = rules->line = 0;
+    rules->spent = rules->cpu_deadline_s = rules->line = rules->list_line = 0;
     rules->next_clock_check = COUNT_EVERY;
-    rules->has_stream = rules->raised = false;
+    rules->has_stream = rules->has_lists = rules->raised = false;
     rules->traceback[0] = '\0';
     lua_settop(lua, 0);
     lua_sethook(lua, count, LUA_MASKCOUNT, COUNT_EVERY);
@@ -267,6 +268,7 @@ enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
 }
 
 enum status machine_freeze(struct rules *rules, struct error *error) {
+    rules->must_thaw = true;
     rules->image_size = rules->used;
     rules->image = malloc(rules->image_size);
     if (!rules->image)
@@ -275,9 +277,18 @@ enum status machine_freeze(struct rules *rules, struct error *error) {
     return STATUS_OK;
 }
 
+/* Garbage is cleared when there is as much of it as there is to copy. So the copying costs in
+ * proportion to what hooks allocate, whatever the size of the image. */
 void machine_thaw(struct rules *rules) {
-    memcpy(rules->region, rules->image, rules->image_size);
-    rules->used = rules->image_size;
+    rules->garbage = rules->used - rules->image_size;
+    if (rules->must_thaw || rules->garbage > rules->image_size ||
+        rules->garbage > MOST_GARBAGE_BYTES) {
+        memcpy(rules->region, rules->image, rules->image_size);
+        rules->used = rules->image_size;
+        rules->garbage = 0;
+    }
+    rules->must_thaw = true; /* until undo_all says otherwise */
+    rules->noted_writes = 0;
 }
 
 struct sim *machine_sim(lua_State *lua) {

@@ -4,7 +4,8 @@
  * - All of Lua's memory is one region, allocated in order and never collected. So addresses give
  *   the order of creation, and no finaliser or weak table can ever act.
  * - The region is saved ("frozen") after the file's top level has run, and restored ("thawed")
- *   before every hook. So nothing survives a hook, wherever it was stored.
+ *   before every hook. So nothing survives a hook, wherever it was stored. For a large file,
+ *   undo.c takes back the hook's writes instead, and its garbage stays until the next thaw.
  * - Lua leaves a C function by longjmp, so such a function may hold no memory except Lua's.
  * - An error, or exceeding a limit, leaves Lua at once. No rule can catch that. The limits on
  * memory and time depend on the machine, so they always end the session, and never change a
@@ -13,6 +14,7 @@
 
 #include "base/random.h"
 #include "rules/rules.h"
+#include "sim/hooks/hook_host.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -44,6 +46,10 @@ struct rules {
 
     uint8_t *region, *image;
     size_t used, image_size;
+    size_t garbage;     /* the bytes that earlier hooks have left since the last thaw */
+    bool tracks_writes; /* see undo.c */
+    bool must_thaw;     /* something in the region is not as it was frozen, besides garbage */
+    int noted_writes;
     struct failure_tally tallies[RULES_TALLIES]; /* the last also counts those that do not fit */
 
     /* The call in progress: */
@@ -56,7 +62,8 @@ struct rules {
     const char *cause; /* the failure's message, without its line */
     bool raised;       /* the failure was raised in Lua, so the rule chose its message */
     char traceback[RULES_TRACEBACK_SIZE];
-    bool has_stream;
+    bool has_stream, has_lists;
+    int list_line; /* while a list is stored after the hook: the line that read or set it */
     struct random stream;
     struct bytes json;
 };
@@ -74,6 +81,7 @@ enum status machine_boot(struct rules *rules, struct error *error);
 enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
                         enum status failure, struct error *error);
 enum status machine_freeze(struct rules *rules, struct error *error);
+/* Gets the state ready for a hook. It copies the frozen region only if it has to. */
 void machine_thaw(struct rules *rules);
 /* Charges work done in C against the instruction limit. */
 void machine_spend(lua_State *lua, uint64_t instructions);
@@ -104,16 +112,16 @@ lua_Integer library_push_keys(lua_State *lua, int index);
 /* Pushes what `tostring` gives. */
 const char *library_push_text(lua_State *lua, int index);
 
-/* ---- values.c: converts between the simulation's values and Lua's. */
+/* ---- values.c: converts numbers, text, points and commands between the simulation and Lua. */
 
 void values_open(lua_State *lua);
+/* Pushes a new metatable, which is hidden so that its functions only ever receive their own type.
+ */
+void values_define_type(lua_State *lua, const char *type, const luaL_Reg *functions);
 void values_push_scaled(lua_State *lua, int64_t value, int64_t scale);
 void values_push_point(lua_State *lua, struct point point);
-/* Pushes nil for NULL. */
-void values_push_entity(lua_State *lua, const char *name);
-/* Returns an entity's name, or NULL if the value is not an entity. */
-const char *values_entity(lua_State *lua, int index);
-/* Returns a string argument in Unicode's composed form. Fails if it contains NUL. */
+/* Returns a string argument in Unicode's composed form, or an entity's name. Fails if it contains
+ * NUL. */
 const char *values_text(lua_State *lua, int index);
 int64_t values_scaled(lua_State *lua, int index, int64_t scale);
 /* Returns the position of an entity, an entity's name, or a point. */
@@ -121,12 +129,33 @@ struct point values_place(lua_State *lua, int index);
 /* Returns a value as JSON, which is valid until the next call. */
 const char *values_json(lua_State *lua, int index);
 
+/* ---- entities.c: entities and their parts, as Lua values. */
+
+void entities_open(lua_State *lua);
+/* Forgets the values that have been made, so that the next hook creates its own in its order. */
+void entities_forget(lua_State *lua);
+/* Pushes an entity, or a part such as "sofa.left". Pushes nil for NULL. */
+void entities_push(lua_State *lua, const char *name);
+void entities_push_list(lua_State *lua, struct host_names names);
+/* Returns an entity's name, or NULL if the value is not an entity. */
+const char *entities_name(lua_State *lua, int index);
+/* If the value is an entity, replaces it with its name. */
+void entities_to_name(lua_State *lua, int index);
+
+/* ---- variables.c: `vars`. */
+
+void variables_open(lua_State *lua);
+/* Pushes the `vars` of an entity, or of the world. */
+void variables_push(lua_State *lua, const char *owner);
+/* Stores each list that the hook has changed in place. Call it when the hook has returned. */
+void variables_store_lists(lua_State *lua);
+
 /* ---- api.c: the functions that rules call, and the arguments of hooks. */
 
 void api_open(lua_State *lua);
 int api_push_arguments(lua_State *lua, const struct hook_call *call);
 
-/* ---- library_operators.c: the operators that rewrite.c turns into calls. */
+/* ---- library_operators.c: the operators that rewrite.h turns into calls. */
 
 /* Call after Lua's string library is open. */
 void library_open_operators(lua_State *lua);
@@ -134,16 +163,16 @@ void library_open_operators(lua_State *lua);
  * text can reveal it. */
 void library_drop_nan_sign(lua_State *lua, int index);
 
-/* ---- rewrite.c: rewrites a rules file to call library_operators.c wherever Lua's own operator
- * could give a different result on another machine. Lua cannot override these for plain values.
- *
- *     #t            true^t                           holes in t
- *     a <= b        (false^0)(a, b, "<=")            whether `__lt` is used for a missing `__le`
- *     a .. b .. c   (false^0)(a, b, c, "a\nb\nc\n")  the sign of a NaN
- *
- * Rules may not use `^`, so they can neither hide nor replace its metamethod for booleans. Every
- * token stays on its line. */
+/* ---- undo.c: takes back a hook's writes one by one, where thawing would copy too much. */
 
-/* Appends the rewritten text. The input must be known to compile, which also limits how deeply it
- * nests. Returns the line of its first `^`, or 0 if it has none. */
-int rewrite_rules(const char *text, struct bytes *out);
+/* Starts tracking writes, if that is possible. Call it after a top level that was rewritten to
+ * guard them. `assigned` is that of the `struct rewriting`. */
+void undo_open(lua_State *lua, struct span assigned);
+/* Call before storing in the value at `table`, under the key on top of the stack. */
+void undo_note(lua_State *lua, int table, bool raw);
+/* Call before any other change to the table at `index`. */
+void undo_note_whole(lua_State *lua, int index);
+/* Replaces the value at index 1 with one through which a store is noted. `name` is its source. */
+void undo_guard(lua_State *lua, const char *name);
+/* Takes back what the hook has written, or else leaves `must_thaw` set. */
+void undo_all(lua_State *lua);

@@ -2,15 +2,25 @@
 #include "base/decimal.h"
 #include "content/lua_scan.h"
 #include "rules/machine.h"
-#include "sim/hooks/hook_host.h"
+#include "rules/rewrite.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* A file's weight is its bytes, and some for each instruction of its top level. That stands for the
+ * size of its data, and is the same on every machine. Writes are guarded in a heavy file. */
+enum { WEIGHT_AN_INSTRUCTION = 32, HEAVY = 32768 };
+
+/* Globals that rules could use for their own ends before troupe had them. */
+static const char *const later_globals[] = {"spawn", "all", "vars"};
+
 struct rules_loader {
     const char *text;
-    struct bytes rewritten, code;
+    struct rewriting rewritten;
+    struct bytes code;
+    bool assigns[COUNT_OF(later_globals)];
+    size_t global; /* the one of them that is being tested */
     int local_hook_lines[HOOK_KIND_COUNT];
     void (*visit)(void *context, const char *text, int line);
     void *context;
@@ -38,22 +48,51 @@ static int keep_code(lua_State *lua, const void *data, size_t size, void *code) 
     return 0;
 }
 
+static bool has_no_memory(const struct rules_loader *loader) {
+    return loader->rewritten.text.failed || loader->rewritten.assigned.failed ||
+           loader->code.failed;
+}
+
 /* Compiles the original text before the rewritten one, so that a syntax error quotes the
  * original. */
 static int compile(lua_State *lua) {
     struct rules_loader *loader = lua_touserdata(lua, 1);
     load_chunk(lua, loader->text, strlen(loader->text), "t");
     find_local_hooks(loader);
-    int power_line = rewrite_rules(loader->text, &loader->rewritten);
-    if (power_line)
+    rewrite_rules(loader->text, &loader->rewritten);
+    if (loader->rewritten.power_line)
         machine_fail(lua, ":%d: ^ differs from one machine to another; multiply, or use math.pow",
-                     power_line);
-    const char *text = bytes_text(&loader->rewritten);
+                     loader->rewritten.power_line);
+    const char *text = bytes_text(&loader->rewritten.text);
     load_chunk(lua, text, strlen(text), "t");
     lua_dump(lua, keep_code, &loader->code, false);
-    if (loader->rewritten.failed || loader->code.failed)
+    if (has_no_memory(loader))
         machine_fail(lua, "out of memory");
     return 0;
+}
+
+/* Lua refuses to compile an assignment to a constant, and it knows which names are locals. */
+static int test_global(lua_State *lua) {
+    struct rules_loader *loader = lua_touserdata(lua, 1);
+    loader->code.size = 0;
+    bytes_printf(&loader->code, "local %s <const> = nil;", later_globals[loader->global]);
+    bytes_append_text(&loader->code, loader->text);
+    loader->assigns[loader->global] = luaL_loadstring(lua, bytes_text(&loader->code)) != LUA_OK &&
+                                      strstr(lua_tostring(lua, -1), "assign to const");
+    return 0;
+}
+
+/* A quick test that spares most files from test_global. */
+static bool may_assign(const char *text, const char *name) {
+    struct lexeme before = {.text = text};
+    for (struct lexeme lexeme = {.text = text, .line = 1}; scan_next(&lexeme);) {
+        if (scan_is(&before, name) ? scan_is(&lexeme, "=") || scan_is(&lexeme, ",")
+                                   : scan_is(&before, "function") && scan_is(&lexeme, name))
+            return true;
+        if (lexeme.kind != LEXEME_BLANK)
+            before = lexeme;
+    }
+    return false;
 }
 
 static int line_of_function(lua_State *lua) {
@@ -96,9 +135,19 @@ static int run_top_level(lua_State *lua) {
     struct rules_loader *loader = lua_touserdata(lua, 1);
     library_open(lua);
     values_open(lua);
+    entities_open(lua);
+    variables_open(lua);
     api_open(lua);
+    for (size_t i = 0; i < COUNT_OF(later_globals); i++) {
+        if (!loader->assigns[i])
+            continue;
+        lua_pushnil(lua);
+        lua_setglobal(lua, later_globals[i]);
+    }
     load_chunk(lua, loader->code.data, loader->code.size, "b");
     lua_call(lua, 0, 0);
+    if (loader->rewritten.guards_writes && !loader->rewritten.names_environment)
+        undo_open(lua, bytes_span(&loader->rewritten.assigned));
     return 0;
 }
 
@@ -120,18 +169,47 @@ static int find_hooks(lua_State *lua) {
     return 0;
 }
 
-/* Compiles in a separate Lua state, so that the compiler's garbage is not copied for every hook. */
+/* Each stage has a Lua state of its own, so that its garbage is not frozen. */
+static enum status run_afresh(struct rules *rules, lua_CFunction stage, struct rules_loader *loader,
+                              struct error *error) {
+    return machine_boot(rules, error) ? error->status
+                                      : machine_run(rules, stage, loader, STATUS_BAD_INPUT, error);
+}
+
+static enum status compile_and_run(struct rules *rules, struct rules_loader *loader, bool guarded,
+                                   struct error *error) {
+    loader->rewritten.guards_writes = guarded;
+    loader->rewritten.text.size = loader->code.size = 0;
+    return run_afresh(rules, compile, loader, error)
+               ? error->status
+               : run_afresh(rules, run_top_level, loader, error);
+}
+
+static enum status prepare(struct rules *rules, struct rules_loader *loader, struct error *error) {
+    for (; loader->global < COUNT_OF(later_globals); loader->global++)
+        if (may_assign(loader->text, later_globals[loader->global]) &&
+            run_afresh(rules, test_global, loader, error))
+            return error->status;
+    int64_t weight = (int64_t)strlen(loader->text);
+    if (compile_and_run(rules, loader, weight >= HEAVY, error))
+        return error->status;
+    if (weight >= HEAVY || weight + WEIGHT_AN_INSTRUCTION * rules->spent < HEAVY)
+        return STATUS_OK;
+    struct rules_printer printer = rules->printer;
+    rules->printer = (struct rules_printer){0}; /* the top level has printed already */
+    enum status status = compile_and_run(rules, loader, true, error);
+    rules->printer = printer;
+    return status;
+}
+
 static enum status load(struct rules *rules, const char *text, struct error *error) {
     struct rules_loader loader = {.text = text};
-    bool failed = machine_boot(rules, error) ||
-                  machine_run(rules, compile, &loader, STATUS_BAD_INPUT, error) ||
-                  machine_boot(rules, error) ||
-                  machine_run(rules, run_top_level, &loader, STATUS_BAD_INPUT, error) ||
-                  machine_freeze(rules, error) ||
+    bool failed = prepare(rules, &loader, error) || machine_freeze(rules, error) ||
                   machine_run(rules, find_hooks, &loader, STATUS_BAD_INPUT, error);
-    if (loader.rewritten.failed || loader.code.failed)
-        error_no_memory(error);
-    bytes_release(&loader.rewritten);
+    if (has_no_memory(&loader))
+        failed = error_no_memory(error);
+    bytes_release(&loader.rewritten.text);
+    bytes_release(&loader.rewritten.assigned);
     bytes_release(&loader.code);
     return failed ? error->status : STATUS_OK;
 }
@@ -167,6 +245,8 @@ static int run_hook(lua_State *lua) {
     const struct hook_call *call = machine_of(lua)->call;
     lua_getglobal(lua, hook_names[call->kind]);
     lua_call(lua, api_push_arguments(lua, call), 0);
+    variables_store_lists(lua);
+    undo_all(lua);
     return 0;
 }
 

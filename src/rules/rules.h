@@ -7,6 +7,9 @@
 
 struct rules;
 
+/* The keys of Lua's `spawn{...}`. */
+#define RULES_SPAWN_KEYS "like", "to", "face", "spawn", "name", "vars"
+
 /* Receives each `print`, and warnings of skipped hooks, as one line of UTF-8 with no control
  * characters. A zeroed printer discards it. */
 struct rules_printer {

@@ -1,19 +1,15 @@
-/* Converts entities, variables, points and commands between Lua and the simulation. */
+/* Converts numbers, text, points and commands between Lua and the simulation. */
 #include "base/normal.h"
 #include "record/writer.h"
 #include "rules/machine.h"
-#include "sim/hooks/hook_host.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { WRITE_COST = 50, COMMAND_DEPTH_LIMIT = 32, COMMAND_BYTES_LIMIT = 1 << 20 };
-enum { VARS_PER_INSTRUCTION = 2 }; /* variables searched by name for the price of one instruction */
+enum { COMMAND_DEPTH_LIMIT = 32, COMMAND_BYTES_LIMIT = 1 << 20 };
 
-/* Keys of the registry. An entity and its `vars` are each a userdata that holds its name. */
-static const char entity_type[] = "entity", vars_type[] = "vars", point_type[] = "point",
-                  entities_by_name[] = "entities";
+static const char point_type[] = "point"; /* a key of the registry */
 static const char *const axes[] = {"x", "y", "z"};
 
 void values_push_scaled(lua_State *lua, int64_t value, int64_t scale) {
@@ -33,6 +29,7 @@ int64_t values_scaled(lua_State *lua, int index, int64_t scale) {
 static const char *written_text(lua_State *lua, int index) {
     size_t size = 0;
     library_drop_nan_sign(lua, index);
+    entities_to_name(lua, index);
     const char *text = luaL_checklstring(lua, index, &size);
     if (strlen(text) != size)
         machine_fail(lua, "text for the simulation cannot have \\0 in it");
@@ -94,136 +91,6 @@ static int point_text(lua_State *lua) {
     return 1;
 }
 
-static void push_named(lua_State *lua, const char *name, const char *type) {
-    size_t size = strlen(name) + 1;
-    memcpy(lua_newuserdatauv(lua, size, 0), name, size);
-    luaL_setmetatable(lua, type);
-}
-
-/* There is one userdata for each name, so that `==` and table keys work. */
-void values_push_entity(lua_State *lua, const char *name) {
-    if (!name) {
-        lua_pushnil(lua);
-        return;
-    }
-    lua_getfield(lua, LUA_REGISTRYINDEX, entities_by_name);
-    if (lua_getfield(lua, -1, name) == LUA_TNIL) {
-        lua_pop(lua, 1);
-        push_named(lua, name, entity_type);
-        lua_pushvalue(lua, -1);
-        lua_setfield(lua, -3, name);
-    }
-    lua_remove(lua, -2);
-}
-
-const char *values_entity(lua_State *lua, int index) {
-    return luaL_testudata(lua, index, entity_type);
-}
-
-/* An entity that has been removed keeps its name, and has nothing else. */
-static int entity_get(lua_State *lua) {
-    enum { NAME, VARS, EXISTS, AT, FACING, LIKE, BUSY, FIELD_COUNT };
-    static const char *const fields[] = {"name", "vars", "exists", "at", "facing", "like", "busy"};
-    const char *name = lua_touserdata(lua, 1);
-    struct nearest nearest = {.word = library_push_text(lua, 2)};
-    size_t field = 0;
-    while (field < FIELD_COUNT && strcmp(nearest.word, fields[field]) != 0)
-        field++;
-    if (field == FIELD_COUNT) {
-        for (size_t i = 0; i < FIELD_COUNT; i++)
-            nearest_offer(&nearest, fields[i]);
-        machine_fail(lua, "an entity has no \"%.60s\"; did you mean \"%s\" or \"vars.%.60s\"?",
-                     nearest.word, nearest.best ? nearest.best : fields[NAME], nearest.word);
-    }
-    struct host_entity entity = {0};
-    bool exists = field >= EXISTS && host_entity(machine_sim(lua), name, &entity);
-    if (field == NAME)
-        lua_pushstring(lua, name);
-    else if (field == VARS)
-        push_named(lua, name, vars_type);
-    else if (field == EXISTS || field == BUSY)
-        lua_pushboolean(lua, field == BUSY ? entity.busy : exists);
-    else if (!exists)
-        lua_pushnil(lua);
-    else if (field == AT)
-        values_push_point(lua, entity.at);
-    else if (field == FACING)
-        values_push_scaled(lua, entity.facing, FIXED_ONE);
-    else
-        lua_pushstring(lua, entity.like);
-    return 1;
-}
-
-static int entity_set(lua_State *lua) {
-    machine_fail(lua, "an entity cannot be assigned to; set one of its vars, or give a command");
-}
-
-static int entity_text(lua_State *lua) {
-    lua_pushstring(lua, lua_touserdata(lua, 1));
-    return 1;
-}
-
-static void push_value(lua_State *lua, struct value value) {
-    if (value.kind == VALUE_NUMBER)
-        values_push_scaled(lua, value.number, FIXED_ONE);
-    else if (value.kind == VALUE_TEXT)
-        lua_pushstring(lua, value.text ? value.text : "");
-    else if (value.kind == VALUE_BOOL)
-        lua_pushboolean(lua, value.number != 0);
-    else
-        lua_pushnil(lua);
-}
-
-static void pay_for_search(lua_State *lua) {
-    size_t count = host_var_count(machine_sim(lua), lua_touserdata(lua, 1));
-    machine_spend(lua, count / VARS_PER_INSTRUCTION);
-}
-
-static int vars_get(lua_State *lua) {
-    pay_for_search(lua);
-    push_value(lua, host_var(machine_sim(lua), lua_touserdata(lua, 1), values_text(lua, 2)));
-    return 1;
-}
-
-static int vars_set(lua_State *lua) {
-    struct var var = {.name = values_text(lua, 2)};
-    int type = lua_type(lua, 3);
-    if (type == LUA_TNUMBER)
-        var.value =
-            (struct value){.kind = VALUE_NUMBER, .number = values_scaled(lua, 3, FIXED_ONE)};
-    else if (type == LUA_TBOOLEAN)
-        var.value = (struct value){.kind = VALUE_BOOL, .number = lua_toboolean(lua, 3)};
-    else if (type == LUA_TSTRING)
-        var.value = (struct value){.kind = VALUE_TEXT, .text = values_text(lua, 3)};
-    else if (values_entity(lua, 3))
-        var.value = (struct value){.kind = VALUE_TEXT, .text = values_entity(lua, 3)};
-    else if (type != LUA_TNIL)
-        machine_fail(lua, "a variable holds a number, text or a boolean, not a %s",
-                     lua_typename(lua, type));
-    struct error error;
-    machine_spend(lua, WRITE_COST + (type == LUA_TSTRING ? lua_rawlen(lua, 3) : 0));
-    pay_for_search(lua);
-    if (host_set_var(machine_sim_to_change(lua), lua_touserdata(lua, 1), var, &error))
-        machine_fail(lua, "%s", error.message);
-    return 0;
-}
-
-/* Its upvalue is the `pairs` function. */
-static int vars_pairs(lua_State *lua) {
-    struct vars vars;
-    struct error error;
-    if (host_vars(machine_sim(lua), lua_touserdata(lua, 1), &vars, &error))
-        machine_fail(lua, "%s", error.message);
-    lua_pushvalue(lua, lua_upvalueindex(1));
-    lua_newtable(lua);
-    for (size_t i = 0; i < vars.count; i++) {
-        push_value(lua, vars.items[i].value);
-        lua_setfield(lua, -2, vars.items[i].name);
-    }
-    lua_call(lua, 1, 3);
-    return 3;
-}
-
 static int64_t take_coordinate(lua_State *lua) {
     if (lua_type(lua, -1) != LUA_TNUMBER)
         machine_fail(lua, "a point is {x, y, z}, or {x, z} on the floor");
@@ -237,7 +104,7 @@ static int64_t take_coordinate(lua_State *lua) {
 struct point values_place(lua_State *lua, int index) {
     struct point at;
     if (!lua_istable(lua, index)) {
-        const char *name = values_entity(lua, index);
+        const char *name = entities_name(lua, index);
         if (!name && lua_type(lua, index) != LUA_TSTRING)
             luaL_typeerror(lua, index, "entity, name or point");
         name = name ? name : values_text(lua, index);
@@ -279,8 +146,9 @@ static void put_number(struct writer *json, lua_Number number) {
 
 /* A key that Lua reserves may be written with a trailing underscore. */
 static void put_key(lua_State *lua, struct writer *json) {
-    static const char *const reserved[] = {"do_", "for_", "if_", "repeat_", "until_", "while_"};
-    const char *key = values_entity(lua, -1);
+    static const char *const reserved[] = {"do_",     "for_",   "if_",   "not_",
+                                           "repeat_", "until_", "while_"};
+    const char *key = entities_name(lua, -1);
     if (!key && lua_type(lua, -1) != LUA_TSTRING)
         machine_fail(lua, "a table in a command must be a list, or have only names as keys");
     key = key ? key : written_text(lua, -1);
@@ -297,17 +165,53 @@ static bool has_field(lua_State *lua, int table, const char *key) {
     return has;
 }
 
-static void put_value(lua_State *lua, struct writer *json, const char *key, int depth);
+/* Where a value is in a command. */
+struct position_in_command {
+    const char *key; /* in the enclosing table; already written */
+    int depth;
+    bool is_stored; /* it is, or is within, what a variable is set to or compared with */
+};
+
+static void put_value(lua_State *lua, struct writer *json, struct position_in_command place);
+
+static bool is_one_of(const char *key, const char *const *words) {
+    while (*words && !text_equal(key, *words))
+        words++;
+    return *words != NULL;
+}
 
 /* Under these keys, a table such as {x = 1, z = 2} holds names and values, and is not a point. */
 static bool holds_variables(const char *key) {
-    return text_equal(key, "vars") || text_equal(key, "add") || text_equal(key, "with") ||
-           text_equal(key, "play");
+    static const char *const keys[] = {"vars", "add", "append", "take", "with", "play", NULL};
+    return is_one_of(key, keys);
 }
 
-static void put_table(lua_State *lua, struct writer *json, const char *key, int depth) {
+/* Returns the place of a table's item. The keys of `with` and `play` are names of the user's. */
+static struct position_in_command place_within(struct position_in_command table, const char *key) {
+    static const char *const storing[] = {"vars", "append", "take", "is",
+                                          "not",  "not_",   "has",  NULL};
+    static const char *const naming[] = {"entity", "var", NULL};
+    bool is_users = holds_variables(table.key);
+    bool is_stored = table.is_stored ? is_users || !is_one_of(key, naming)
+                                     : !is_users && is_one_of(key, storing);
+    return (struct position_in_command){key, table.depth + 1, is_stored};
+}
+
+/* A variable holds a part only as its name. */
+static void put_entity(lua_State *lua, struct writer *json, const char *name, bool is_stored) {
+    struct host_entity entity = {0};
+    if (!is_stored || (host_entity(machine_sim(lua), name, &entity) && entity.part)) {
+        writer_text(json, NULL, name);
+        return;
+    }
+    writer_begin_object(json, NULL);
+    writer_text(json, "entity", name);
+    writer_end_object(json);
+}
+
+static void put_table(lua_State *lua, struct writer *json, struct position_in_command place) {
     int table = lua_gettop(lua);
-    if (depth && !holds_variables(key) && has_field(lua, table, "x") &&
+    if (place.depth && !holds_variables(place.key) && has_field(lua, table, "x") &&
         has_field(lua, table, "z")) {
         bool on_floor = !has_field(lua, table, "y");
         lua_createtable(lua, 3, 0);
@@ -318,7 +222,8 @@ static void put_table(lua_State *lua, struct writer *json, const char *key, int 
         lua_replace(lua, table);
     }
     lua_Integer count = library_push_keys(lua, table);
-    bool list = count && library_length(lua, table) == count;
+    bool list = count ? library_length(lua, table) == count
+                      : place.is_stored && !holds_variables(place.key);
     (list ? writer_begin_array : writer_begin_object)(json, NULL);
     for (lua_Integer i = 1; i <= count; i++, lua_pop(lua, 1)) {
         const char *name =
@@ -326,28 +231,28 @@ static void put_table(lua_State *lua, struct writer *json, const char *key, int 
         if (!list)
             put_key(lua, json);
         lua_rawget(lua, table);
-        put_value(lua, json, name, depth + 1);
+        put_value(lua, json, place_within(place, name));
     }
     (list ? writer_end_array : writer_end_object)(json);
     lua_pop(lua, 1);
 }
 
-/* Writes the value on top of the stack. `key` is its key in the enclosing table, which is already
- * written. */
-static void put_value(lua_State *lua, struct writer *json, const char *key, int depth) {
+/* Writes the value on top of the stack. */
+static void put_value(lua_State *lua, struct writer *json, struct position_in_command place) {
     int type = lua_type(lua, -1);
-    if (depth > COMMAND_DEPTH_LIMIT || json->out->size > COMMAND_BYTES_LIMIT)
+    if (place.depth > COMMAND_DEPTH_LIMIT || json->out->size > COMMAND_BYTES_LIMIT)
         machine_fail(lua, "the command is too large, or contains itself");
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
-    const char *text = type == LUA_TSTRING ? written_text(lua, -1) : values_entity(lua, -1);
-    if (text)
-        writer_text(json, NULL, require_utf8(lua, text));
+    if (type == LUA_TSTRING)
+        writer_text(json, NULL, require_utf8(lua, written_text(lua, -1)));
+    else if (entities_name(lua, -1))
+        put_entity(lua, json, entities_name(lua, -1), place.is_stored);
     else if (type == LUA_TBOOLEAN)
         writer_bool(json, NULL, lua_toboolean(lua, -1));
     else if (type == LUA_TNUMBER && isfinite(lua_tonumber(lua, -1)))
         put_number(json, lua_tonumber(lua, -1));
     else if (type == LUA_TTABLE)
-        put_table(lua, json, key, depth);
+        put_table(lua, json, place);
     else
         machine_fail(lua, "a command cannot hold the value %s", library_push_text(lua, -1));
 }
@@ -357,7 +262,7 @@ const char *values_json(lua_State *lua, int index) {
     json->size = 0;
     lua_pushvalue(lua, index);
     struct writer writer = writer_json(json);
-    put_value(lua, &writer, NULL, 0);
+    put_value(lua, &writer, (struct position_in_command){0});
     lua_pop(lua, 1);
     machine_spend(lua, json->size);
     const char *text = bytes_text(json);
@@ -366,25 +271,18 @@ const char *values_json(lua_State *lua, int index) {
     return text;
 }
 
-/* The metatable is hidden, so its functions only ever receive their own type. */
-static void define_type(lua_State *lua, const char *type, lua_CFunction get, lua_CFunction set,
-                        lua_CFunction text) {
+void values_define_type(lua_State *lua, const char *type, const luaL_Reg *functions) {
     luaL_newmetatable(lua, type);
-    luaL_setfuncs(
-        lua,
-        (luaL_Reg[]){{"__index", get}, {"__newindex", set}, {"__tostring", text}, {NULL, NULL}}, 0);
+    luaL_setfuncs(lua, functions, 0);
     lua_pushboolean(lua, false);
     lua_setfield(lua, -2, "__metatable");
 }
 
 void values_open(lua_State *lua) {
-    define_type(lua, point_type, point_get, point_set, point_text);
-    define_type(lua, entity_type, entity_get, entity_set, entity_text);
-    define_type(lua, vars_type, vars_get, vars_set, entity_text);
-    lua_getglobal(lua, "pairs");
-    lua_pushcclosure(lua, vars_pairs, 1);
-    lua_setfield(lua, -2, "__pairs");
-    lua_pop(lua, 3);
-    lua_createtable(lua, 0, 4);
-    lua_setfield(lua, LUA_REGISTRYINDEX, entities_by_name);
+    static const luaL_Reg functions[] = {{"__index", point_get},
+                                         {"__newindex", point_set},
+                                         {"__tostring", point_text},
+                                         {NULL, NULL}};
+    values_define_type(lua, point_type, functions);
+    lua_pop(lua, 1);
 }

@@ -1,19 +1,29 @@
 /* Running a host's hooks, recording their actions, and repeating recorded actions. */
 #include "runtime/host_hooks.h"
 
+static enum status spawn(struct host_hooks *hooks, const char *json, struct error *error) {
+    struct host_spawn result;
+    if (host_spawn(hooks->sim, json, &result, error))
+        return error->status;
+    hooks->spawned = result.name;
+    return result.name ? STATUS_OK : error_set(error, STATUS_BAD_INPUT, "%s", result.reason);
+}
+
 static enum status perform(struct host_hooks *hooks, const struct hook_action *action,
                            struct error *error) {
     struct sim *sim = hooks->sim;
     if (action->kind == HOOK_ACTION_COMMAND && action->command)
         return host_command(sim, action->command, error);
+    if (action->kind == HOOK_ACTION_SPAWN && action->command)
+        return spawn(hooks, action->command, error);
     if (action->kind == HOOK_ACTION_SET && action->entity && action->name)
         return host_set_var(sim, action->entity,
                             (struct var){.name = action->name, .value = action->value}, error);
     if (action->kind == HOOK_ACTION_TIMER && action->name)
         return host_timer(sim, action->entity, action->name, action->delay_us, error);
     if (action->kind == HOOK_ACTION_PATH)
-        return host_path(sim, NULL, action->from, action->to, action->to_entity, &hooks->way,
-                         error);
+        return host_path(sim, action->entity, action->from, action->to, action->to_entity,
+                         &hooks->way, error);
     if (action->kind != HOOK_ACTION_DRAW)
         return error_set(error, STATUS_BAD_INPUT, "a name or a command is missing");
     hooks->stream = host_stream(sim);
@@ -32,7 +42,7 @@ static void copy_action(void *context) {
     action.command = pool_copy_text(pool, action.command);
     action.entity = pool_copy_text(pool, action.entity);
     action.name = pool_copy_text(pool, action.name);
-    action.value.text = pool_copy_text(pool, action.value.text);
+    type_copy(pool, &type_value, &action.value, &copy->action.value);
     VEC_PUSH(pool, &copy->hooks->actions, action);
 }
 

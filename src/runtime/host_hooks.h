@@ -36,6 +36,7 @@ struct host_hooks {
     struct sim *sim;
     VEC(struct hook_action) actions;
     struct points way;    /* the path found by the last HOOK_ACTION_PATH */
+    const char *spawned;  /* the name that the last spawn gave */
     struct random stream; /* the random stream given by the last HOOK_ACTION_DRAW */
     struct pool pool;
 };

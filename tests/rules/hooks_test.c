@@ -191,7 +191,7 @@ static const struct {
     {"command{ui = {}}", "not a map"},
     {"command{at = 3, ui = 'x'}", "use a timer"},
     {"local t = {} t.steps = t command(t)", "contains itself"},
-    {"actor.vars.n = {}", "not a table"},
+    {"actor.vars.n = print", "not a function"},
     {"actor.vars.n = 1 / 0", "out of range"},
     {"print(actor.nmae)", "did you mean \"name\""},
 };

@@ -11,6 +11,9 @@ static const char setting[] =
     "actors:\n"
     "  ann: {at: [0, 0], vars: {n: {value: 0, max: 6, rate: 0.1, levels: [1, 4]}, word: hi}}\n"
     "  bob: {at: [0, 2], vars: {n: 0}}\n"
+    "  imp: {count: 0, at: [9, 9], tags: [small], does: rest, vars: {n: {value: 2, levels: [3]}}}\n"
+    "objects: {box: {count: 0, solid: [0.6, 1, 0.6], parts: {top: {tags: [small]}}}}\n"
+    "vars: {crew: []}\n"
     "interactions:\n"
     "  rest: {roles: [self], steps: [{wait: self, for: 0.3}]}\n";
 
@@ -52,14 +55,21 @@ static const char *random_actions(struct random *random) {
     for (int i = 0; i < 10; i++)
         lua = scratch_printf(
             "%s%s ", lua,
-            PICK(random, "a.vars.n = math.random(0, 9)", "a.vars.n = nil", "a.vars.word = nil",
-                 "a.vars.word = 'x' .. now()", "a.vars['v' .. math.random(3)] = a.vars.n or 0",
-                 "entity('bob').vars.n = entity('bob').vars.n + 1",
-                 "local s = '' for k, v in pairs(a.vars) do s = s .. k .. v end command{ui = s}",
-                 "start('rest', {self = a})", "timer(a, 'own', 0.2)", "timer(a, 'own', nil)",
-                 "timer(nil, 'beat', 0.4)", "a.vars.way = path(a, {3, 4})",
-                 "command{spawn = 'cy', like = 'bob'} command{vfx = 'pop', from = 'cy'}",
-                 "command{route = 'bob', to = {math.random(5), 1}}"));
+            PICK(
+                random, "a.vars.n = math.random(0, 9)", "a.vars.n = nil", "a.vars.word = nil",
+                "a.vars.word = 'x' .. now()", "a.vars['v' .. math.random(3)] = a.vars.n or 0",
+                "entity('bob').vars.n = entity('bob').vars.n + 1",
+                "local s = '' for k, v in pairs(a.vars) do s = s .. k .. v end command{ui = s}",
+                "start('rest', {self = a})", "timer(a, 'own', 0.2)", "timer(a, 'own', nil)",
+                "timer(nil, 'beat', 0.4)", "a.vars.way = path(a, {3, 4})",
+                "command{spawn = 'cy', like = 'bob'} command{vfx = 'pop', from = 'cy'}",
+                "command{route = 'bob', to = {math.random(5), 1}}",
+                "local e = spawn{like = 'imp', to = {math.random(4), 3}} e.vars.n = e.vars.n + 1 "
+                "start('rest', {self = e}) a.vars.pal = e",
+                "command{ui = tostring(select(-1, spawn{like = 'box', to = {math.random(4), 3}}))}",
+                "command{ui = '' .. table.concat(all('small')) .. table.concat(near(a, 4))}",
+                "table.insert(vars.crew, all('imp')[1] or 'nobody')",
+                "for _, e in ipairs(all('imp')) do command{remove = e} end"));
     return lua;
 }
 

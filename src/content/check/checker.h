@@ -18,7 +18,7 @@ struct inspector {
 
     /* These are not in the pool, so inspect_scenario frees them, even after a failure. */
     struct store *store;  /* empty; for checking SQL */
-    struct bytes strings; /* each literal in the rules: its line as an int, its text and a NUL */
+    struct bytes strings; /* each literal in the rules: its text and a NUL */
     struct world *world;
     struct nav *nav;
     struct link_planner *links;
@@ -34,5 +34,7 @@ void inspector_report(struct inspector *inspector, bool error, const char *check
 
 /* Checks the Lua rules, and fills in `mentioned`. Returns false if the rules do not load. */
 bool inspect_rules(struct inspector *inspector);
+/* Checks the names in rules that are known to load. */
+void inspect_rule_names(struct inspector *inspector);
 void inspect_reach(struct inspector *inspector);
 void inspect_channels(struct inspector *inspector);

@@ -1,7 +1,6 @@
 /* Checking the Lua rules, and collecting the names that they mention. */
 #include "content/check/checker.h"
 
-#include "content/names.h"
 #include "rules/rules.h"
 
 #include <string.h>
@@ -12,7 +11,7 @@ static const char *const rearranging[] = {"demolish", "door", "place", "move", "
 /* Lua calls this, so it must not use the pool: a pool's failure would longjmp across Lua's frames.
  */
 static void gather(void *context, const char *text, int line) {
-    bytes_append(context, &line, sizeof line);
+    (void)line;
     bytes_append(context, text, strlen(text) + 1);
 }
 
@@ -38,56 +37,11 @@ static bool has_key(const char *text, const char *key) {
     return false;
 }
 
-/* Returns the opening quote of start("NAME", or start("NAME") in the line, or NULL. */
-static const char *find_start(const char *line, const char *name) {
-    size_t size = strlen(name);
-    for (const char *at = line; (at = after_word(line, at, "start"));) {
-        const char *quote = *at == '(' ? at + 1 + strspn(at + 1, " \t") : "";
-        if ((*quote == '"' || *quote == '\'') && !strncmp(quote + 1, name, size) &&
-            quote[size + 1] == *quote && quote[size + 2] && strchr(",)", quote[size + 2]))
-            return quote;
-    }
-    return NULL;
-}
-
-static void check_start(struct inspector *inspector, const char *line, int number,
-                        const char *name) {
-    const struct content *content = inspector->content;
-    const char *quote = map_get_text(&content->programs, name) ? NULL : find_start(line, name);
-    if (!quote)
-        return;
-    struct nearest nearest = {.word = name};
-    names_offer(&nearest, &content->names->programs);
-    struct position at =
-        position_after((struct position){(uint32_t)number, 1}, line, (size_t)(quote - line));
-    struct error cause;
-    error_set(&cause, STATUS_BAD_INPUT, "unknown interaction \"%s\"", name);
-    if (nearest.best)
-        error_set(&cause, STATUS_BAD_INPUT, "%s; did you mean \"%s\"?", cause.message,
-                  nearest.best);
-    inspector_add(inspector, (struct finding){.error = true,
-                                              .check = "rules",
-                                              .place = {content->rules_path, at.line, at.column},
-                                              .message = cause.message});
-}
-
-static void read_strings(struct inspector *inspector) {
-    char *line = pool_copy_text(inspector->pool, inspector->content->rules.text);
-    char *next = line;
-    int reached = 0;
+static void note_strings(struct inspector *inspector) {
     for (size_t at = 0; at < inspector->strings.size;) {
-        int number = 0;
-        memcpy(&number, inspector->strings.data + at, sizeof number);
-        const char *text = (const char *)inspector->strings.data + at + sizeof number;
-        at += sizeof number + strlen(text) + 1;
+        const char *text = (const char *)inspector->strings.data + at;
+        at += strlen(text) + 1;
         map_put_text(inspector->pool, &inspector->mentioned, text, text);
-        for (; reached < number && *next; reached++) {
-            line = next;
-            next += strcspn(next, "\n");
-            if (*next)
-                *next++ = '\0';
-        }
-        check_start(inspector, line, number, text);
     }
 }
 
@@ -105,6 +59,7 @@ bool inspect_rules(struct inspector *inspector) {
     }
     if (inspector->strings.failed)
         pool_fail_no_memory(inspector->pool);
-    read_strings(inspector);
+    note_strings(inspector);
+    inspect_rule_names(inspector);
     return true;
 }

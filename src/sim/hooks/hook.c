@@ -2,6 +2,7 @@
 #include "sim/hooks/hook.h"
 
 #include "sim/hooks/hook_draft.h"
+#include "sim/steps/operand.h"
 
 #include <string.h>
 
@@ -14,6 +15,13 @@ const char *const hook_names[HOOK_KIND_COUNT] = {
 
 bool hook_is_wanted(const struct sim *sim, enum hook_kind kind) {
     return sim->hooks.wanted >> kind & 1;
+}
+
+bool hook_was_passed(const struct hook_call *call, const char *entity) {
+    bool passed = text_equal(entity, call->actor) || text_equal(entity, call->other);
+    for (size_t i = 0; !passed && i < call->roles.count; i++)
+        passed = text_equal(entity, call->roles.items[i].entity);
+    return passed;
 }
 
 static const char *keep(struct sim *sim, const char *text) {
@@ -37,7 +45,9 @@ void hook_raise(struct sim *sim, const struct hook_call *call) {
         const char **names = arena_alloc(&sim->raised_memory, call->roles.count, sizeof *names);
         for (size_t i = 0; i < call->roles.count; i++) {
             roles[i] = call->roles.items[i];
-            roles[i].entity = keep(sim, roles[i].entity);
+            bool has_namesake =
+                operand_is_stale(sim, &roles[i]) && host_living(sim, roles[i].entity);
+            roles[i].entity = has_namesake ? NULL : keep(sim, roles[i].entity);
             roles[i].part = keep(sim, roles[i].part);
             roles[i].group = keep(sim, roles[i].group);
             names[i] = keep(sim, call->role_names[i]);
@@ -59,6 +69,8 @@ void hook_run(struct sim *sim, const struct hook_call *call) {
     sim->asker = outer;
     if (status)
         pool_fail_with(&sim->pool, &error);
+    if (sim->raised_next == sim->raised.count)
+        hook_names_release(sim, (struct reservations){0});
 }
 
 bool hook_run_next(struct sim *sim) {

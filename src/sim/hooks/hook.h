@@ -56,6 +56,8 @@ extern const char *const hook_names[HOOK_KIND_COUNT];
 
 /* Returns whether the rules have this hook, so that callers can skip work that only it needs. */
 bool hook_is_wanted(const struct sim *sim, enum hook_kind kind);
+/* Returns whether the entity is among the call's arguments. */
+bool hook_was_passed(const struct hook_call *call, const char *entity);
 /* Queues a copy of the call. Does nothing if the rules lack that hook. */
 void hook_raise(struct sim *sim, const struct hook_call *call);
 /* Runs a hook immediately, for a caller that needs to see its effects. */

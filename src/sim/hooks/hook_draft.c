@@ -1,6 +1,8 @@
 /* Noting a hook's actions, and then doing them, or reporting the hook's failure instead. */
 #include "sim/hooks/hook_draft.h"
 
+#include "record/value.h"
+#include "sim/state/solid.h"
 #include "sim/steps/effect.h"
 
 #include <string.h>
@@ -8,7 +10,8 @@
 struct drafted_action {
     struct link in_draft;
     struct hook_action action;
-    struct points way; /* the answer to a path */
+    struct points way;          /* the answer to a path */
+    struct placement placement; /* of a spawn */
     struct source_line given;
 };
 
@@ -42,17 +45,21 @@ static struct drafted_entity *touch(struct sim *sim, const char *name) {
     return entity;
 }
 
+static struct var *add_var(struct sim *sim, struct drafted_entity *drafted, struct var var) {
+    struct var *added = SCRATCH(sim, struct var, 1);
+    *added = var;
+    VEC_PUSH(&sim->pool, &drafted->vars, added);
+    map_put_text(&sim->pool, &drafted->vars_by_name, var.name, added);
+    return added;
+}
+
 void hook_draft_set_var(struct sim *sim, const struct entity *entity, struct var var) {
     struct drafted_entity *drafted = touch(sim, entity->name);
     struct var *present = map_get_text(&drafted->vars_by_name, var.name);
     var.name = keep(sim, var.name);
-    var.value.text = keep(sim, var.value.text);
-    if (!present) {
-        present = SCRATCH(sim, struct var, 1);
-        *present = entity_whole_var(sim, entity, var.name);
-        VEC_PUSH(&sim->pool, &drafted->vars, present);
-        map_put_text(&sim->pool, &drafted->vars_by_name, var.name, present);
-    }
+    var.value = value_copy(&sim->scratch, var.value);
+    if (!present)
+        present = add_var(sim, drafted, entity_whole_var(sim, entity, var.name));
     *present = set_amended(*present, &var);
     note(sim, (struct hook_action){.kind = HOOK_ACTION_SET,
                                    .entity = entity->name,
@@ -82,6 +89,63 @@ void hook_draft_path(struct sim *sim, struct points way) {
     note(sim, (struct hook_action){.kind = HOOK_ACTION_PATH})->way = way;
 }
 
+static void list_stand_in(struct sim *sim, struct stand_in *stand_in) {
+    struct hook_draft *draft = hook_draft_of(sim);
+    const struct kind *kind = stand_in->entity.kind;
+    struct list *copies = map_get_text(&draft->new_copies, kind->name);
+    if (!copies) {
+        copies = SCRATCH(sim, struct list, 1);
+        map_put_text(&sim->pool, &draft->new_copies, kind->name, copies);
+    }
+    list_append(copies, &stand_in->entity.in_copies);
+    if (kind->actor)
+        list_append(&draft->new_actors, &stand_in->in_actors);
+    if (!kind->solid)
+        return;
+    struct solid box = kind_solid_at(kind, stand_in->fields.at, stand_in->fields.facing);
+    struct error error;
+    box.name = stand_in->entity.name;
+    if (world_add_solid(sim->world, &box, &stand_in->body.solid, &error))
+        pool_fail_with(&sim->pool, &error);
+}
+
+void hook_draft_spawn(struct sim *sim, const struct placement *placement) {
+    struct hook_draft *draft = hook_draft_of(sim);
+    const struct kind *kind = placement->kind;
+    struct drafted_entity *drafted = touch(sim, placement->name);
+    struct stand_in *stand_in = SCRATCH(sim, struct stand_in, 1);
+    stand_in->fields.like = kind->name;
+    solid_describe(kind, &stand_in->fields);
+    stand_in->fields.at = placement->pose.at;
+    stand_in->fields.facing = placement->pose.facing;
+    stand_in->entity = (struct entity){.name = placement->name,
+                                       .row = &stand_in->row,
+                                       .fields = &stand_in->fields,
+                                       .kind = kind,
+                                       .order = (int64_t)sim->content->cast.count +
+                                                sim->counts->births + ++draft->births,
+                                       .body = &stand_in->body};
+    drafted->stand_in = stand_in;
+    drafted->is_spawned = true;
+    draft->new_rows += hook_spawn_rows(kind);
+    list_stand_in(sim, stand_in);
+    for (size_t i = 0; i < kind->vars.count; i++) {
+        struct var *var = add_var(sim, drafted, kind->vars.items[i]);
+        var->value = hook_value_to_store(sim, var->value);
+    }
+    note(sim, (struct hook_action){.kind = HOOK_ACTION_SPAWN})->placement = *placement;
+}
+
+struct drafted_spawn {
+    struct sim *sim;
+    const struct placement *placement;
+};
+
+static void perform_spawn(void *context) {
+    const struct drafted_spawn *spawn = context;
+    hook_spawn_now(spawn->sim, spawn->placement);
+}
+
 static enum status perform(struct sim *sim, const struct drafted_action *drafted,
                            struct error *error) {
     const struct hook_action *action = &drafted->action;
@@ -93,6 +157,9 @@ static enum status perform(struct sim *sim, const struct drafted_action *drafted
                             (struct var){.name = action->name, .value = action->value}, error);
     if (action->kind == HOOK_ACTION_TIMER)
         return host_timer(sim, action->entity, action->name, action->delay_us, error);
+    if (action->kind == HOOK_ACTION_SPAWN)
+        return pool_run(&sim->pool, perform_spawn,
+                        &(struct drafted_spawn){sim, &drafted->placement}, error);
     emit_answer(sim, RECORD_PATH,
                 &(struct path_answer){.actor = sim->running_hook->actor, .points = drafted->way});
     return STATUS_OK;
@@ -144,7 +211,10 @@ static void start_afresh(struct sim *sim, struct hook_draft *draft) {
         VEC_RELEASE(&sim->pool, &entity->vars);
     }
     map_release(&sim->pool, &draft->entities_by_name);
-    draft->actions = draft->entities = (struct list){0};
+    map_release(&sim->pool, &draft->new_copies);
+    draft->actions = draft->entities = draft->new_actors = (struct list){0};
+    draft->births = draft->new_rows = 0;
+    draft->reservations = hook_names_reservations(sim);
     draft->closed = false;
     draft->streams = *hook_streams(sim);
     draft->last_rule_line = sim->last_rule_line;
@@ -165,7 +235,12 @@ enum status host_end_hook(struct sim *sim, const char *failure, struct error *er
     struct hook_draft *draft = hook_draft_of(sim);
     enum status status = STATUS_OK;
     draft->closed = true;
+    LIST_EACH (entity, &draft->entities, struct drafted_entity, in_draft) {
+        if (entity->stand_in && entity->stand_in->body.solid)
+            world_remove_solid(sim->world, entity->stand_in->body.solid);
+    }
     if (failure) {
+        hook_names_release(sim, draft->reservations);
         *hook_streams(sim) = draft->streams;
         sim->last_rule_line = draft->last_rule_line;
         status = pool_run(&sim->pool, report, &(struct hook_failure){sim, failure}, error);

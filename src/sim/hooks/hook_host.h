@@ -10,11 +10,18 @@
 #include "record/record.h"
 #include "sim/hooks/hook.h"
 
-/* The most hooks that other hooks' writes may raise at one instant. */
+/* The most hooks that other hooks' writes may raise at one instant, and the most spawns. */
 enum { HOOK_CHAIN_LIMIT = 100000 };
 
+struct entity;
+struct program;
+struct tags;
+
+/* For a part, `name`, `like` and `busy` are those of its entity, which is also its parent. */
 struct host_entity {
     const char *name, *like;
+    const char *part, *parent; /* or NULL */
+    const struct tags *tags;
     struct point at;
     int64_t facing;
     bool actor, busy;
@@ -26,17 +33,33 @@ struct host_names {
 };
 
 int64_t host_now_us(const struct sim *sim);
+/* Returns the running hook's actor, or NULL. */
+const char *host_hook_actor(const struct sim *sim);
+/* Returns the scenario's interaction of that name, or NULL. */
+const struct program *host_program(const struct sim *sim, const char *name);
 /* Returns a random stream for the hook. Its key is the seed, the time, the actor, and the number of
  * streams that this actor has had in the tick. So nothing needs saving, and no actor affects
  * another. */
 struct random host_stream(struct sim *sim);
 
-/* Describes an entity. Returns false if it does not exist. */
+/* Returns the living entity of that name, or NULL. For one that a draft spawns, it is a stand-in
+ * with only a name, a kind and a pose. `name` may be NULL. */
+struct entity *host_living(const struct sim *sim, const char *name);
+/* Describes an entity, or a part such as "sofa.left". Returns false if it does not exist. */
 bool host_entity(const struct sim *sim, const char *name, struct host_entity *entity);
-/* Gives the position of an entity, a part or a door. Returns false if there is none. */
+/* Lists the entities and parts with a tag, or else an entry's copies, or else the one of that name;
+ * or every entity, for NULL. They are sorted by `order`. Fails if nothing can have the name. */
+enum status host_all(struct sim *sim, const char *name, struct host_names *entities,
+                     struct error *error);
+/* Lists the entities that one carries, sorted by `order`. */
+enum status host_children(struct sim *sim, const char *entity, struct host_names *children,
+                          struct error *error);
+/* Gives the position of an entity or a door, or where a route to a part would end. Returns false
+ * if there is none. */
 bool host_place(const struct sim *sim, const char *name, struct point *at);
 /* Completes a 2D point with the height of the floor. */
 struct point host_floor_at(const struct sim *sim, struct point at);
+/* `entity` may also be the world, or a part, which has its entity's variables. */
 struct value host_var(const struct sim *sim, const char *entity, const char *name);
 enum status host_vars(struct sim *sim, const char *entity, struct vars *vars, struct error *error);
 /* Like host_vars, into an array with room for host_var_count variables. No hook need be running. */
@@ -61,6 +84,15 @@ size_t host_timer_count(const struct sim *sim, const char *entity);
 void host_note_line(struct sim *sim, const char *file, int line);
 /* Sets a variable at once, with a `vars` operation. */
 enum status host_set_var(struct sim *sim, const char *entity, struct var var, struct error *error);
+/* One of the two is set, unless the call fails. */
+struct host_spawn {
+    const char *name;
+    const char *reason; /* why a solid does not fit */
+};
+
+/* Does a `spawn` step at once. Only its name, `like`, `to` and `face` count. */
+enum status host_spawn(struct sim *sim, const char *json, struct host_spawn *result,
+                       struct error *error);
 /* Checks a command, which may not have `at`, and schedules it for the next tick. */
 enum status host_command(struct sim *sim, const char *json, struct error *error);
 /* Replaces the timer of that name, or removes it if the delay is not set. `entity` may be NULL. */

@@ -1,4 +1,5 @@
 /* Sets and fires the timers that hooks leave. */
+#include "sim/hooks/hook_names.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/operand.h"
@@ -79,7 +80,10 @@ void hook_timer_postpone(struct sim *sim, const struct command *command) {
                (command->velocity.x || command->velocity.z)) {
         defer_idle(sim, entity_named(sim, command->entity));
     }
-    timer_add(sim, entity_named(sim, owner), &fields);
+    struct entity *entity = entity_named(sim, owner);
+    timer_add(sim, entity, &fields);
+    struct link *added = entity ? entity->timers.last : sim->unowned_timers.last;
+    hook_names_note(sim, OWNER_OF(added, struct timer, in_entity), command, &request);
     if (occupies)
         defer_idle_for_roles(sim, program, request.roles);
 }

@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "record/value.h"
 #include "sim/autonomy/autonomy.h"
+#include "sim/hooks/hook_names.h"
 #include "sim/nearest/vacancies.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
@@ -47,7 +48,7 @@ static bool is_an_earlier_copy(const struct entity *entity) {
 }
 
 bool entity_name_is_free(const struct entity *entity, const struct interaction *spawner) {
-    if (entity->row || entity->is_world || is_an_earlier_copy(entity))
+    if (entity->row || entity->is_world || entity->reserved || is_an_earlier_copy(entity))
         return false;
     LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
         if (lane->interaction != spawner && is_for_a_spawn(lane))
@@ -89,8 +90,9 @@ struct entity *entity_free_name(struct sim *sim, const char *name,
     while (!entity_name_is_free(copy, spawner)) {
         struct heap_node *spare = heap_pop(&base_name->spares, INT64_MAX);
         copy = spare ? OWNER_OF(spare, struct entity, in_spares) : number_copy(sim, base_name);
-        /* The other names are offered again when their entity or copy is removed. */
-        if (!copy->row && !is_an_earlier_copy(copy))
+        /* The other names are offered again when their entity or copy is removed, or their
+         * reservation ends. */
+        if (!copy->row && !copy->reserved && !is_an_earlier_copy(copy))
             VEC_PUSH(&sim->pool, &tried, copy);
     }
     for (size_t i = 0; i < tried.count; i++)
@@ -132,6 +134,7 @@ void entity_adopt(struct sim *sim, struct row *row) {
 }
 
 void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields) {
+    hook_names_meet_namesake(sim, entity);
     struct row *row =
         journal_add(&sim->journal, (struct row_key){TABLE_ENTITIES, entity->name, NULL, 0, 0});
     struct entity_fields whole = *fields;

@@ -91,14 +91,23 @@ const char *placement_obstacle(struct sim *sim, const struct placement *placemen
     return other ? other->name : NULL;
 }
 
-bool placement_fits(struct attempt *attempt, const struct placement *placement) {
-    const char *obstacle = placement_obstacle(attempt->sim, placement);
-    if (!obstacle)
-        return true;
+static bool fail_blocked(struct attempt *attempt, const char *name, const char *obstacle) {
     size_t size = sizeof "is blocked by " + strlen(obstacle);
     char *why = SCRATCH(attempt->sim, char, size);
     (void)snprintf(why, size, "is blocked by %s", obstacle);
-    return attempt_fail(attempt, OUTCOME_BLOCKED, placement->name, why);
+    return attempt_fail(attempt, OUTCOME_BLOCKED, name, why);
+}
+
+bool placement_fits(struct attempt *attempt, const struct placement *placement) {
+    const char *obstacle = placement_obstacle(attempt->sim, placement);
+    return !obstacle || fail_blocked(attempt, placement->name, obstacle);
+}
+
+bool placement_clears_actor(struct attempt *attempt, const struct placement *placement,
+                            const struct solid *box, const struct entity *actor) {
+    return !(box->blocks & BLOCKS_WALKERS) ||
+           !would_overlap(attempt->sim, box, actor, actor->fields->at) ||
+           fail_blocked(attempt, placement->name, actor->name);
 }
 
 bool placement_is_in(struct sim *sim, const struct op *op) {
