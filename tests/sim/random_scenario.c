@@ -343,7 +343,8 @@ static void say_manners(struct author *author) {
         say(author, "if_busy: <queue|drop|interleave|interleave|interleave>, ");
 }
 
-static void say_interactions(struct author *author) {
+static void say_interactions(struct author *author, uint64_t seed) {
+    struct author latecomers = {.random = random_stream(seed, NULL, "late"), .out = author->out};
     say(author, "interactions:\n  roam: {roles: [a], steps: [{route: a, to: random}]}\n"
                 "  startle: {roles: [a, b], priority: <0|1|3>, steps: [\n"
                 "      {turn: a, to: b},\n      {play: {a: c0}},\n"
@@ -353,6 +354,7 @@ static void say_interactions(struct author *author) {
         author->seated = false;
         if (author->crowded)
             say_manners(author);
+        say(&latecomers, "<|||late: b, |late: [b, cy], |late: [a, box], >");
         say(author, "priority: <0|0|1|2>, steps: ");
         say_steps(author, 4, false);
         if (one_in(author, 2)) {
@@ -430,7 +432,7 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
                        : "<|level: {text: \"...#...\\n.......\\n...#...\\n...#...\\n\"}>\n");
     say_clips(&author);
     say_cast(&author);
-    say_interactions(&author);
+    say_interactions(&author, seed);
     say_ground(&(struct author){
         .random = random_stream(seed, NULL, "ground"), .out = text, .finite = finite});
     if (seed % 5 < 2)

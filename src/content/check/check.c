@@ -137,6 +137,7 @@ static void run_checks(void *context) {
     inspect_samples(inspector);
     inspect_reach(inspector);
     inspect_channels(inspector);
+    inspect_late(inspector);
     sort_findings(inspector->inspection);
 }
 

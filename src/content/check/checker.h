@@ -38,3 +38,4 @@ bool inspect_rules(struct inspector *inspector);
 void inspect_rule_names(struct inspector *inspector);
 void inspect_reach(struct inspector *inspector);
 void inspect_channels(struct inspector *inspector);
+void inspect_late(struct inspector *inspector);

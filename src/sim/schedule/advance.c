@@ -45,7 +45,6 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
         marks_stop_walkers(sim, interaction);
         follow_abandon_steps(sim, interaction);
     }
-    late_take_after_claims(sim, interaction);
     cohorts_refresh(sim);
     int64_t position = lanes_ready(interaction);
     if (!position) {

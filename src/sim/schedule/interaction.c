@@ -5,6 +5,7 @@
 #include "sim/autonomy/autonomy.h"
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/group.h"
+#include "sim/schedule/late.h"
 #include "sim/schedule/outcome.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/operand.h"
@@ -34,7 +35,9 @@ void interaction_log_requests(struct sim *sim) {
 
 void interaction_wake(struct sim *sim, struct interaction *interaction) {
     cohort_note(sim, interaction);
-    if (!interaction->ready.place)
+    if (interaction->program->lateness)
+        heap_set(&sim->pool, &sim->ready, &interaction->ready, LATE_FIRST_LOOK, interaction->id);
+    else if (!interaction->ready.place)
         heap_set(&sim->pool, &sim->ready, &interaction->ready, interaction->id, 0);
 }
 

@@ -2,6 +2,7 @@
 #include "sim/schedule/late.h"
 
 #include "content/late.h"
+#include "sim/schedule/cohort.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
 #include "sim/steps/follow.h"
@@ -75,9 +76,10 @@ static void take(struct attempt *attempt, struct lane_list lanes) {
     pool_free(&sim->pool, victims.items);
 }
 
-void late_take_after_claims(struct sim *sim, struct interaction *interaction) {
+/* Takes the roles that waited for queued claims that have now been made, or skipped. */
+static void take_after_claims(struct sim *sim, struct interaction *interaction) {
     const struct program *program = interaction->program;
-    if (!program->lateness || !program->claims_lane.set || interaction->fields->outcome)
+    if (!program->claims_lane.set || interaction->fields->outcome)
         return;
     const struct lane *claims = interaction->lanes[program->claims_lane.value];
     int64_t unmade = claims && claims->fields->next ? claims->fields->next : INT64_MAX;
@@ -116,6 +118,16 @@ bool late_take_for_step(struct sim *sim, struct interaction *interaction, int64_
             lanes.items[lanes.count++] = interaction->lanes[step->named.items[i]];
     take(&(struct attempt){.sim = sim, .interaction = interaction, .step = step}, lanes);
     return true;
+}
+
+void late_look(struct sim *sim, struct interaction *interaction) {
+    heap_set(&sim->pool, &sim->ready, &interaction->ready, interaction->id, 0);
+    take_after_claims(sim, interaction);
+    cohorts_refresh(sim);
+    int64_t position = lanes_ready(interaction);
+    if (position && !follow_reopen_for(sim, interaction, position) &&
+        !turn_is_kept(interaction, lane_step_at(interaction->program, position)))
+        late_take_for_step(sim, interaction, position);
 }
 
 bool late_allows(struct attempt *attempt) {

@@ -5,6 +5,7 @@
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
+#include "sim/schedule/late.h"
 #include "sim/schedule/outcome.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
@@ -57,9 +58,10 @@ static bool fire_next(struct sim *sim, struct heap *alarms) {
 
 static bool advance_next(struct sim *sim) {
     cohorts_deliver(sim);
+    bool looks = heap_least_key(&sim->ready) == LATE_FIRST_LOOK;
     struct heap_node *node = heap_pop(&sim->ready, INT64_MAX);
     if (node)
-        interaction_advance(sim, OWNER_OF(node, struct interaction, ready));
+        (looks ? late_look : interaction_advance)(sim, OWNER_OF(node, struct interaction, ready));
     return node || deadlock_settle(sim);
 }
 
