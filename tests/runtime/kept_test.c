@@ -127,8 +127,11 @@ TEST(each_save_loads_and_goes_on_as_it_did) {
         REQUIRE_EXIT(TROUPE("replay", "last"), 0);
         if (TROUPE("replay", log).status == 6)
             continue;
+        /* An older recording has no outcomes, so its other cues have other numbers. */
         struct process same = program_shell(scratch_printf(
-            "troupe log '%s' --cues --json >then\n troupe log last --cues --json | cmp then -\n"
+            "cues() { troupe log \"$1\" --cues --json | grep -v '\"cue\": \"outcome\"' |\n"
+            "  sed 's/^.//; s/.$//; s/\"seq\": [0-9]*//'; }\n"
+            "cues '%s' >then\n cues last | cmp then -\n"
             "troupe diff '%s' last",
             log, log));
         REQUIRE_EXIT(same, 0);

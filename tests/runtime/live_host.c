@@ -52,7 +52,8 @@ void host_frame(struct host *host, int64_t gap_us) {
         const struct live_cue *cue = &host->frame.cues.items[i];
         REQUIRE(!host->seq || cue->seq == host->seq + 1, "a gap in seq");
         host->seq = cue->seq;
-        json_put(&host->cues[cue->kind != RECORD_CUE], record_kinds[cue->kind].type, cue->value);
+        json_put(&host->cues[record_source_of(cue->kind) == RECORD_OF_AUDIO],
+                 record_kinds[cue->kind].type, cue->value);
     }
     for (size_t i = 0; i < host->frame.reloads.count; i++) {
         const struct live_reloaded *reload = &host->frame.reloads.items[i];

@@ -229,7 +229,7 @@ TEST(a_loaded_session_shows_its_scene_and_goes_on_the_same_and_so_does_its_playb
     host_release(&whole);
 }
 
-TEST_EACH(a_loaded_session_opens_with_its_ambience_and_numbers_its_own_inputs, 2) {
+TEST_EACH(a_loaded_session_opens_with_its_ambience_and_numbers_its_inputs_on, 2) {
     struct host host;
     struct host loaded;
     struct live_sample sample;
@@ -247,7 +247,7 @@ TEST_EACH(a_loaded_session_opens_with_its_ambience_and_numbers_its_own_inputs, 2
     send_text(loaded.live, count_one, 0);
     host_step(&loaded, 1);
     struct live_receipt receipt = await_receipt(&loaded, 0);
-    ck_assert_int_eq(receipt.input, 1);
+    ck_assert_int_eq(receipt.input, 2);
     ck_assert_int_eq(receipt.tick, 60);
     ck_assert_int_eq(count_of(&loaded), 2);
     host_finish(&loaded);

@@ -10,8 +10,19 @@ static void show_progress(const struct session_def *def, int64_t tick) {
         def->progress.show(def->progress.context, tick, def->history->ticks);
 }
 
+/* Appends each of the tick's outcomes after the tick's mark. */
+static void keep_outcomes(const struct sim_driver *driver, struct bytes *outcomes) {
+    struct span feed = bytes_span(&driver->feed);
+    for (struct record record; !record_take(&feed, &record);) {
+        if (record.kind != RECORD_OUTCOME)
+            continue;
+        record_put(outcomes, RECORD_TICK, &(struct mark){.tick = driver->tick.mark.tick});
+        bytes_append(outcomes, record.whole.data, record.whole.size);
+    }
+}
+
 static enum status simulate(struct sim_driver *driver, const struct session_def *def,
-                            struct error *error) {
+                            struct bytes *outcomes, struct error *error) {
     if (sim_driver_start(driver, def, error))
         return error->status;
     for (int64_t tick = session_start_tick(def); tick < def->history->ticks; tick++) {
@@ -20,17 +31,20 @@ static enum status simulate(struct sim_driver *driver, const struct session_def 
         /* The driver checks the hash of the last recorded mark. The ticks after that were quiet. */
         if (tick > def->history->last.tick && driver->log.size)
             return error_set(error, STATUS_FAILED, "a quiet tick has records");
+        keep_outcomes(driver, outcomes);
         show_progress(def, tick);
     }
-    return STATUS_OK;
+    return outcomes->failed ? error_no_memory(error) : STATUS_OK;
 }
 
 enum status rerun_simulation(const struct session_def *def, struct snapshot *snapshot,
-                             bool *is_same, struct error *error) {
+                             struct bytes *outcomes, bool *is_same, struct error *error) {
     struct sim_driver driver;
     struct error failure;
-    enum status status = simulate(&driver, def, &failure);
+    enum status status = simulate(&driver, def, outcomes, &failure);
     *is_same = !status;
+    if (status)
+        bytes_release(outcomes);
     if (!status)
         status = sim_driver_save(&driver, snapshot, error);
     else if (status == STATUS_IO || status == STATUS_NEWER || error_is_no_memory(&failure))
@@ -46,6 +60,7 @@ struct rendering {
     struct log_reader *reader;
     struct log_batch batch; /* the next that the reader has */
     size_t next_reload;
+    struct span outcomes; /* those that have yet to be fed */
     struct render_driver renderer;
     struct audio_driver audio;
     struct bytes feed, heard;
@@ -73,6 +88,17 @@ static enum status reload_if_due(struct rendering *rendering, int64_t tick, stru
     return status;
 }
 
+static void feed_outcomes(struct rendering *rendering, int64_t tick) {
+    struct error error;
+    struct mark mark;
+    struct record record;
+    for (struct span rest = rendering->outcomes;
+         !record_take(&rest, &record) && !record_get(&record, NULL, &mark, &error) &&
+         mark.tick == tick && !record_take(&rest, &record);
+         rendering->outcomes = rest)
+        bytes_append(&rendering->feed, record.whole.data, record.whole.size);
+}
+
 /* Gathers the records that the simulation gave the renderer in a tick. */
 static enum status read_feed(struct rendering *rendering, int64_t tick, struct error *error) {
     struct log_batch *batch = &rendering->batch;
@@ -86,6 +112,7 @@ static enum status read_feed(struct rendering *rendering, int64_t tick, struct e
             record->kind == RECORD_KEYFRAME)
             bytes_append(&rendering->feed, record->whole.data, record->whole.size);
     }
+    feed_outcomes(rendering, tick);
     return rendering->feed.failed ? error_no_memory(error) : STATUS_OK;
 }
 
@@ -106,8 +133,10 @@ static enum status render(struct rendering *rendering, int64_t ticks, struct err
 }
 
 enum status rerun_renderer(const struct session_def *def, struct log_reader *reader,
-                           struct snapshot *snapshot, struct bytes *scene, struct error *error) {
-    struct rendering rendering = {.def = def, .reader = reader, .batch.mark.tick = -1};
+                           struct span outcomes, struct snapshot *snapshot, struct bytes *scene,
+                           struct error *error) {
+    struct rendering rendering = {
+        .def = def, .reader = reader, .outcomes = outcomes, .batch.mark.tick = -1};
     enum status status = STATUS_OK;
     if (render(&rendering, snapshot->ticks, error) ||
         render_driver_save(&rendering.renderer, snapshot, error) ||

@@ -92,13 +92,13 @@ static enum status complete_rows(struct save *save, struct error *error) {
 }
 
 static enum status run_to_save(struct log_reader *reader, struct session_def *def,
-                               struct save *save, struct error *error) {
+                               struct bytes *outcomes, struct save *save, struct error *error) {
     bool is_same = false;
     enum status status = session_recorded_content(reader, &save->compiled, error);
     if (status && status != STATUS_OUTDATED)
         return status;
     def->content = save->compiled;
-    if ((!status && rerun_simulation(def, &save->snapshot, &is_same, error)) ||
+    if ((!status && rerun_simulation(def, &save->snapshot, outcomes, &is_same, error)) ||
         (!is_same && read_rows(reader, def->history->ticks, save, error)))
         return error->status;
     save->content = def->content = save->compiled;
@@ -107,8 +107,8 @@ static enum status run_to_save(struct log_reader *reader, struct session_def *de
     struct snapshot again;
     status = snapshot_read_latest(reader, def->start->ticks, &again, error);
     snapshot_release(&again);
-    if (status ||
-        (save->snapshot.ticks && rerun_renderer(def, reader, &save->snapshot, &save->scene, error)))
+    if (status || (save->snapshot.ticks && rerun_renderer(def, reader, bytes_span(outcomes),
+                                                          &save->snapshot, &save->scene, error)))
         return error->status;
     adopt_revision(save);
     *error = (struct error){0};
@@ -121,6 +121,7 @@ enum status save_from_recording(struct log_reader *reader, int64_t ticks,
     const struct log_preamble *preamble = log_reader_preamble(reader);
     struct snapshot start = {0};
     struct input_history history = {0};
+    struct bytes outcomes = {0};
     struct session_def def = {.seed = preamble->header.seed,
                               .start = &start,
                               .history = &history,
@@ -130,8 +131,9 @@ enum status save_from_recording(struct log_reader *reader, int64_t ticks,
     enum status status = STATUS_OK;
     if (save_describe(save, reader, error) || snapshot_read_latest(reader, ticks, &start, error) ||
         load_history(reader, &start, ticks, &history, &save->damage, error) ||
-        run_to_save(reader, &def, save, error))
+        run_to_save(reader, &def, &outcomes, save, error))
         status = error->status;
+    bytes_release(&outcomes);
     input_history_release(&history);
     snapshot_release(&start);
     return status;
@@ -148,8 +150,9 @@ enum status save_finish(const struct session_def *def, const char *uid, struct s
                         .seed = def->seed,
                         .parent = *uid ? uid : NULL,
                         .scenario = session_scenario(def)};
-    enum status status =
-        snapshot->ticks ? rerun_renderer(&aside, NULL, snapshot, &save.scene, error) : STATUS_OK;
+    enum status status = snapshot->ticks ? rerun_renderer(&aside, NULL, (struct span){0}, snapshot,
+                                                          &save.scene, error)
+                                         : STATUS_OK;
     save.snapshot = *snapshot;
     *snapshot = (struct snapshot){0};
     adopt_revision(&save);
