@@ -17,17 +17,45 @@ static const char *before_word(const char *text, const char *end, const char *wo
                                                                                   : NULL;
 }
 
-/* Looks for spawn = "NAME" or name = "NAME". */
-static bool rules_give(const char *text, const char *name) {
+/* Looks for KEY = "NAME". */
+static bool rules_have(const char *text, const char *key, const char *name) {
     size_t size = strlen(name);
     for (const char *at = text; size && at && (at = strstr(at, name)); at++) {
         if (at == text || !strchr("\"'", at[-1]) || at[size] != at[-1])
             continue;
-        const char *key_end = before_word(text, at - 1, "=");
-        if (before_word(text, key_end, "spawn") || before_word(text, key_end, "name"))
+        if (before_word(text, before_word(text, at - 1, "="), key))
             return true;
     }
     return false;
+}
+
+static bool rules_give(const char *text, const char *name) {
+    return rules_have(text, "spawn", name) || rules_have(text, "name", name);
+}
+
+/* Copies NAME_n without its number, and any other name whole. */
+static const char *stem_of(const char *name, char stem[LIMIT_NAME_BYTES + 1]) {
+    (void)snprintf(stem, LIMIT_NAME_BYTES + 1, "%s", name);
+    char *mark = strrchr(stem, '_');
+    if (mark && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")])
+        *mark = '\0';
+    return stem;
+}
+
+static bool rules_may_spawn_as(const struct content *content, const char *name) {
+    const char *text = content->rules.text;
+    char first_copy[LIMIT_NAME_BYTES + sizeof "_1"];
+    (void)snprintf(first_copy, sizeof first_copy, "%s_1", name);
+    bool is_entry = map_get_text(&content->kinds, name);
+    bool is_only_a_model = is_entry && !map_get_text(&content->members, name) &&
+                           !map_get_text(&content->members, first_copy);
+    return is_only_a_model || rules_give(text, name) || (is_entry && rules_have(text, "like", name));
+}
+
+bool names_rules_may_spawn(const struct content *content, const char *name) {
+    char stem[LIMIT_NAME_BYTES + 1];
+    return content->rules.text && strstr(content->rules.text, "spawn") &&
+           (rules_may_spawn_as(content, name) || rules_may_spawn_as(content, stem_of(name, stem)));
 }
 
 static bool can_be_spawned(const struct content *content, const char *name) {
@@ -38,21 +66,14 @@ static bool can_be_spawned(const struct content *content, const char *name) {
 
 enum status names_check_listable(const struct content *content, const char *name,
                                  struct error *error) {
-    if (tag_named(content, name) || map_get_text(&content->members, name) ||
-        can_be_spawned(content, name))
-        return STATUS_OK;
     char stem[LIMIT_NAME_BYTES + 1];
-    (void)snprintf(stem, sizeof stem, "%s", name);
-    char *dot = strrchr(stem, '.');
-    char *mark = strrchr(stem, '_');
-    if (dot && map_get_text(&content->names->any_part, dot + 1)) {
-        *dot = '\0';
+    if (tag_named(content, name) || map_get_text(&content->members, name) ||
+        can_be_spawned(content, name) || can_be_spawned(content, stem_of(name, stem)))
+        return STATUS_OK;
+    const char *dot = strrchr(name, '.');
+    if (dot && dot - name <= LIMIT_NAME_BYTES && map_get_text(&content->names->any_part, dot + 1)) {
+        (void)snprintf(stem, sizeof stem, "%.*s", (int)(dot - name), name);
         return names_check_listable(content, stem, error);
-    }
-    if (mark && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")]) {
-        *mark = '\0';
-        if (can_be_spawned(content, stem))
-            return STATUS_OK;
     }
     struct nearest nearest = {.word = name};
     names_offer(&nearest, &content->names->tags);

@@ -1,4 +1,4 @@
-/* The names whose entities a hook may list, with `all`. */
+/* The names that hooks may list with `all`, and may give to what they spawn. */
 #pragma once
 
 #include "content/content.h"
@@ -7,3 +7,5 @@
  * entity. Otherwise the error suggests the nearest name that is. */
 enum status names_check_listable(const struct content *content, const char *name,
                                  struct error *error);
+/* Returns whether the rules look as if they could spawn an entity under the name. */
+bool names_rules_may_spawn(const struct content *content, const char *name);

@@ -8,7 +8,7 @@
 enum { LISTING_COST = 4 }; /* in Lua instructions, for each entity */
 
 /* Keys of the registry. */
-static const char entity_type[] = "entity", entities_by_name[] = "entities";
+static const char entity_type[] = "entity", entities_by_name[] = "entities", constant_type[] = "constant";
 
 void entities_forget(lua_State *lua) {
     lua_createtable(lua, 0, 4);
@@ -169,6 +169,37 @@ static int entity_is_at_most(lua_State *lua) {
     return compare(lua, LUA_OPLE);
 }
 
+/* ---- Constant tables. The top level has no entities, so its tables can only list them by name.
+ * Those with no metatable get one that rules cannot see. */
+
+static int get_by_name(lua_State *lua) {
+    if (!entities_name(lua, 2))
+        return 0;
+    entities_to_name(lua, 2);
+    lua_rawget(lua, 1);
+    return 1;
+}
+
+static int get_metatable(lua_State *lua) {
+    machine_call_replaced(lua);
+    lua_getfield(lua, LUA_REGISTRYINDEX, constant_type);
+    if (lua_rawequal(lua, -1, -2))
+        lua_pushnil(lua);
+    else
+        lua_pop(lua, 1);
+    return 1;
+}
+
+static void give_metatable(lua_State *lua, void *context) {
+    (void)context;
+    if (!lua_getmetatable(lua, -1))
+        luaL_setmetatable(lua, constant_type);
+}
+
+void entities_open_constants(lua_State *lua) {
+    survey_run(lua, &(struct survey_visitor){.table = give_metatable});
+}
+
 /* library_operators.c sees to `==` and `..`. */
 void entities_open(lua_State *lua) {
     static const luaL_Reg functions[] = {{"__index", entity_get},
@@ -179,6 +210,11 @@ void entities_open(lua_State *lua) {
                                          {"__le", entity_is_at_most},
                                          {NULL, NULL}};
     values_define_type(lua, entity_type, functions);
-    lua_pop(lua, 1);
+    lua_createtable(lua, 0, 1);
+    luaL_setfuncs(lua, (luaL_Reg[]){{"__index", get_by_name}, {NULL, NULL}}, 0);
+    lua_setfield(lua, LUA_REGISTRYINDEX, constant_type);
+    lua_pushglobaltable(lua);
+    machine_replace(lua, (luaL_Reg[]){{"getmetatable", get_metatable}, {NULL, NULL}});
+    lua_pop(lua, 2);
     entities_forget(lua);
 }

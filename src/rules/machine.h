@@ -132,6 +132,8 @@ const char *values_json(lua_State *lua, int index);
 /* ---- entities.c: entities and their parts, as Lua values. */
 
 void entities_open(lua_State *lua);
+/* Lets an entity find its name's entry in the tables that the top level has left. */
+void entities_open_constants(lua_State *lua);
 /* Forgets the values that have been made, so that the next hook creates its own in its order. */
 void entities_forget(lua_State *lua);
 /* Pushes an entity, or a part such as "sofa.left". Pushes nil for NULL. */
@@ -162,6 +164,19 @@ void library_open_operators(lua_State *lua);
 /* Call before Lua converts a value to text. The sign of a NaN depends on the processor, and only
  * text can reveal it. */
 void library_drop_nan_sign(lua_State *lua, int index);
+
+/* ---- survey.c */
+
+/* Either function may be NULL, and may leave values on the stack. */
+struct survey_visitor {
+    void *context;
+    void (*table)(lua_State *lua, void *context); /* the table is on top of the stack */
+    /* The top of the stack has the function, the upvalue's number, and its value. */
+    void (*upvalue)(lua_State *lua, void *context, const char *name);
+};
+
+/* Visits what rules can reach. Returns false if that nests too deeply to be visited whole. */
+bool survey_run(lua_State *lua, const struct survey_visitor *visitor);
 
 /* ---- undo.c: takes back a hook's writes one by one, where thawing would copy too much. */
 

@@ -146,6 +146,7 @@ static int run_top_level(lua_State *lua) {
     }
     load_chunk(lua, loader->code.data, loader->code.size, "b");
     lua_call(lua, 0, 0);
+    entities_open_constants(lua);
     if (loader->rewritten.guards_writes && !loader->rewritten.names_environment)
         undo_open(lua, bytes_span(&loader->rewritten.assigned));
     return 0;

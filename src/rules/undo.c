@@ -11,7 +11,7 @@
 
 /* Beyond this many writes in one hook, thawing is likely to be cheaper. */
 enum { MOST_NOTED = 4096, GIVEN_UP = MOST_NOTED + 1 };
-enum { LONGEST_CHAIN = 16, BYTES_A_MARK = 8, SURVEY_SLOTS = 8 };
+enum { LONGEST_CHAIN = 16 };
 
 /* Keys of the registry. Each list has triples: a table and a key, or a function and the number of
  * its upvalue; and then the value to set back. */
@@ -138,127 +138,60 @@ void undo_all(lua_State *lua) {
     rules->must_thaw = false;
 }
 
-/* ---- Finding the upvalues that functions assign */
+/* ---- Listing the globals and upvalues that functions assign */
 
-/* A depth-first walk. Lua's stack has each table or function on the way, and the key or upvalue
- * that was last visited in it. */
-struct survey {
-    lua_State *lua;
+struct assigned_search {
     int names, list; /* on the stack: the set of assigned names, and the triples */
     lua_Integer count;
-    uint8_t *marks; /* a bit for each address in the region's first `size` bytes */
-    size_t size;
-    bool failed;
+    bool has_hidden_state;
 };
 
-/* Returns false if it was marked already, or is not in Lua's memory. */
-static bool mark(struct survey *survey, const void *object) {
-    uintptr_t offset = (uintptr_t)object - (uintptr_t)machine_of(survey->lua)->region;
-    if (offset >= survey->size)
-        return false;
-    uint8_t *byte = &survey->marks[offset / BYTES_A_MARK / 8];
-    uint8_t bit = (uint8_t)(1U << offset / BYTES_A_MARK % 8);
-    bool is_new = !(*byte & bit);
-    *byte |= bit;
-    return is_new;
-}
-
-/* Makes the value on top of the stack the next to be visited, or else pops it. */
-static void enter(struct survey *survey) {
-    lua_State *lua = survey->lua;
-    if ((lua_istable(lua, -1) || lua_isfunction(lua, -1)) && mark(survey, lua_topointer(lua, -1)))
-        lua_pushnil(lua);
-    else
-        lua_pop(lua, 1);
-}
-
-static void visit_field(struct survey *survey, int table) {
-    lua_State *lua = survey->lua;
-    if (lua_next(lua, table)) {
-        enter(survey);
-        lua_pushvalue(lua, table + 1);
-    } else if (lua_getmetatable(lua, table)) {
-        lua_replace(lua, table);
-    } else {
-        lua_pushnil(lua);
-        lua_replace(lua, table);
-    }
-    enter(survey);
-}
-
-static void visit_upvalue(struct survey *survey, int function) {
-    lua_State *lua = survey->lua;
-    int number = (int)lua_tointeger(lua, function + 1) + 1;
-    lua_pushinteger(lua, number);
-    lua_replace(lua, function + 1);
-    const char *name = lua_getupvalue(lua, function, number);
-    if (!name) {
-        lua_pop(lua, 2);
-        return;
-    }
+static void note_upvalue(lua_State *lua, void *context, const char *name) {
+    struct assigned_search *search = context;
+    int function = lua_gettop(lua) - 2;
     if (lua_iscfunction(lua, function)) {
         /* An iterator, as from `pairs` or `gmatch`, changes unseen. */
-        survey->failed |= lua_istable(lua, -1) || lua_type(lua, -1) == LUA_TSTRING;
-    } else if (mark(survey, lua_upvalueid(lua, function, number)) &&
-               lua_getfield(lua, survey->names, name) != LUA_TNIL) {
+        search->has_hidden_state |= lua_istable(lua, -1) || lua_type(lua, -1) == LUA_TSTRING;
+    } else if (lua_getfield(lua, search->names, name) != LUA_TNIL) {
         for (int i = 0; i < 3; i++)
             lua_pushvalue(lua, function + i);
-        add_triple(lua, survey->list, survey->count++);
+        add_triple(lua, search->list, search->count++);
     }
-    lua_settop(lua, function + 2);
-    enter(survey);
 }
 
-static void list_globals(struct survey *survey, struct span assigned) {
-    lua_State *lua = survey->lua;
-    for (size_t at = 0; at < assigned.size; lua_pop(lua, 1)) {
+static void note_globals(lua_State *lua, struct assigned_search *search, struct span assigned) {
+    for (size_t at = 0; at < assigned.size; lua_settop(lua, search->list)) {
         const char *name = (const char *)assigned.data + at;
         at += strlen(name) + 1;
-        if (lua_getfield(lua, survey->names, name) != LUA_TNIL)
+        if (lua_getfield(lua, search->names, name) != LUA_TNIL)
             continue;
         lua_pushboolean(lua, true);
-        lua_setfield(lua, survey->names, name);
+        lua_setfield(lua, search->names, name);
         lua_pushglobaltable(lua);
         lua_pushstring(lua, name);
         lua_pushvalue(lua, -1);
         lua_rawget(lua, -3);
-        add_triple(lua, survey->list, survey->count++);
+        add_triple(lua, search->list, search->count++);
     }
 }
 
 void undo_open(lua_State *lua, struct span assigned) {
     int top = lua_gettop(lua);
-    struct survey survey = {lua, top + 1, top + 2, .size = machine_of(lua)->used};
-    size_t mark_bytes = survey.size / BYTES_A_MARK / 8 + 1;
+    struct assigned_search search = {.names = top + 1, .list = top + 2};
     lua_newtable(lua);
     lua_newtable(lua);
-    survey.marks = memset(lua_newuserdatauv(lua, mark_bytes, 0), 0, mark_bytes);
-    list_globals(&survey, assigned);
-
-    lua_pushglobaltable(lua);
-    int handler = luaL_getmetafield(lua, -1, "__newindex");
-    survey.failed = handler != LUA_TNIL && handler != LUA_TFUNCTION;
-    lua_settop(lua, top + 3);
-    lua_pushliteral(lua, "");
-    int base = lua_gettop(lua);
-    lua_getmetatable(lua, base);
-    enter(&survey);
-    lua_pushglobaltable(lua);
-    enter(&survey);
-    while (lua_gettop(lua) > base && !survey.failed) {
-        survey.failed = !lua_checkstack(lua, SURVEY_SLOTS);
-        if (!survey.failed)
-            (lua_istable(lua, -2) ? visit_field : visit_upvalue)(&survey, lua_gettop(lua) - 1);
-    }
-    machine_of(lua)->tracks_writes = !survey.failed;
-
-    lua_settop(lua, survey.list);
-    lua_pushinteger(lua, survey.count);
-    lua_rawseti(lua, survey.list, 0);
+    note_globals(lua, &search, assigned);
+    bool is_whole = survey_run(lua, &(struct survey_visitor){&search, .upvalue = note_upvalue});
+    lua_pushinteger(lua, search.count);
+    lua_rawseti(lua, search.list, 0);
     lua_setfield(lua, LUA_REGISTRYINDEX, assigned_list);
     lua_newtable(lua);
     lua_setfield(lua, LUA_REGISTRYINDEX, noted_list);
     values_define_type(lua, guard_type,
                        (luaL_Reg[]){{"__newindex", store_through_guard}, {NULL, NULL}});
+    lua_pushglobaltable(lua);
+    int handler = luaL_getmetafield(lua, -1, "__newindex");
+    machine_of(lua)->tracks_writes =
+        is_whole && !search.has_hidden_state && (handler == LUA_TNIL || handler == LUA_TFUNCTION);
     lua_settop(lua, top);
 }

@@ -127,6 +127,17 @@ static const struct {
                       "entity('mug').at) end",
      "place cancelled mug was removed [0,0,0]|"
      "leave cancelled the former mug does not exist [0,0,0]"},
+    {"",
+     "local POST, Meta = {bob = {3, 4}}, {} local OWN = setmetatable({bob = 1}, Meta)\n" START(
+         "print(POST[entity('bob')][2], POST[entity('ann')], POST.cy, getmetatable(POST),"
+         "  getmetatable(OWN) == Meta, getmetatable(setmetatable(POST, Meta)) == Meta)"),
+     "4 nil nil nil true true"},
+    /* The script may name what the rules spawn. */
+    {"script: [{at: 0.5, place: crate_2, to: [7, 7]}, {at: 0.5, place: boss, to: [6, 6]}]",
+     LATER("spawn{like = 'crate', to = {2, 8}} spawn{like = 'crate', to = {4, 8}}"
+           "spawn{like = 'ann', name = 'boss'}",
+           "print(all('crate')[2].at, all('boss')[1].at)"),
+     "[7,0,7] [6,0,6]"},
     /* Rules may have their own globals of these names. */
     {"",
      "vars = vars or {own = 1} function spawn(x) return x end\n" START(

@@ -1,6 +1,7 @@
 /* Resolving the names in a scenario or a command, with "did you mean" for unknown ones. */
 #include "content/compile/members.h"
 #include "content/compile/values.h"
+#include "content/listable.h"
 #include "record/value.h"
 
 #include <string.h>
@@ -238,6 +239,16 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
                         &nearest);
 }
 
+/* A hook's or a client's command is checked against the entities that exist instead. */
+static bool rules_may_spawn(struct compiler *compiler, const struct node *node, const char *name) {
+    enum { BYTES_AN_EFFORT = 64 };
+    if (compiler->origin != FROM_SCENARIO && compiler->origin != FROM_INPUTS)
+        return false;
+    reader_spend(&compiler->in, node->at,
+                 compiler->content->names->variables.rules_size / BYTES_AN_EFFORT);
+    return names_rules_may_spawn(compiler->content, name);
+}
+
 /* Resolves a name as a role, an entity, a door's point or an entity's part, in that order. */
 static struct ref named_ref(struct scope *scope, const struct node *node, const char *what,
                             unsigned allows) {
@@ -256,13 +267,13 @@ static struct ref named_ref(struct scope *scope, const struct node *node, const 
         return (struct ref){.kind = REF_POINT, .at = door->at};
     bool trusted = compiler->origin == FROM_RECORDING;
     bool some_part = dot && map_get_text(&compiler->content->names->any_part, dot + 1);
-    if (trusted && !some_part)
+    if (!some_part && (trusted || rules_may_spawn(compiler, node, name)))
         return ref;
     if (!dot || !dot[1])
         fail_entity(scope, node, name, allows);
     const char *owner =
         node_scalar(scope->in, node->at, name, (size_t)(dot - name), NODE_PLAIN).text;
-    if (!resolve(scope, owner, &ref, &kind) && !trusted)
+    if (!resolve(scope, owner, &ref, &kind) && !trusted && !rules_may_spawn(compiler, node, owner))
         fail_entity(scope, node, some_part ? owner : name, allows);
     if (!(allows & ALLOW_PART))
         reader_fail(scope->in, node->at, "%s takes a whole entity, not a part of %s", what, owner);

@@ -247,6 +247,18 @@ static bool may_choose_goal(const char *text) {
     return strstr(text, "random") || stops_near(text);
 }
 
+static bool may_list_roles(const char *text) {
+    return strstr(text, "on_done") && (strstr(text, "pairs") || strstr(text, "next"));
+}
+
+static bool asks_for_path(const char *text) {
+    return strstr(text, "function") && strstr(text, "path(");
+}
+
+static bool lacks_former_player(const char *reason) {
+    return strncmp(reason, "the former ", strlen("the former ")) == 0;
+}
+
 static const struct behaviour_change history[] = {
     {BEHAVIOUR_PATHS, 2, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = is_on_mesh,
      .sentence = "On meshes, floors are no longer found inside solids and paths come from a mesh "
@@ -322,6 +334,12 @@ static const struct behaviour_change history[] = {
          "A route ends on any floor in range of its target, with no wall or closed door between."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_choose_nearest,
      .sentence = "X.any and offers rank by walking distance, and skip what cannot be reached."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_list_roles,
+     .sentence = "The roles that on_done gets include what was claimed or spawned."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = asks_for_path,
+     .sentence = "In rules, a path to an entity ends where a route to it would."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_reason = lacks_former_player,
+     .sentence = "What a hook starts for an entity is not given to a namesake that replaces it."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");
