@@ -11,10 +11,10 @@ struct lane_use {
     size_t lane, step;
 };
 
-/* Sorted by lane, and then by step. */
 struct lane_uses {
-    const struct lane_use *items;
+    const struct lane_use *items; /* sorted by lane, and then by step */
     size_t count;
+    const int64_t *positions; /* each step's; a search of the steps themselves misses the cache */
 };
 
 /* Returns the index of the block's first step at or after `from` that has the lane, or the block's

@@ -1,8 +1,8 @@
 /* Roles that are groups: each rule with values worked by hand. */
-#include "content/limits.h"
-#include "sim/stepper.h"
-#include "sim/schedule/group.h"
 #include "content/fixture.h"
+#include "content/limits.h"
+#include "sim/schedule/group.h"
+#include "sim/stepper.h"
 #include "support/take.h"
 #include "support/test.h"
 
@@ -36,7 +36,9 @@ static const struct rule rules[] = {
      "  it: {roles: [a, g], groups: [g], steps: [{play: {a: [bow, talk], g: listen}, sync: "
      "[[talk, listen]], skippable: {g: bow}}]}\n"
      "script: [{do: it, with: {a: host, g: [ann, bob]}}]",
-     {OPS, "arb host 0", "SELECT actor, start_ms FROM clips WHERE clip IN ('talk', 'listen') ORDER BY actor", "ann 1000; bob 1000; host 1000"}},
+     {OPS, "arb host 0",
+      "SELECT actor, start_ms FROM clips WHERE clip IN ('talk', 'listen') ORDER BY actor",
+      "ann 1000; bob 1000; host 1000"}},
     {"a member's event means that member, and another role's event means each",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{play: {a: talk, g: listen}, events: {g.nod:"
@@ -72,13 +74,15 @@ static const struct rule rules[] = {
      "  it: {roles: [a, g], groups: [g], on_cancel: {remove: cup}, steps: [{spawn: cup, like:"
      " mug}, {parent: cup, to: g}, {wait: g, for: 5}]}\n"
      "script: [{do: it, with: {a: host, g: [ann, bob]}}, {at: 1, cancel: bob}]",
-     {"SELECT actor, detail ->> 'parent' FROM ops WHERE kind = 'parent'", "cup ann; cup_2 bob", "SELECT actor, sim_ms FROM ops WHERE kind = 'remove'", "cup 1000; cup_2 1000"}},
+     {"SELECT actor, detail ->> 'parent' FROM ops WHERE kind = 'parent'", "cup ann; cup_2 bob",
+      "SELECT actor, sim_ms FROM ops WHERE kind = 'remove'", "cup 1000; cup_2 1000"}},
     {"a handler spawns for the member whose event it is",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{play: {g: listen}, events: {nod: {spawn: "
      "cup, like: mug, to: g}}}, {parent: cup, to: g}]}\n"
      "script: [{do: it, with: {a: host, g: [ann, bob]}}]",
-     {"SELECT actor, detail ->> 'parent', sim_ms FROM ops WHERE kind = 'parent'", "cup ann 1000; cup_2 bob 1000"}},
+     {"SELECT actor, detail ->> 'parent', sim_ms FROM ops WHERE kind = 'parent'",
+      "cup ann 1000; cup_2 bob 1000"}},
     {"a step's condition is tested for each member",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{play: {g: bow}, if: {var: g.n, above: 1}}]}\n"
@@ -106,7 +110,8 @@ static const struct rule rules[] = {
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{route: a, to: g}, {turn: a, to: g}]}\n"
      "script: [{place: host, to: [0, 0]}, {do: it, with: {a: host, g: [bob, cy]}}]",
-     {"SELECT kind, sim_ms FROM ops WHERE interaction = 2", "route 0; route 3000; place 6000", "SELECT detail ->> 'facing' FROM ops WHERE sim_ms = 6000", "270"}},
+     {"SELECT kind, sim_ms FROM ops WHERE interaction = 2", "route 0; route 3000; place 6000",
+      "SELECT detail ->> 'facing' FROM ops WHERE sim_ms = 6000", "270"}},
     {"`each` repeats a step that does not name the group",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{spawn: cup, like: mug, each: g}]}\n"
@@ -123,7 +128,8 @@ static const struct rule rules[] = {
      "  it: {roles: [a, g], groups: [g], steps: [{route: g, to: [0, 0]}, {spawn: cup, like: "
      "mug, to: g}, {parent: cup, to: g}]}\n"
      "script: [{do: it, with: {a: host, g: [cy, bob]}}]",
-     {"SELECT actor, detail ->> 'parent', sim_ms FROM ops WHERE kind = 'parent'", "cup bob 3000; cup_2 cy 6000"}},
+     {"SELECT actor, detail ->> 'parent', sim_ms FROM ops WHERE kind = 'parent'",
+      "cup bob 3000; cup_2 cy 6000"}},
     {"parts of members run side by side",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{play: {g.arms: talk}}, {play: {g.head: "
@@ -148,7 +154,8 @@ static const struct rule rules[] = {
      "  all: {roles: [g], groups: [g], steps: [{play: {g: bow}}]}\n"
      "  one: {roles: [p], steps: [{play: {p: bow}}]}\n"
      "script: [{do: it, with: {a: host, g: [ann, bob]}}]",
-     {"SELECT name, actor FROM interactions ORDER BY interaction", "it host; all ann; one ann; one bob; all bob", "SELECT count(*) FROM clips", "5"}},
+     {"SELECT name, actor FROM interactions ORDER BY interaction",
+      "it host; all ann; one ann; one bob; all bob", "SELECT count(*) FROM clips", "5"}},
     {"an empty group skips its steps, and the others keep their numbers",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{route: g, to: [9, 9]}, {play: {a: talk, g: "
@@ -156,7 +163,8 @@ static const struct rule rules[] = {
      "cup}, {until: {var: a.n, is: 9}, steps: [{play: {g: bow}}, {vfx: spin}]}, {turn: a, to:"
      " g}, {route: a, to: ghost}]}\n"
      "script: [{do: it, with: {a: host, g: []}}, {at: 9, spawn: ghost, like: mug}]",
-     {"SELECT kind FROM ops WHERE interaction = 1", "arb", "SELECT failed_step, end_ms FROM interactions WHERE name = 'it'", "9 2000"}},
+     {"SELECT kind FROM ops WHERE interaction = 1", "arb",
+      "SELECT failed_step, end_ms FROM interactions WHERE name = 'it'", "9 2000"}},
     {"whoever is listed twice, or has another role, is left out",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{vfx: hi, from: g}]}\n"
@@ -168,19 +176,36 @@ static const struct rule rules[] = {
      "script: [{remove: bob}, {spawn: cup, like: mug}, {do: it, with: {a: host, g: folk}}, "
      "{do: it, with: {a: host, g: [mug.all, cy]}}]",
      {"SELECT actor FROM ops WHERE kind = 'vfx'", "ann; mug_1; cup; cy"}},
+    {"a variable's list binds the entities that are still there",
+     "vars: {crowd: []}\n"
+     "interactions:\n"
+     "  it: {roles: [a, g], groups: [g], steps: [{set: world, append: {crowd: {entity: g}}}, "
+     "{do: all, with: {g: {var: crowd}}}, {remove: bob}]}\n"
+     "  all: {roles: [g], groups: [g], steps: [{vfx: hi, from: g}]}\n"
+     "script: [{do: it, with: {a: host, g: [cy, bob, ann]}}]",
+     {"SELECT actor FROM ops WHERE kind = 'vfx'", "cy; ann"}},
+    {"a late group is taken when its first step is ready",
+     "interactions:\n"
+     "  it: {roles: [a, g], groups: [g], late: [g], priority: 1, steps: [{route: a, to: g}, "
+     "{play: {g: bow}, after: a}]}\n"
+     "  rest: {roles: [p], steps: [{wait: p, for: 50}]}\n"
+     "script: [{do: rest, with: {p: bob}}, {do: it, with: {a: host, g: [cy, bob]}}]",
+     {"SELECT name, outcome, end_ms FROM interactions", "rest preempted 6000; it done 7000"}},
     {"one entity is a group of one, as in a default interaction",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{play: {a: bow, g: bow}}, {set: a, does: "
      "none}]}\n"
      "script: [{set: ann, does: {do: it, with: {g: folk}}}, {at: 5, do: it, with: {a: host, "
      "g: cy}}]",
-     {"SELECT actor, start_ms FROM clips ORDER BY start_ms, actor", "ann 0; bob 0; cy 5000; host 5000"}},
+     {"SELECT actor, start_ms FROM clips ORDER BY start_ms, actor",
+      "ann 0; bob 0; cy 5000; host 5000"}},
     {"removing one member cancels the interaction for all",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], on_cancel: {ui: bye, from: g}, steps: [{wait: g, "
      "for: 5}]}\n"
      "script: [{do: it, with: {a: host, g: [ann, bob, cy]}}, {at: 1, remove: bob, now: true}]",
-     {"SELECT actor, sim_ms FROM ops WHERE kind = 'ui'", "ann 1000; cy 1000", "SELECT outcome FROM interactions WHERE name = 'it'", "cancelled"}},
+     {"SELECT actor, sim_ms FROM ops WHERE kind = 'ui'", "ann 1000; cy 1000",
+      "SELECT outcome FROM interactions WHERE name = 'it'", "cancelled"}},
 };
 
 TEST_EACH(the_rule_holds, COUNT_OF(rules)) {
@@ -199,23 +224,28 @@ static const struct {
     {"roles: [g], groups: [g, g]", "listed twice"},
     {"roles: [g], groups: {g: 1}", "a group"},
     {"roles: [g, h], groups: [g, h], steps: [{route: g, to: h}]", "two groups, g and h"},
-    {"roles: [g], groups: [g], steps: [{parent: mug_1, to: g}]", "one thing cannot go to every member"},
+    {"roles: [g], groups: [g], steps: [{parent: mug_1, to: g}]",
+     "one thing cannot go to every member"},
     {"roles: [g], steps: [{ui: hi, each: g}]", "\"each\" needs a group"},
     {"roles: [gang], groups: [gang], steps: [{ui: hi, each: gan}]", "did you mean \"gang\"?"},
     {"roles: [g, h], groups: [g, h], steps: [{each: g, steps: [{spawn: c, like: mug, to: "
-     "h}]}]", "every pair"},
+     "h}]}]",
+     "every pair"},
     {"roles: [a], steps: [{do: it, with: {a: [ann, bob]}}]", "add it to the \"groups\" of it"},
     {"roles: [g], groups: [g], steps: [{do: it, with: {g: [ann, bbo]}}]", "did you mean \"bob\"?"},
     {"roles: [g], groups: [g], steps: [{do: it, with: {g: flok.all}}]", "did you mean \"folk\"?"},
-    {"roles: [g], groups: [g], steps: [{play: {g.arms: bow}}, {do: it, with: {g: [ann, cy]}}]", "cy has no part \"arms\""},
-    {"roles: [g], groups: [g], steps: [{play: {g.arms: bow}}, {do: it, with: {g: mug}}]", "mug has no part \"arms\""},
+    {"roles: [g], groups: [g], steps: [{play: {g.arms: bow}}, {do: it, with: {g: [ann, cy]}}]",
+     "cy has no part \"arms\""},
+    {"roles: [g], groups: [g], steps: [{play: {g.arms: bow}}, {do: it, with: {g: mug}}]",
+     "mug has no part \"arms\""},
     {"roles: [g], groups: [g], steps: [{spawn: mug, like: mug}]}, b: {steps: [{do: it, with: "
-     "{g: mug}}]", "write [mug] for that one, or mug.all"},
+     "{g: mug}}]",
+     "write [mug] for that one, or mug.all"},
 };
 
 TEST_EACH(a_mistake_is_refused_with_its_line, COUNT_OF(mistakes)) {
-    const char *message = fixture_refusal(
-        scratch_printf("troupe: 1\n%sinteractions: {it: {%s}}", setting, mistakes[index].interaction));
+    const char *message = fixture_refusal(scratch_printf("troupe: 1\n%sinteractions: {it: {%s}}",
+                                                         setting, mistakes[index].interaction));
     REQUIRE_CONTAINS(message, "s.yaml:13:");
     REQUIRE_CONTAINS(message, mistakes[index].message);
 }
@@ -227,12 +257,13 @@ TEST(a_group_that_is_too_large_fails_only_its_interaction) {
         "  it: {roles: [g], groups: [g], steps: [{repeat: 1000, steps: [{ui: hi, from: g}]}]}\n"
         "script: [{do: it, with: {g: ant}}, {do: it, with: {g: bee}}]",
         LIMIT_MEMBERS + 1);
-    take_check_rule("", &(struct rule){
-        "too large", scenario,
-        {"SELECT outcome, reason FROM interactions",
-         "cancelled g has 4001 members, and a group has at most 4000; "
-         "cancelled its groups are too large for its steps",
-         "SELECT count(*) FROM ops", "0"}});
+    take_check_rule("",
+                    &(struct rule){"too large",
+                                   scenario,
+                                   {"SELECT outcome, reason FROM interactions",
+                                    "cancelled g has 4001 members, and a group has at most 4000; "
+                                    "cancelled its groups are too large for its steps",
+                                    "SELECT count(*) FROM ops", "0"}});
 }
 
 TEST(programs_for_old_sizes_are_forgotten) {

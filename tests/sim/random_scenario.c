@@ -13,6 +13,7 @@ struct author {
     struct bytes *out;
     uint64_t steps; /* a bit for each row of `writers` that it uses */
     bool crowded, finite, bodies;
+    bool groups; /* the role `b` is a group */
     bool seated; /* the interaction being written has the roles `seat` and `spot` by now */
     bool branches, also_blocks, parts, conditions, steers;
     bool interruptible[CLIPS];
@@ -93,6 +94,9 @@ static void say_claim(struct author *author) {
                     "      {vfx: take, from: seat},\n"
                     "      {claim: <box.any|box.any|box.left|box|b.any|a.arm|imp>, as: spot},\n");
         author->seated = true;
+    } else if (author->groups) {
+        say(author, "      {<route: b, to: spot|place: b, to: seat|play: {b: c0, seat: "
+                    "c1}|release: spot>},\n");
     } else if (one_in(author, 3)) {
         say(author, "      {vfx: give, from: seat},\n      {release: seat},\n");
     } else {
@@ -181,7 +185,11 @@ static void say_do(struct author *author) {
         return;
     }
     bytes_printf(author->out, "do: i%d", below(author, author->interaction));
-    say_with_roles(author, ", with: {a: @, b: @}");
+    if (author->groups && !one_in(author, 3))
+        say_with_roles(author, one_in(author, 4) ? ", with: {a: @, b: []}"
+                                                 : ", with: {a: @, b: [@, @, @]}");
+    else
+        say_with_roles(author, ", with: {a: @, b: @}");
 }
 
 #define CONDITION "{var: &.n, <above: 2|below: 3|is: 1|not: red>}"
@@ -270,6 +278,12 @@ static const struct {
 };
 enum { DOOR_STEPS = 7 << (COUNT_OF(writers) - 3), FIRST_INSTANT = 9, ALWAYS = 1 << 1 | 1 << 11 };
 
+/* One thing cannot be given to every member of a group, or to what each has spawned. */
+static bool may_give_to_group(const struct author *author, const char *step) {
+    return author->groups && author->interaction < INTERACTIONS &&
+           (strstr(step, "place:") || strstr(step, "to: <imp"));
+}
+
 static void say_step(struct author *author, bool in_handler) {
     int first = in_handler ? FIRST_INSTANT : 0;
     int row = 0;
@@ -282,6 +296,8 @@ static void say_step(struct author *author, bool in_handler) {
         writers[row].write(author);
     else if (author->finite && strstr(writers[row].text, "does:"))
         say(author, "ui: idle");
+    else if (may_give_to_group(author, writers[row].text))
+        say_with_roles(author, "place: b, to: ^");
     else
         say_with_roles(author, writers[row].text);
     if (author->conditions && one_in(author, 4))
@@ -351,6 +367,7 @@ static void say_interactions(struct author *author, uint64_t seed) {
                 "      {<route: a, to: b, near: 1|sound: tap, from: a>},\n      ]}\n");
     for (; author->interaction < INTERACTIONS; author->interaction++) {
         bytes_printf(author->out, "  i%d: {roles: [a, b], ", author->interaction);
+        say(author, author->groups ? "groups: b, " : "");
         author->seated = false;
         if (author->crowded)
             say_manners(author);
@@ -415,7 +432,8 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
                             .out = text,
                             .crowded = crowded,
                             .finite = finite,
-                            .bodies = seed % 3 == 1};
+                            .bodies = seed % 3 == 1,
+                            .groups = seed % 7 >= 5};
     author.steps = random_next(&author.random) | ALWAYS;
     author.branches = one_in(&author, 3);
     author.also_blocks = one_in(&author, 4);

@@ -126,10 +126,14 @@ struct call call_compile(struct scope *scope, struct node *map) {
 
 /* The `does` of an entry is bound once, before any variable has a value. */
 static void refuse_variables(struct reader *in, const struct node *with) {
-    for (size_t i = 0; with && with->form == NODE_MAP && i < with->count; i++)
-        if (node_get(node_value(with, i), "var"))
-            reader_fail(in, node_value(with, i)->at,
-                        "a variable cannot be bound here; use it in the interaction's steps");
+    for (size_t i = 0; with && with->form == NODE_MAP && i < with->count; i++) {
+        const struct node *value = node_value(with, i);
+        bool is_list = value->form == NODE_LIST;
+        for (size_t k = 0; k < (is_list ? value->count : 1); k++)
+            if (node_get(is_list ? &value->items[k] : value, "var"))
+                reader_fail(in, value->at,
+                            "a variable cannot be bound here; use it in the interaction's steps");
+    }
 }
 
 struct call call_compile_does(struct scope *scope, struct node *node, const struct kind *self) {

@@ -51,7 +51,10 @@ static void index_block(struct reader *in, struct block block) {
         for (size_t k = 0; k < block.steps[i].lanes.count; k++)
             items[next++] = (struct lane_use){block.steps[i].lanes.items[k], i};
     sort_items(items, count, sizeof *items, compare_uses);
-    struct lane_uses uses = {items, count};
+    int64_t *positions = reader_keep(in, block.steps->written, block.count, sizeof *positions);
+    for (size_t i = 0; i < block.count; i++)
+        positions[i] = block.steps[i].position;
+    struct lane_uses uses = {items, count, positions};
     ((struct step *)block.steps)->block_uses =
         reader_keep_copy(in, block.steps->written, &uses, 1, sizeof uses);
 }

@@ -2,10 +2,13 @@
 #include "sim/nearest/errand.h"
 
 #include "base/text.h"
+#include "content/groups.h"
 
 struct reading {
     const struct step *claim; /* until it has been passed */
     struct ref thing, walker;
+    struct group_member member; /* whose claim it is */
+    size_t group_size;
     bool way_may_open;
     struct errand errand;
 };
@@ -43,12 +46,31 @@ static bool may_open_way(const struct reading *reading, const struct step *step)
 /* The claim may be a copy of the program's own step. */
 static bool is_the_claim(const struct step *step, const struct step *claim) {
     return step->kind == STEP_CLAIM && step->number == claim->number &&
-           step->position == claim->position;
+           step->position == claim->position && step->subject.role == claim->subject.role;
+}
+
+/* Returns the index of the next step to read, from `index` on. One member's claim passes over the
+ * other members' copies of each step, which would otherwise cost every member the whole group. */
+static size_t next_to_read(const struct reading *reading, const struct block *block, size_t index) {
+    for (; index < block->count; index++) {
+        const struct step *step = &block->steps[index];
+        size_t own = reading->member.index;
+        if (!step->member.group || step->member.group != reading->member.group ||
+            step->member.index == own || step->kind == STEP_REPEAT)
+            break;
+        size_t until = step->member.index < own ? own : reading->group_size;
+        size_t last = index + (until - 1 - step->member.index);
+        if (last < block->count && block->steps[last].number == step->number &&
+            block->steps[last].member.index == until - 1)
+            index = last;
+    }
+    return index;
 }
 
 /* Returns whether it has come to the route, or to the thing's release. */
 static bool read_block(struct reading *reading, const struct block *block, bool may_be_skipped) {
-    for (const struct step *step = block->steps; step < block->steps + block->count; step++) {
+    for (size_t i = 0; (i = next_to_read(reading, block, i)) < block->count; i++) {
+        const struct step *step = &block->steps[i];
         if (step->kind == STEP_REPEAT) {
             if (read_block(reading, &step->body,
                            may_be_skipped || (step->guarded && !reading->claim)))
@@ -79,6 +101,10 @@ static struct errand read_program(const struct program *program, struct reading 
 struct errand errand_find(const struct program *program, const struct step *claim,
                           struct ref thing) {
     struct reading reading = {.claim = claim, .thing = thing};
+    if (claim && claim->member.group) {
+        reading.member = claim->member;
+        reading.group_size = group_named(program, claim->member.group)->size;
+    }
     struct errand errand = read_program(program, reading);
     if (!errand.must_reach)
         return errand;

@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 #include "content/limits.h"
-#include "sim/state/entity.h"
+#include "sim/steps/operand.h"
 
 #include <string.h>
 
@@ -43,7 +43,7 @@ static bool give_role(struct muster *muster, const struct binding *player) {
 }
 
 static void add_member(struct muster *muster, struct binding member) {
-    if (!is_bound(&member) || !give_role(muster, &member))
+    if (!is_bound(&member) || operand_is_stale(muster->sim, &member) || !give_role(muster, &member))
         return;
     member.all = NULL;
     member.group = muster->group->name;

@@ -5,10 +5,12 @@
 
 /* Returns the index of the step whose unrolled range covers `offset`, or else the last step's. */
 static size_t step_covering(const struct block *block, int64_t offset) {
+    const struct lane_uses *uses = block->count ? block->steps->block_uses : NULL;
     size_t low = 0;
     for (size_t high = block->count; high - low > 1;) {
         size_t middle = (low + high) / 2;
-        *(block->steps[middle].position > offset ? &high : &low) = middle;
+        int64_t position = uses ? uses->positions[middle] : block->steps[middle].position;
+        *(position > offset ? &high : &low) = middle;
     }
     return low;
 }
@@ -57,8 +59,7 @@ static int64_t next_in_block(const struct block *block, size_t lane, int64_t fro
     return -1;
 }
 
-int64_t lane_next_in(const struct program *program, size_t lane, bool cancelled,
-                          int64_t passed) {
+int64_t lane_next_in(const struct program *program, size_t lane, bool cancelled, int64_t passed) {
     int64_t before = cancelled ? program->steps.span : 0;
     int64_t found = next_in_block(cancelled ? &program->on_cancel : &program->steps, lane,
                                   fixed_max(passed - before, 0));

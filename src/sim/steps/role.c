@@ -1,6 +1,7 @@
 /* Resolves roles. */
 #include "sim/steps/step.h"
 
+#include "record/value.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/lane.h"
 #include "sim/steps/operand.h"
@@ -81,36 +82,78 @@ bool role_spot(const struct sim *sim, struct resolved_role role, struct spot *sp
     return true;
 }
 
-static size_t count_bindings(const struct call *call) {
-    size_t count = call->with.count;
-    for (size_t i = 0; i < call->with.count; i++) {
-        const struct roster *roster = call->with.items[i].roster;
-        count += roster && roster->count ? roster->count - 1 : 0;
+struct request_draft {
+    struct sim *sim;
+    const struct interaction *interaction;
+    VEC(struct binding) roles;
+};
+
+/* A group's first member takes the group's own place. */
+static void add_member(struct request_draft *draft, const struct group *group,
+                       struct binding member) {
+    member.group = group->name;
+    if (draft->roles.items[group->role].group)
+        VEC_PUSH(&draft->sim->pool, &draft->roles, member);
+    else
+        draft->roles.items[group->role] = member;
+}
+
+static void add_members(struct request_draft *draft, const struct group *group,
+                        const struct roster_item *item) {
+    struct sim *sim = draft->sim;
+    if (item->ref.kind != REF_VAR) {
+        struct binding member = binding_of(sim, draft->interaction, &item->ref);
+        member.all = item->all;
+        add_member(draft, group, member);
+        return;
     }
-    return count;
+    struct value value = operand_variable(
+        sim, item->ref.owner, item->ref.var,
+        draft->interaction ? role_bindings(sim, draft->interaction) : (struct bindings){0});
+    struct values all = value_items(&value);
+    for (size_t i = 0; i < all.count; i++) {
+        const struct entity *entity =
+            all.items[i].kind == VALUE_ENTITY ? entity_named(sim, all.items[i].text) : NULL;
+        if (entity && entity->row)
+            add_member(draft, group, operand_pinned_binding(entity));
+    }
+}
+
+static struct bindings with_members(struct sim *sim, const struct interaction *interaction,
+                                    const struct call *call, const struct binding *plain) {
+    struct request_draft draft = {.sim = sim, .interaction = interaction};
+    for (size_t i = 0; i < call->with.count; i++)
+        VEC_PUSH(&sim->pool, &draft.roles, plain[i]);
+    const struct grouping *grouping = call->program->grouping;
+    for (size_t i = 0; i < grouping->groups.count; i++) {
+        const struct group *group = &grouping->groups.items[i];
+        const struct roster *roster = call->with.items[group->role].roster;
+        for (size_t k = 0; roster && k < roster->count; k++)
+            add_members(&draft, group, &roster->items[k]);
+    }
+    struct binding *roles = SCRATCH(sim, struct binding, draft.roles.count);
+    for (size_t i = 0; i < draft.roles.count; i++)
+        roles[i] = draft.roles.items[i];
+    pool_free(&sim->pool, draft.roles.items);
+    return (struct bindings){roles, draft.roles.count};
 }
 
 struct request role_request_for(struct sim *sim, const struct interaction *interaction,
                                 const struct call *call, const char *first, const char *second) {
     if (!call->program)
         return (struct request){0};
-    struct binding *roles = SCRATCH(sim, struct binding, count_bindings(call));
-    size_t count = call->with.count;
+    struct binding *roles = SCRATCH(sim, struct binding, call->with.count);
     for (size_t i = 0; i < call->with.count; i++) {
-        const struct ref *ref = &call->with.items[i];
-        roles[i] = binding_of(sim, interaction, ref);
-        if (ref->kind == REF_NONE) {
+        roles[i] = binding_of(sim, interaction, &call->with.items[i]);
+        roles[i].group = NULL; /* that was the caller's */
+        if (call->with.items[i].kind == REF_NONE) {
             roles[i].entity = first;
             first = second;
         }
-        for (size_t k = 0; ref->roster && k < ref->roster->count; k++) {
-            struct binding *member = &roles[k ? count++ : i];
-            *member = binding_of(sim, interaction, &ref->roster->items[k].ref);
-            member->all = ref->roster->items[k].all;
-            member->group = call->program->roles[i];
-        }
     }
-    return (struct request){call->program->name, {roles, count}};
+    return (struct request){call->program->name, call->program->grouping
+                                                     ? with_members(sim, interaction, call, roles)
+                                                     : (struct bindings){roles, call->with.count}};
 }
 
 struct request role_request(struct sim *sim, const struct interaction *interaction,
