@@ -109,16 +109,25 @@ static const struct rule rules[] = {
      FIGHT STOP("priority: 1, marks: {g: [0, 3]}, ", "{play: {g: stand}}, " SCOLD) "]",
      {"SELECT kind, sim_ms FROM ops WHERE interaction = 2",
       "route 0; begin 2000; arb 2000; take 2500; arb 3500"}},
-    {"on screen, the clip is not cut, nor on_cancel begun, before a late guard is shown arriving",
+    {"on screen, no clip is cut or replaced before a late guard is shown arriving",
      "catch_up: false\n"
      "interactions:\n  fight: {steps: [{play: {ann: tussle, bob: tussle}}],\n"
      "    on_cancel: [{play: {ann: stand}}]}\n"
      "  stop: {priority: 1, late: ann, steps: [{route: guard, to: [0, 1]},\n"
      "    {play: {guard: scold, ann: scold}}]}\n"
-     "script: [{do: fight}, {play: {cy: [punch, punch]}, also_blocks: [guard]}, {do: stop}]",
+     "script: [{do: fight}, {play: {cy: [punch, punch]}, also_blocks: [guard]}, {do: stop},\n"
+     "  {at: 4.2, play: {bob: stand}}]",
      {"SELECT kind, sim_ms, start_ms FROM ops WHERE sim_ms > 0 ORDER BY op",
-      "take 4000 6000; stop 4000 6000; arb 4000 6000; arb 4500 6500",
+      "take 4000 6000; stop 4000 6000; arb 4000 6000; arb 4200 6000; arb 4500 6500",
       "SELECT end_ms FROM clips WHERE clip = 'tussle'", "6000; 6000"}},
+    {"a reaction takes its late role only after the sound that caused it is played",
+     "  sentry: {at: [0, 3], reacts: {smack: stop}}\nsounds: {smack: {noise: 9}}\ncatch_up: false\n"
+     "interactions:\n  fight: {steps: [{play: {ann: tussle}}]}\n"
+     "  stop: {roles: [g], priority: 1, late: ann, steps: [{play: {g: scold, ann: scold}}]}\n"
+     "script: [{do: fight}, {play: {cy: [punch, punch]}, also_blocks: [bob]},\n"
+     "  {at: 1, sound: smack, from: bob}]",
+     {"SELECT kind, start_ms FROM ops WHERE sim_ms = 1100 ORDER BY op",
+      "take 2000; stop 2000; arb 2000"}},
     {"in a cycle, it goes ahead of an interaction that has not used the role yet",
      HUG "  chat: {steps: [{play: {ann: stand, bob: stand}}]}\n"
          "script: [{do: hug, with: {a: ann, b: bob}}, {do: chat}, {do: chat}]",

@@ -107,6 +107,8 @@ EDIT(no_clip, journal_set(journal, ROW(WAITS, "ann"), FIELD_WAIT_EVENTS,
                           &(struct events){&(struct event){.controller = 7}, 1}))
 EDIT(entity_gate, journal_set(journal, ROW(WAITS, "ann"), FIELD_WAIT_GATE,
                               &(struct channel){.entity = "ann", .mask = 1}))
+EDIT(late_walker, journal_set_bool(journal, ROW(WAITS, "guard"), FIELD_WAIT_LATE, true))
+EDIT(far_ticket, journal_set_int(journal, ROW(WAITS, "ann"), FIELD_WAIT_TICKET, -999999))
 EDIT(twice, (void)journal; add_row(edit, ROW(VARS, "ann")->key, ROW(VARS, "ann")->fields))
 EDIT(far_tick, (void)journal; edit->keyframe.tick = edit->mark.tick = INT64_C(1) << 52)
 
@@ -129,6 +131,8 @@ static const struct {
     {born_twice, "nothing is waiting for its spawn"},
     {no_clip, "a lane has a number out of range"},
     {entity_gate, "a lane has a number out of range"},
+    {late_walker, "a lane has a number out of range"},
+    {far_ticket, "a lane has a number out of range"},
     {twice, "two rows have one key"},
     {far_tick, "not of any session's tick"},
 };

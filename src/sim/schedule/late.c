@@ -35,6 +35,35 @@ static int64_t emit_take(struct attempt *attempt, struct lane_list lanes, size_t
     return op.id;
 }
 
+/* A last clip that is cut with no branch point has freed its role on screen already. So the `stop`
+ * can take that channel, which keeps the role's next motion from replacing the clip too soon. */
+struct channels late_stop_channels(struct sim *sim, const struct lane *lane, int64_t position,
+                                   struct endings endings) {
+    const struct step *step = lane_step_at(lane->interaction->program, position);
+    struct channel *channels = SCRATCH(sim, struct channel, endings.count + 1);
+    size_t count = 1;
+    channels[0] = sim->scheduler.stop_gate;
+    for (const struct ending *ending = endings.items; endings.count--; ending++) {
+        if (ending->moves_to.set)
+            return (struct channels){0}; /* root motion would overshoot, and jump back */
+        const struct controller *clip = &step->controllers.items[ending->controller];
+        const struct track *track = &step->tracks.items[clip->track];
+        const struct lane *playing = lane_at(lane->interaction, track->lane, position);
+        bool frees = ending->clip_us.set && !clip->branches_us.count &&
+                     !playing->fields->clips.count &&
+                     (size_t)ending->controller + 1 == track->first + track->count;
+        /* Another track on the same entity might hold the `stop` back. */
+        bool alone = true;
+        LINEUP_EACH_OF(other, playing->entity, lane->interaction) {
+            alone &= other == playing || other->fields->step != position;
+        }
+        if (frees && alone)
+            channels[count++] =
+                (struct channel){.entity = playing->entity->name, .mask = playing->fields->mask};
+    }
+    return (struct channels){channels, count};
+}
+
 /* Returns false if the interaction is dropped, because a role is busy. */
 static bool find_victims(const struct attempt *attempt, struct lane_list lanes,
                          struct victims *victims) {

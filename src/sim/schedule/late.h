@@ -24,6 +24,11 @@ bool late_take_for_step(struct sim *sim, struct interaction *interaction, int64_
  * role busy that was never taken. */
 bool late_allows(struct attempt *attempt);
 
+/* Call while taking a role pre-empts the `play` at `position`, of which `lane` is a lane. Returns
+ * the channels with which its `stop` waits for the taker on screen, in scratch memory. */
+struct channels late_stop_channels(struct sim *sim, const struct lane *lane, int64_t position,
+                                   struct endings endings);
+
 /* Call while a route that follows the role of `target` is within `near` of it. Takes that role if
  * it is late, and its first step waits only for followers that have caught up. That may fail the
  * interaction. Returns whether the route should go on, because others still have the role. */

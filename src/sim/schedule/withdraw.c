@@ -151,8 +151,8 @@ void effect_emit_stop(struct sim *sim, struct timer *const *timers, size_t count
         stop->restores.count += effect_undo(sim, &effect->op, restores + stop->restores.count);
     }
     /* Undoing state cannot wait, since later operations may build on the result. */
-    if (sim->scheduler.stop_gate.mask && !stop->restores.count)
-        stop->channels = (struct channels){&sim->scheduler.stop_gate, 1};
+    if (stop->restores.count)
+        stop->channels = (struct channels){0};
     emit_op(sim, stop);
     for (size_t i = 0; i < count; i++)
         timer_remove(sim, timers[i]);

@@ -1,6 +1,7 @@
 /* Runs the `play` step, which emits one ARB. The simulation plays no animation: it only keeps each
  * role busy for its clips' length. content/compile/play.c compiles the step. */
 #include "sim/schedule/lane.h"
+#include "sim/schedule/late.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/effect.h"
 #include "sim/steps/journey.h"
@@ -259,6 +260,8 @@ static void stop_tracks(struct sim *sim, struct lane *lane, const struct perform
         stop.actor = stop.actor ? stop.actor : playing->entity->name;
         endings[stop.endings.count++] = ending;
     }
+    if (sim->scheduler.stop_gate.mask)
+        stop.channels = late_stop_channels(sim, lane, position, stop.endings);
     if (stop.endings.count)
         emit_stop(sim, play, &stop, sim->now_us - began_us);
 }
