@@ -107,6 +107,24 @@ CREATE TABLE rule_errors ( -- since version 2
 ) STRICT;
 CREATE INDEX rule_errors_key ON rule_errors (session, tick); -- since version 2
 
+CREATE TABLE lives ( -- since version 2
+    session INTEGER NOT NULL,
+    life TEXT NOT NULL,
+    name TEXT NOT NULL,
+    like TEXT NOT NULL,
+    first_tick INTEGER NOT NULL,
+    born_ms REAL,
+    removed_ms REAL,
+    spawn_op INTEGER,
+    remove_op INTEGER,
+    first_op INTEGER NOT NULL,
+    last_op INTEGER NOT NULL,
+    last_interaction INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX lives_key ON lives (session, name, first_op); -- since version 2
+CREATE INDEX lives_interaction_key ON lives (session, name, last_interaction) -- since version 2
+    WHERE last_interaction IS NOT NULL;
+
 CREATE TABLE interactions (
     session INTEGER NOT NULL,
     interaction INTEGER NOT NULL,
@@ -210,6 +228,19 @@ CREATE TABLE op_entities (
     performs INTEGER NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX op_entities_key ON op_entities (session, op, entity);
+
+CREATE VIEW op_lives (session, op, entity, performs, life) AS -- since version 2
+SELECT session, op, entity, performs,
+    (SELECT life FROM lives l WHERE l.session = e.session AND name = entity AND first_op <= op
+        ORDER BY first_op DESC LIMIT 1)
+FROM op_entities e;
+
+CREATE VIEW interaction_lives (session, interaction, life) AS -- since version 2
+SELECT session, interaction,
+    (SELECT iif(end_ms < born_ms, NULL, life) FROM lives l
+        WHERE l.session = i.session AND l.name = actor AND last_interaction >= interaction
+        ORDER BY last_interaction LIMIT 1)
+FROM interactions i;
 
 CREATE TABLE clips (
     session INTEGER NOT NULL,

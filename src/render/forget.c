@@ -19,6 +19,7 @@
 enum {
     ABSENT_LIMIT = 1024, /* nothing is forgotten until more entities than this do not exist */
     PERIOD_US = 5000000,
+    MOST_PLACES = 4096, /* a NAME_n with a higher n is taken for a name that is never used again */
     GRACE_US = 1000000, /* a watcher loses sight of an entity a little after its removal */
 };
 
@@ -47,6 +48,11 @@ static void need_for_jobs(struct render *render, const struct list *jobs, const 
 static void keep_place_of_copy(struct render *render, struct shown_entity *copy) {
     const char *number = strrchr(copy->name, '_');
     if (!number || !number[1] || number[1 + strspn(number + 1, "0123456789")])
+        return;
+    int64_t n = 0;
+    for (const char *digit = number + 1; *digit && n <= MOST_PLACES; digit++)
+        n = n * 10 + (*digit - '0');
+    if (n > MOST_PLACES)
         return;
     size_t length = (size_t)(number - copy->name);
     struct shown_entity *first = map_get_text(
@@ -105,6 +111,49 @@ void shown_entity_free(struct render *render, struct shown_entity *entity) {
     pool_free(pool, entity);
 }
 
+static void keep_name(struct render *render, const char *name) {
+    if (name)
+        map_put_text(&render->pool, &render->names, name, name);
+}
+
+static void keep_names_of_job(struct render *render, const struct job *job) {
+    keep_name(render, job->blame.blocked_on);
+    for (size_t i = 0; i < job->part_count; i++)
+        keep_name(render, job->parts[i].blame.blocked_on);
+    for (size_t i = 0; job->walk && i < job->walk->avoider.overlapping.count; i++)
+        keep_name(render, job->walk->avoider.overlapping.items[i]);
+}
+
+/* Frees every text from render_name that nothing has. */
+static void forget_names(struct render *render) {
+    map_release(&render->pool, &render->names);
+    LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
+        keep_name(render, entity->name);
+        keep_name(render, entity->like);
+        keep_name(render, entity->blame.blocked_on);
+        keep_name(render, entity->drift ? entity->drift->episode.blocked_on : NULL);
+    }
+    const struct list *jobs[] = {&render->admitted, &render->coming};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        LIST_EACH (job, jobs[i], struct job, in_render) {
+            keep_names_of_job(render, job);
+        }
+    }
+    for (uint32_t number = 1; number <= render->content->doors.count; number++)
+        keep_name(render, door_numbered(render, number)->name);
+    for (size_t i = render->next_resync; i < render->resyncs.count; i++)
+        keep_name(render, render->resyncs.items[i].actor);
+    size_t count = 0;
+    for (size_t i = 0; i < render->name_list.count; i++) {
+        const char *name = render->name_list.items[i];
+        if (map_get_text(&render->names, name))
+            render->name_list.items[count++] = name;
+        else
+            pool_free(&render->pool, name);
+    }
+    render->name_list.count = count;
+}
+
 void shown_entities_forget(struct render *render, int64_t stamp_us) {
     if (render->entities.count - render->existing_count <= ABSENT_LIMIT ||
         stamp_us < render->next_forget_us)
@@ -128,4 +177,5 @@ void shown_entities_forget(struct render *render, int64_t stamp_us) {
         else
             shown_entity_free(render, entity);
     }
+    forget_names(render);
 }

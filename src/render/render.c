@@ -47,6 +47,7 @@ const char *render_name(struct render *render, const char *name) {
     if (name && !copy) {
         copy = pool_copy_text(&render->pool, name);
         map_put_text(&render->pool, &render->names, copy, copy);
+        VEC_PUSH(&render->pool, &render->name_list, copy);
     }
     return copy;
 }

@@ -266,6 +266,7 @@ struct render {
     int64_t admitted_ops;
     int64_t observers;
     struct map jobs, entities, names;
+    VEC(const char *) name_list; /* those of `names`; forget.c must know who has each */
     uint64_t entity_ids;
     size_t existing_count;
     int64_t next_forget_us;

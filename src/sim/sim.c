@@ -125,12 +125,8 @@ bool sim_knows(const struct sim *sim, const char *name) {
     return entity && !entity->door && (entity->timers.first || !entity_name_is_free(entity, NULL));
 }
 
-bool sim_remembers(const struct sim *sim, const char *name) {
-    return map_get_text(&sim->entities, name) != NULL;
-}
-
-struct sim_load sim_load(const struct sim *sim) {
-    return (struct sim_load){sim->row_limit - sim->journal.row_count, (int64_t)sim->entities.count};
+int64_t sim_free_rows(const struct sim *sim) {
+    return sim->row_limit - sim->journal.row_count;
 }
 
 struct end sim_summary(const struct sim *sim) {

@@ -66,18 +66,12 @@ enum status sim_outlook(struct sim *sim, const char *actor, struct outlook *outl
                         struct error *error);
 /* Returns whether an entity has the name, or a pending spawn will give it to one. */
 bool sim_knows(const struct sim *sim, const char *name);
-/* Returns whether the name has ever been used. Each such name costs a little memory for good. */
-bool sim_remembers(const struct sim *sim, const char *name);
 /* Calls `visit` with the name of each actor that a client's command is steering. */
 void sim_visit_steered(const struct sim *sim, void (*visit)(void *context, const char *name),
                        void *context);
 
-struct sim_load {
-    int64_t free_rows; /* the rows that the state may gain before the session fails */
-    int64_t names;     /* the names that it remembers */
-};
-
-struct sim_load sim_load(const struct sim *sim);
+/* Returns how many rows the state may gain before the session fails. */
+int64_t sim_free_rows(const struct sim *sim);
 /* Returns the number of completed ticks and of operations, and the last tick's hash. */
 struct end sim_summary(const struct sim *sim);
 /* Returns the number of the last input. Numbers count from 1, and go on after a load. */

@@ -6,6 +6,7 @@
 #include "store/query.h"
 
 #include "log/state_replica.h"
+#include "record/token.h"
 #include "store/connection.h"
 #include "store/meter.h"
 
@@ -15,13 +16,13 @@
 /* An estimate of a scan's memory besides the log's preamble: frames, a batch and the replica. */
 enum { SCAN_BYTES = 4 << 20 };
 
-enum column { SESSION, TICK, ENTITY, FIELD, OLD, NEW, OP, PLACE };
+enum column { SESSION, TICK, ENTITY, FIELD, OLD, NEW, OP, LIFE, PLACE };
 
 /* SQLite merges the scans of an OR by key, so a row's key must not depend on the constraints:
  * `place` counts the records of its tick, and the changes within its record. */
 static const char declaration[] =
     "CREATE TABLE x (session INTEGER, tick INTEGER, entity TEXT, field TEXT, old, new, "
-    "op INTEGER, place HIDDEN, PRIMARY KEY (session, tick, place)) WITHOUT ROWID";
+    "op INTEGER, life TEXT, place HIDDEN, PRIMARY KEY (session, tick, place)) WITHOUT ROWID";
 
 /* A plan is a letter for each value that `filter` is given. */
 static const struct use {
@@ -44,6 +45,7 @@ struct changes_table {
 struct change_row {
     size_t texts[NEW - ENTITY + 1];
     int64_t op, place;
+    int64_t last_op; /* the last that its tick had emitted, or 0 */
 };
 
 struct changes_cursor {
@@ -52,7 +54,7 @@ struct changes_cursor {
     int64_t last_session, first_tick, last_tick;
     char *entity; /* or NULL for all */
 
-    int64_t session, tick, place;
+    int64_t session, tick, place, last_op;
     struct log_reader *reader; /* NULL between sessions */
     struct state_replica *replica;
     int64_t metered_bytes;
@@ -142,7 +144,8 @@ static bool wants(void *context, const struct state_replica_key *key) {
 static void keep(void *context, const struct state_replica_change *change) {
     struct changes_cursor *cursor = context;
     const char *const texts[] = {change->entity, change->field, change->before, change->after};
-    struct change_row row = {.op = change->op, .place = cursor->place++};
+    struct change_row row = {
+        .op = change->op, .place = cursor->place++, .last_op = cursor->last_op};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         if (!texts[i])
             continue;
@@ -173,6 +176,16 @@ static enum status enter_session(struct changes_cursor *cursor, struct error *er
                : STATUS_OK;
 }
 
+/* An operation's id is its first entry. */
+static int64_t id_of_op(struct span body) {
+    uint64_t key = 0;
+    struct span item;
+    struct token id;
+    bool found = !codec_enter_map(&body) && !codec_take_entry(&body, &key, &item) && !key &&
+                 !token_take(&item, &id) && id.kind == TOKEN_UNSIGNED;
+    return found ? (int64_t)(id.number & INT64_MAX) : 0;
+}
+
 static enum status read_tick(struct changes_cursor *cursor, struct error *error) {
     struct log_batch batch;
     if (log_reader_next(cursor->reader, &batch, error))
@@ -183,9 +196,12 @@ static enum status read_tick(struct changes_cursor *cursor, struct error *error)
         return STATUS_OK;
     }
     size_t held = cursor->rows.capacity + cursor->texts.capacity;
+    cursor->last_op = 0;
     struct state_replica_watcher watcher = {wants, keep, cursor};
     for (size_t i = 0; i < batch.records.count; i++) {
         cursor->place = (int64_t)i << 32;
+        if (batch.records.items[i].kind == RECORD_OP)
+            cursor->last_op = id_of_op(batch.records.items[i].body);
         if (state_replica_apply(cursor->replica, &batch.records.items[i], &watcher, error))
             return error->status;
     }
@@ -270,9 +286,32 @@ static void give_json(sqlite3_context *context, const char *text) {
     json_decref(value);
 }
 
+/* A change that no operation made is of the life that had the name when it was written. */
+static int give_life(const struct changes_cursor *cursor, const struct change_row *row,
+                     sqlite3_context *context) {
+    struct store *store = cursor->store;
+    int64_t op = row->op ? row->op : row->last_op;
+    if (!row->texts[0])
+        return SQLITE_OK;
+    sqlite3_stmt *life =
+        STORE_BIND(store,
+                   "SELECT life FROM lives WHERE session = ? AND name = ? AND first_op <= ? "
+                   "AND (first_tick < ? OR NOT first_op) ORDER BY first_op DESC LIMIT 1",
+                   cell_integer(cursor->session),
+                   cell_text((const char *)cursor->texts.data + row->texts[0] - 1),
+                   cell_integer(op ? op : INT64_MAX), cell_integer(op ? INT64_MAX : cursor->tick));
+    if (store_step(store, life)) {
+        sqlite3_result_value(context, sqlite3_column_value(life, 0));
+        sqlite3_reset(life);
+    }
+    return store->failure.status ? SQLITE_ERROR : SQLITE_OK;
+}
+
 static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
     const struct changes_cursor *cursor = (struct changes_cursor *)base;
     const struct change_row *row = (struct change_row *)(void *)cursor->rows.data + cursor->row;
+    if (column == LIFE)
+        return give_life(cursor, row, context);
     if (column == SESSION || column == TICK) {
         sqlite3_result_int64(context, column == SESSION ? cursor->session : cursor->tick);
     } else if (column == PLACE) {

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "record/writer.h"
+#include "store/lives.h"
 
 #include <string.h>
 
@@ -502,6 +503,8 @@ void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_RELOAD] = derive_reload,
     [RECORD_ADJUSTMENT] = derive_adjustment,
     [RECORD_RULE_ERROR] = derive_rule_error,
+    [RECORD_CHANGE] = lives_derive_change,
+    [RECORD_SAVED] = lives_derive_saved,
     [RECORD_OP] = derive_op,
     [RECORD_ONGOING] = derive_ongoing,
     [RECORD_INHERITED] = derive_inherited,

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "log/state_replica.h"
 #include "record/reload.h"
+#include "store/lives.h"
 
 #include <string.h>
 
@@ -20,7 +21,12 @@ static bool cue_gives_rows(struct span body) {
     return *kind.data == CUE_SOUND || *kind.data == CUE_CLIP || *kind.data == CUE_CLIP_END;
 }
 
-static bool gives_rows(const struct record *record) {
+static bool gives_rows(const struct deriver *deriver, const struct record *record) {
+    if (record->kind == RECORD_CHANGE || record->kind == RECORD_SAVED)
+        return (record->kind == RECORD_CHANGE || deriver->ticks < deriver->first_tick) &&
+               lives_may_change(record);
+    if (deriver->only_lives)
+        return record->kind == RECORD_INTERACTION;
     return record->kind < RECORD_KIND_COUNT && derivations[record->kind] &&
            (record->kind != RECORD_CUE || cue_gives_rows(record->body));
 }
@@ -38,7 +44,7 @@ static enum status decode(struct deriver *deriver, const struct log_batch *batch
     *tail = NULL;
     for (size_t count = 0; *next < batch->records.count && count < PIECE_RECORDS;) {
         const struct record *record = &batch->records.items[(*next)++];
-        if (!gives_rows(record))
+        if (!gives_rows(deriver, record))
             continue;
         struct decoded_record *decoded = arena_try_alloc(&deriver->arena, 1, sizeof *decoded);
         void *value = arena_try_alloc(&deriver->arena, 1, record_kinds[record->kind].type->size);
@@ -95,7 +101,10 @@ static void derive_piece(struct deriver *deriver, const struct decoded_record *f
         deriver->dumps += record->kind == RECORD_DUMP;
         if (record->kind == RECORD_INHERITED)
             note_performer(deriver, record->value);
-        if (write)
+        if (record->kind == RECORD_INTERACTION)
+            deriver->last_interaction = fixed_max(
+                deriver->last_interaction, ((const struct interaction_update *)record->value)->id);
+        if (write && !(deriver->only_lives && record->kind == RECORD_INTERACTION))
             derivations[record->kind](deriver, record->value);
     }
     if (deriver->stage.size > STAGE_SIZE)

@@ -16,6 +16,7 @@ struct inherited_performer {
 /* Initialise with `.stage`, and call derive_begin. Do not move it afterwards. */
 struct deriver {
     struct row_stage stage; /* the caller flushes it before a commit */
+    bool only_lives;        /* the other tables have their rows already */
     int64_t tick_rate, first_tick;
     /* The content in force: */
     struct line_index lines;   /* maps the scenario's lines back to included files */
@@ -23,7 +24,7 @@ struct deriver {
     uint64_t first_level_hash, level_hash;
     bool level_changed; /* by the latest reload */
     /* Totals of the batches so far: */
-    int64_t ticks, ops, last_op, dumps;
+    int64_t ticks, ops, last_op, last_interaction, dumps;
     uint64_t hash;
     struct map performers; /* by operation: the first struct inherited_performer */
 

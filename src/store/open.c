@@ -1,5 +1,6 @@
 /* Opening a database: checking that it is ours before anything is written, and making a new one
  * while other processes may be doing the same. */
+#include "store/lives.h"
 #include "store/read_only.h"
 #include "store/session_lock.h"
 
@@ -120,6 +121,8 @@ static void make_current(struct store *store) {
         schema_create(store);
     else if (version < SCHEMA_VERSION)
         schema_upgrade(store, version);
+    if (version == 1)
+        lives_fill(store);
     store_commit(store, &store->failure);
 }
 

@@ -216,7 +216,8 @@ static void load_totals(struct store_writer *writer) {
     sqlite3_stmt *row = STORE_BIND(writer->store,
                                    "SELECT ticks, ops, coalesce(hash, ''), "
                                    "(SELECT max(op) FROM ops WHERE session = ?1), "
-                                   "(SELECT max(dump) FROM queue_dumps WHERE session = ?1) "
+                                   "(SELECT max(dump) FROM queue_dumps WHERE session = ?1), "
+                                   "(SELECT max(interaction) FROM interactions WHERE session = ?1) "
                                    "FROM sessions WHERE session = ?1",
                                    cell_integer(deriver->stage.session));
     if (!store_step(writer->store, row))
@@ -230,6 +231,7 @@ static void load_totals(struct store_writer *writer) {
     deriver->ops = sqlite3_column_int64(row, 1);
     deriver->last_op = sqlite3_column_int64(row, 3);
     deriver->dumps = sqlite3_column_int64(row, 4);
+    deriver->last_interaction = sqlite3_column_int64(row, 5);
     sqlite3_reset(row);
 }
 

@@ -1,4 +1,5 @@
 /* Running SQL, and printing its rows. */
+#include "store/lives.h"
 #include "store/query.h"
 
 #include "apps/database/database.h"
@@ -102,6 +103,7 @@ static enum status check(struct store *store, struct query query, enum rows_form
 enum status database_query(struct store *store, int64_t session, const char *sql,
                            struct output *out, enum rows_format format, struct error *error) {
     struct query query = {.name = "query", .text = sql};
+    lives_emulate(store, session, sql);
     if (query_restrict(store, session, error) || check(store, query, format, error))
         return error->status;
     enum status status = STATUS_OK;

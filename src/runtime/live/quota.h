@@ -13,10 +13,8 @@ enum {
     /* A command must leave this many rows of the state free. A `remove` may leave fewer. */
     QUOTA_SPARE_ROWS = SIM_ROW_LIMIT / 2,
     QUOTA_SPARE_ROWS_TO_REMOVE = SIM_ROW_LIMIT / 4,
-    /* Each of these two limits rises by the size of the cast. Names are limited because every
-     * module keeps some memory for each name that an entity has ever had. */
+    /* This limit rises by the size of the cast. */
     QUOTA_UNSHOWN_OPS = RENDER_QUEUE_LIMIT / 4 * 3,
-    QUOTA_NAMES = 250000,
 };
 
 struct quota {
@@ -25,7 +23,7 @@ struct quota {
     int64_t shown_ops; /* the latest result of render_shown_ops */
     /* An estimate of what the commands already accepted for the next tick will add. */
     struct quota_share {
-        int64_t rows, ops, names;
+        int64_t rows, ops;
     } taken;
 };
 

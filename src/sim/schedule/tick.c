@@ -12,6 +12,7 @@
 #include "sim/senses/sight.h"
 #include "sim/snapshot/snapshot.h"
 #include "sim/state/door.h"
+#include "sim/state/forget.h"
 #include "sim/state/solid.h"
 
 #include <inttypes.h>
@@ -196,6 +197,7 @@ static void run_tick(void *context) {
     sight_keep_looking(sim, changes);
     interaction_log_requests(sim);
     journal_flush(&sim->journal);
+    forget_names(sim);
 
     uint64_t hash = journal_chain(&sim->journal, sim->summary.hash, sim->digest);
     tick->mark = (struct mark){sim->summary.ticks, hash};

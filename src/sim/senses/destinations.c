@@ -37,6 +37,17 @@ void destinations_moved(struct sim *sim, struct entity *entity) {
         list_append(&index->stale, &own->in_stale);
 }
 
+void destinations_forget(struct sim *sim, const struct entity *entity) {
+    struct destinations *index = sim->destinations;
+    struct destination *own = index ? map_get_text(&index->by_name, entity->name) : NULL;
+    if (!own)
+        return;
+    list_remove(&index->stale, &own->in_stale);
+    area_index_remove(&sim->pool, &index->areas, &own->area);
+    map_put_text(&sim->pool, &index->by_name, entity->name, NULL);
+    pool_free(&sim->pool, own);
+}
+
 static void update(struct sim *sim, struct destination *own) {
     struct destinations *index = sim->destinations;
     const struct entity *entity = own->entity;

@@ -36,6 +36,15 @@ void movers_note(struct sim *sim, struct entity *entity) {
         list_append(&sim->movers->stale, &entity->mover->in_stale);
 }
 
+void movers_forget(struct sim *sim, struct entity *entity) {
+    if (!entity->mover)
+        return;
+    list_remove(&sim->movers->stale, &entity->mover->in_stale);
+    area_index_remove(&sim->pool, &sim->movers->areas, &entity->mover->area);
+    pool_free(&sim->pool, entity->mover);
+    entity->mover = NULL;
+}
+
 static void include_points(struct rectangle *box, struct points points) {
     for (size_t i = 0; i < points.count; i++) {
         extent_include(&box->x, points.items[i].x);

@@ -40,6 +40,8 @@ void entities_sort(struct entities entities);
 
 /* Call when an actor is placed or removed, or its route or parent changes. */
 void destinations_moved(struct sim *sim, struct entity *entity);
+/* Call before the entity is freed. */
+void destinations_forget(struct sim *sim, const struct entity *entity);
 /* Returns whether a body at a point would overlap an actor at its destination. The two `ignored`
  * may be NULL. */
 bool destinations_overlap(struct sim *sim, struct point at, int64_t radius_mm,
@@ -50,6 +52,8 @@ bool destinations_overlap(struct sim *sim, struct point at, int64_t radius_mm,
 
 /* Call when an entity is placed, removed or steered, or its route, journey or parent changes. */
 void movers_note(struct sim *sim, struct entity *entity);
+/* Call before the entity is freed. */
+void movers_forget(struct sim *sim, struct entity *entity);
 /* Returns those whose body may meet a rectangle before its motion ends, and perhaps others. They
  * are in no fixed order, and the list lasts until the next query. */
 struct entities movers_meeting(struct sim *sim, struct rectangle area);

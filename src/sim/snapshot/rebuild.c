@@ -12,7 +12,6 @@ struct rebuild {
     struct bytes bytes; /* the snapshot */
 };
 
-/* A name outlives its entity, so that a client's command may still use it. */
 static void keep_entity(struct sim *sim, const struct entity *old) {
     struct entity *entity = entity_named(sim, old->name);
     entity->steer_stale = old->steer_stale;

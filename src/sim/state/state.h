@@ -76,8 +76,8 @@ struct lineup {
 };
 
 /* There is one for every name that is in use, so that steps can queue on an entity that is not
- * spawned yet. Between ticks, forget.c frees those whose name is in no row. So a pointer to one may
- * be kept only while a row has its name, as a key or as any text, or forget.c must know of it. */
+ * spawned yet. Between ticks, forget.c frees those that have no row and whose lists are empty. So
+ * whatever keeps a pointer to one, or to its name, must be in a list that forget.c looks at. */
 struct entity {
     const char *name;
     struct row *row; /* NULL while no entity has the name, as are `fields` and `kind` */
@@ -93,7 +93,6 @@ struct entity {
     struct variable_set vars;
     struct list holders; /* the variables that hold it; see holders.c */
     bool is_world;       /* it has the top-level `vars`, and never a row or a lane */
-    bool in_use;         /* only within forget.c */
     struct row *route;
     struct route_fields route_copy; /* a copy of the route's fields, with a walk's times computed */
     int64_t *times_us;              /* holds those times */
@@ -172,7 +171,7 @@ struct interaction {
     int64_t busy_tick, steps_that_tick;
     bool skipped; /* a bare step whose `if` was false; it ends at the same instant */
     struct loop_watch *loop_watch; /* or NULL; see schedule/futile_loop.c */
-    struct arrivals *arrivals; /* or NULL; see schedule/arrivals.h */
+    struct arrivals *arrivals;     /* or NULL; see schedule/arrivals.h */
     struct copies *copies;         /* its loops' earlier copies that still have steps, or NULL */
     int64_t starting;              /* the position of the step that is being started */
     struct lane *lanes[];          /* by index in the program; NULL until a lane is needed */
