@@ -173,6 +173,23 @@ CREATE TABLE failed_steps ( -- since version 2
 ) STRICT;
 CREATE INDEX failed_steps_key ON failed_steps (session, interaction); -- since version 2
 
+CREATE TABLE queue_waits ( -- since version 2
+    session INTEGER NOT NULL,
+    ticket INTEGER NOT NULL,
+    interaction INTEGER NOT NULL,
+    entity TEXT,
+    wants TEXT,
+    join_ms REAL NOT NULL,
+    leave_ms REAL,
+    outcome TEXT,
+    got TEXT,
+    ahead INTEGER NOT NULL,
+    holder INTEGER,
+    line INTEGER,
+    file TEXT
+) STRICT;
+CREATE INDEX queue_waits_key ON queue_waits (session, ticket); -- since version 2
+
 CREATE TABLE choices (
     session INTEGER NOT NULL,
     interaction INTEGER NOT NULL,

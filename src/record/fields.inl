@@ -165,3 +165,22 @@ TABLE(9, CLAIMS, claim_fields, "claims", "claim", false,
 TABLE(10, SIGHTINGS, sighting_fields, "sightings", "sees", false,
     FIELD(60, SIGHTING_OP, sighting_fields, op, "op", type_int) /* the `see` operation */
 )
+
+/* A claim that waits its turn. Keyed by entity (who waits) and id (the interaction). */
+TABLE(11, WAITERS, waiter_fields, "waiters", "waiter", false,
+    /* Lower tickets are served first. They are numbered together with the timers. */
+    FIELD(82, WAITER_TICKET, waiter_fields, ticket, "ticket", type_int)
+    FIELD(83, WAITER_SINCE, waiter_fields, since_us, "since_ms", type_time)
+    /* An entity, or a tag; and then a part, or whether any part or bearer will do. */
+    FIELD(84, WAITER_WANTS, waiter_fields, wants, "wants", type_text)
+    FIELD(85, WAITER_PART, waiter_fields, part, "part", type_text)
+    FIELD(86, WAITER_ANY, waiter_fields, any, "any", type_bool)
+    /* Where the targets of its `line` are, and the facing at the first. */
+    FIELD(87, WAITER_LINE, waiter_fields, line, "line", type_points)
+    FIELD(88, WAITER_LINE_FACING, waiter_fields, line_facing, "line_facing", type_milli)
+    /* Its place in the line, if there is room, and whether it has set off for that. */
+    FIELD(89, WAITER_ALONG, waiter_fields, along_mm, "along_m", type_milli)
+    FIELD(90, WAITER_PLACE, waiter_fields, place, "place", type_maybe_point)
+    FIELD(91, WAITER_FACING, waiter_fields, facing, "facing", type_milli)
+    FIELD(92, WAITER_SENT, waiter_fields, sent, "sent", type_bool)
+)

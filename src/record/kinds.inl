@@ -43,7 +43,9 @@ STEP(DOOR, STEP_INSTANT, door_compile, SIM(prepare, door_prepare), "door", "open
 STEP(DEMOLISH, STEP_INSTANT, demolish_compile, SIM(prepare, demolish_prepare), "demolish", "radius")
 STEP(TUNE, STEP_INSTANT, tune_compile, SIM(prepare, tune_prepare),
      "tune", "from", "on", "min", "max", "falloff", "volume")
-STEP(CLAIM, STEP_INSTANT, claim_compile, SIM(start, claim_start), "claim", "as")
+STEP(CLAIM, STEP_INSTANT, claim_compile,
+     SIM(start, claim_start) SIM(stop, claim_stop) SIM(resume, claim_resume),
+     "claim", "as", "queue", "line", "for")
 STEP(RELEASE, STEP_INSTANT, release_compile, SIM(start, release_start), "release", NULL)
 STEP(DO, STEP_INSTANT, do_compile, SIM(prepare, do_prepare), "do", "with")
 
@@ -387,3 +389,5 @@ RECORD(36, INHERITED, "inherited", type_inherited, RECORD_OF_SNAPSHOT)
 RECORD(37, OVERLAP, "overlap", type_overlap, RECORD_OF_RENDERER)
 /* The simulation feeds it to the renderer, which logs it when its time comes on screen. */
 RECORD(38, OUTCOME, "outcome", type_outcome_cue, RECORD_OF_RENDERER)
+RECORD(39, QUEUE_WAIT, "queue_wait", type_queue_wait, RECORD_OF_SIM)
+RECORD(40, ONGOING_WAIT, "ongoing_wait", type_queue_wait, RECORD_OF_SNAPSHOT)

@@ -521,6 +521,22 @@ STRUCT(failed_step,
     ITEM(failed_step, 100, line, "line", type_int)
 )
 
+/* A claim has joined a queue. When it leaves, another record has only the ticket, `leave_us`,
+ * `outcome` and `got`. */
+STRUCT(queue_wait,
+    ITEM(queue_wait, 0, ticket, "ticket", type_int)
+    ITEM(queue_wait, 1, interaction, "interaction", type_int)
+    ITEM(queue_wait, 2, entity, "entity", type_text)
+    ITEM(queue_wait, 3, wants, "wants", type_text)
+    ITEM(queue_wait, 4, join_us, "join_ms", type_time)
+    ITEM(queue_wait, 5, ahead, "ahead", type_int) /* how many wait for the same thing */
+    ITEM(queue_wait, 6, holder, "holder", type_int) /* an interaction that has it, unless a tag */
+    ITEM(queue_wait, 7, leave_us, "leave_ms", type_maybe_time)
+    ITEM(queue_wait, 8, outcome, "outcome", type_outcome) /* `done` if it was served */
+    ITEM(queue_wait, 9, got, "got", type_text)
+    ITEM(queue_wait, 100, line, "line", type_int)
+)
+
 /* What a host's C hook can do to the simulation. A recording cannot hold the host's code, so it
  * holds these actions, and a replay plays them back. */
 ENUM(type_hook_action_kind, hook_action_kind, "hook_action_kind",

@@ -91,9 +91,21 @@ static void check_idle(void *context) {
     check->is_idle = !autonomy_would_start(check->sim);
 }
 
+/* With no alarm left, an interaction can wait only for a resync, or for something that a queue
+ * will never get. */
+static bool has_work_left(const struct sim *sim) {
+    if (!sim->journal.rows[TABLE_WAITERS].first)
+        return sim->interactions.count > 0;
+    LIST_EACH (row, &sim->journal.rows[TABLE_ENTITIES], struct row, in_table) {
+        if (((const struct entity_fields *)row->fields)->held)
+            return true;
+    }
+    return false;
+}
+
 bool sim_is_idle(struct sim *sim) {
-    if (!sim->session || sim->foreign || sight_has_looks_left(sim) || sim->interactions.count ||
-        heap_least_key(&sim->alarms) != NEVER_US)
+    if (!sim->session || sim->foreign || sight_has_looks_left(sim) ||
+        heap_least_key(&sim->alarms) != NEVER_US || has_work_left(sim))
         return false;
     struct idle_check check = {sim, true};
     struct error error;

@@ -163,6 +163,32 @@ bool world_state_sample_entity(const struct world_state *state, const char *name
     return true;
 }
 
+static int compare_wishes(const struct waiter_fields *a, const struct waiter_fields *b) {
+    int order = strcmp(a->wants ? a->wants : "", b->wants ? b->wants : "");
+    order = order ? order : strcmp(a->part ? a->part : "", b->part ? b->part : "");
+    return order ? order : compare_numbers(a->any, b->any);
+}
+
+static int compare_waiters(const void *first, const void *second) {
+    const struct waiter_sample *a = first;
+    const struct waiter_sample *b = second;
+    int order = compare_wishes(&a->fields, &b->fields);
+    order = order ? order : compare_numbers(a->fields.ticket, b->fields.ticket);
+    return order ? order : compare_numbers(a->interaction, b->interaction);
+}
+
+static struct waiter_sample *sample_waiters(const struct world_state *state, struct arena *arena) {
+    size_t count = state->waiters.count;
+    struct waiter_sample *waiters = arena_alloc(arena, count, sizeof *waiters);
+    for (size_t i = 0; i < count; i++)
+        waiters[i] = *state->waiters.items[i];
+    sort_items(waiters, count, sizeof *waiters, compare_waiters);
+    for (size_t i = 1; i < count; i++)
+        if (!compare_wishes(&waiters[i - 1].fields, &waiters[i].fields))
+            waiters[i].ahead = waiters[i - 1].ahead + 1;
+    return waiters;
+}
+
 /* Sorting these is quicker than sorting the samples, which are large. */
 struct named_entity {
     const char *name;
@@ -191,5 +217,6 @@ struct world_sample world_state_sample(const struct world_state *state, int64_t 
                                  {state->demolitions.items, state->demolitions.count},
                                  {state->ambience.items, state->ambience.count},
                                  world && !world->exists ? sample_vars(world, at_us, arena)
-                                                         : (struct vars){0}};
+                                                         : (struct vars){0},
+                                 {sample_waiters(state, arena), state->waiters.count}};
 }

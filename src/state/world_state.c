@@ -260,10 +260,32 @@ static void change_claim(struct world_state *state, const struct change *change)
     }
 }
 
+static void change_waiter(struct world_state *state, const struct change *change) {
+    struct waiter_sample *waiter = map_get(&state->waiters_by_interaction, (uint64_t)change->id);
+    if (!waiter) {
+        waiter = POOL_NEW(state->pool, struct waiter_sample);
+        waiter->entity = pool_copy_text(state->pool, change->entity);
+        waiter->interaction = change->id;
+        waiter->place = state->waiters.count;
+        VEC_PUSH(state->pool, &state->waiters, waiter);
+        map_put(state->pool, &state->waiters_by_interaction, (uint64_t)change->id, waiter);
+    }
+    apply_cells(state, change, &waiter->fields);
+    if (!change->gone)
+        return;
+    struct waiter_sample *last = state->waiters.items[--state->waiters.count];
+    last->place = waiter->place;
+    state->waiters.items[last->place] = last;
+    map_put(state->pool, &state->waiters_by_interaction, (uint64_t)change->id, NULL);
+    pool_free(state->pool, waiter->entity);
+    pool_free(state->pool, waiter);
+}
+
 /* The tables that a world state keeps. */
 static void (*const appliers[TABLE_COUNT])(struct world_state *, const struct change *) = {
-    [TABLE_ENTITIES] = change_entity, [TABLE_VARS] = change_var,     [TABLE_ROUTES] = change_route,
-    [TABLE_DOORS] = change_door,      [TABLE_CLAIMS] = change_claim,
+    [TABLE_ENTITIES] = change_entity, [TABLE_VARS] = change_var,
+    [TABLE_ROUTES] = change_route,    [TABLE_DOORS] = change_door,
+    [TABLE_CLAIMS] = change_claim,    [TABLE_WAITERS] = change_waiter,
 };
 
 static bool is_kept(int64_t table) {

@@ -35,6 +35,15 @@ struct claim_sample {
     int64_t interaction;
 };
 
+/* A claim that waits its turn. */
+struct waiter_sample {
+    const char *entity; /* who waits, or NULL */
+    int64_t interaction;
+    struct waiter_fields fields;
+    size_t ahead; /* in a world's sample: how many of those before it want the same thing */
+    size_t place; /* in the state's `waiters` */
+};
+
 /* Every name that is in use has one, at an address that never changes. Unless the state has an
  * observer, those of entities that have gone are freed from time to time. The one named `world`,
  * while it does not exist, has the top-level variables. */
@@ -87,6 +96,8 @@ struct world_state {
     struct list absent;                  /* the others */
     size_t entities_kept;                /* of both, when the absent were last freed */
     VEC(struct door_sample *) doors;
+    struct map waiters_by_interaction;
+    VEC(struct waiter_sample *) waiters; /* in no order */
     VEC(struct cue) demolitions;
     VEC(struct audio_cue) ambience;
     VEC(struct field_link) links[TABLE_COUNT];
@@ -150,6 +161,8 @@ struct world_sample {
     LIST_OF(struct cue) demolitions;    /* each `demolish` cue so far */
     LIST_OF(struct audio_cue) ambience; /* the last `ambience` cue of each loop that is heard */
     struct vars vars;                   /* in both views: the top-level variables, sorted by name */
+    /* Only as decided: sorted by what they want, and then in the order of their turns. */
+    LIST_OF(struct waiter_sample) waiters;
 };
 
 /* Returns the world at a time, which should not be before the last change or cue. */

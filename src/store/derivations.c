@@ -165,6 +165,23 @@ static void derive_failed_step(struct deriver *deriver, const void *record) {
         cell_text(step->reason), cell_integer(step->passed_over));
 }
 
+static void derive_queue_wait(struct deriver *deriver, const void *record) {
+    const struct queue_wait *wait = record;
+    struct source_line written = line_index_find(&deriver->lines, wait->line);
+    if (wait->leave_us.set)
+        LATER(deriver,
+              "UPDATE queue_waits SET leave_ms = ?3, outcome = ?4, got = ?5 "
+              "WHERE session = ?1 AND ticket = ?2",
+              cell_integer(wait->ticket), cell_milli(wait->leave_us.value),
+              wait->got ? cell_text("served") : cell_name(&type_outcome, wait->outcome),
+              cell_text(wait->got));
+    else
+        ADD(deriver, "queue_waits", cell_integer(wait->ticket), cell_integer(wait->interaction),
+            cell_text(wait->entity), cell_text(wait->wants), cell_milli(wait->join_us), cell_null(),
+            cell_null(), cell_null(), cell_integer(wait->ahead), cell_id(wait->holder),
+            cell_id(written.line), cell_text(written.included ? written.file : NULL));
+}
+
 struct entity_visit {
     struct deriver *deriver;
     const struct op *op;
@@ -511,6 +528,8 @@ void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_HEARING] = derive_hearing,
     [RECORD_INTERACTION] = derive_interaction,
     [RECORD_FAILED_STEP] = derive_failed_step,
+    [RECORD_QUEUE_WAIT] = derive_queue_wait,
+    [RECORD_ONGOING_WAIT] = derive_queue_wait,
     [RECORD_ARRIVAL] = derive_arrival,
     [RECORD_FREEZE] = derive_freeze,
     [RECORD_FRAMES] = derive_frames,

@@ -154,6 +154,7 @@ static const struct {
     {{.table = TABLE_DEMOLITIONS, .id = 2}, "demolition[2]."},
     {{.table = TABLE_CLAIMS, .entity = "sofa", .name = "left", .id = 7}, "claim.left[7]."},
     {{.table = TABLE_SIGHTINGS, .entity = "ann", .name = "bob"}, "sees.bob."},
+    {{.table = TABLE_WAITERS, .entity = "ann", .id = 7}, "waiter[7]."},
 };
 
 /* A log in which the row is made at tick 0, and the field is set at `tick` if there is a value. */

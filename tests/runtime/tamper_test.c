@@ -110,6 +110,16 @@ static const char bodies[] =
     "actors: {ann: {at: [1.5, 0.5], speed: 1}, bob: {at: [3.5, 0.5]}}\n"
     "script: [{route: ann, to: [3.5, 0.5]}, {route: bob, to: [7.5, 0.5]}, {at: 1, cancel: ann}]\n";
 
+/* Bob waits in a line for any seat, and cy for one of them. */
+static const char queues[] =
+    "troupe: 1\nduration: 5\nobjects: {sofa: {parts: [left]}}\nactors: {ann: {}, bob: {}, cy: {}}\n"
+    "interactions:\n  sit: {roles: [a], steps: [{claim: sofa.any, queue: true, "
+    "line: [[2, 0], [4, 0]]}, {wait: a, for: 2}]}\n"
+    "  perch: {roles: [a], steps: [{claim: sofa.left, queue: true, line: [[2, 0], [4, 0]]}, "
+    "{wait: a, for: 2}]}\n"
+    "script: [{do: sit, with: {a: ann}}, {at: 0.5, do: sit, with: {a: bob}}, "
+    "{at: 1, do: perch, with: {a: cy}}]\n";
+
 /* Only a reload sets the fields that keep a clip as it was when it began. */
 static struct bytes record_setting(const struct member *field) {
     static const char playing[] = "troupe: 1\nduration: 3\n"
@@ -118,6 +128,8 @@ static struct bytes record_setting(const struct member *field) {
                                   "script: [{play: {ann: bow}, events: {low: [{ui: low}]}}]\n";
     bool reloads = field->key == FIELD_WAIT_CLIPS || field->key == FIELD_WAIT_EVENTS;
     const char *scenario = is_of_bodies(field) ? bodies : busy_scenario;
+    if (field->key >= FIELD_WAITER_TICKET && field->key <= FIELD_WAITER_SENT)
+        scenario = queues;
     struct content *content = sessions_compile(reloads ? scratch_printf(playing, 2) : scenario);
     struct session_def def = {.mode = SESSION_SINGLE};
     struct error error;

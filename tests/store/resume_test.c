@@ -27,6 +27,7 @@ static const struct span_of_table {
     {"interactions", LASTS("end_ms"), NULL},
     {"cancellations", NEW_TIME, NULL},
     {"failed_steps", NEW_TIME, NULL},
+    {"queue_waits", LASTS("leave_ms"), "ticket, entity, wants, join_ms, leave_ms, outcome, got"},
     {"choices", NEW_TIME, NULL},
     {"ops", NEW_OP, NULL},
     {"op_channels", NEW_OP, NULL},

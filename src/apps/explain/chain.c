@@ -280,7 +280,7 @@ void explain_entity(struct explainer *explainer, const struct explain_question *
                               tick_containing(question->at_us, explainer->tick_rate))
             ->headline;
     struct activities found = note_activities(explainer, question);
-    if (is_idle(&found))
+    if (!explain_note_waiting(explainer, question->entity, question->at_us) && is_idle(&found))
         explain_note_idleness(explainer, question->entity, question->at_us);
     sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
                                         "SELECT " EXPLAIN_EPISODE_COLUMNS

@@ -139,5 +139,6 @@ void explain_interaction(struct explainer *explainer, int64_t id) {
         reason ? ", since " : "", reason ? reason : "");
     explainer_add_finding(explainer, "chain", 1, "%s", explainer->result->summary);
     explain_note_asker(explainer, "root", id);
+    explain_note_waits(explainer, id);
     explain_note_canceller(explainer, "stopped", id, (struct maybe_int){0});
 }

@@ -217,6 +217,15 @@ bool explain_note_choice(struct explainer *explainer, int64_t interaction);
  * takes no offer. */
 void explain_note_idleness(struct explainer *explainer, const char *entity, int64_t at_us);
 
+/* ---- queue.c: claims that wait their turn. */
+
+/* Notes the queue that the entity is in at that time. Returns false if it is in none. */
+bool explain_note_waiting(struct explainer *explainer, const char *entity, int64_t at_us);
+/* Notes the interaction's last few waits. */
+void explain_note_waits(struct explainer *explainer, int64_t interaction);
+/* Adds a finding for each queue that is left waiting for something of which there is none. */
+void explain_hopeless_waits(struct explainer *explainer, int64_t limit);
+
 /* ---- wait.c: where time was lost, and what to change. */
 
 void explain_load_stalls(struct explainer *explainer);

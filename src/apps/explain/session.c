@@ -83,6 +83,7 @@ void explain_session(struct explainer *explainer, int64_t limit) {
     find_divergence(explainer, limit);
     explain_expectations(explainer, limit);
     explain_failed_steps(explainer, limit);
+    explain_hopeless_waits(explainer, limit);
     explain_drift(explainer, limit);
     explain_late_ops(explainer, limit);
     find_overruled(explainer, limit);

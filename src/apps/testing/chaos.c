@@ -52,6 +52,8 @@ static const struct {
     {1, "'door':$D,'locked':$B"},
     {1, "'demolish':$P,'radius':$N"},
     {1, "'claim':$E"},
+    {1, "'claim':$E,'queue':true,'for':$N"},
+    {1, "'claim':$E,'queue':true,'line':[$P,$P],'for':$N,'after':$A"},
     {1, "'release':$E"},
     {8, "'cancel':$E"},
     {2, "'cancel':$A,'only':$I"},

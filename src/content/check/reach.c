@@ -7,6 +7,7 @@
 #include "content/check/checker.h"
 
 #include "base/decimal.h"
+#include "content/claim_queue.h"
 #include "content/names.h"
 #include "sim/query_provider.h"
 
@@ -250,10 +251,25 @@ static void check_once(struct reach_check *reach, const void *source, struct des
         map_put(reach->inspector->pool, &reach->reported, (uintptr_t)source, source);
 }
 
+/* Only the front of a line must be in reach: places that have no room are skipped. */
+static void check_line(struct reach_check *reach, const struct outlined_step *outlined) {
+    const struct step *step = outlined->step;
+    struct refs line = step_queueing(step)->line;
+    struct ref first = line.count ? outline_resolve(outlined, line.items[0]) : (struct ref){0};
+    if (first.kind == REF_POINT)
+        check_once(reach, step,
+                   (struct destination){.what = "the front of the line",
+                                        .at = first.at,
+                                        .ends_beside = true,
+                                        .written = step->written});
+}
+
 static void check_routes(struct reach_check *reach) {
     for (size_t i = 0; i < reach->inspector->outline.steps.count; i++) {
         const struct outlined_step *outlined = &reach->inspector->outline.steps.items[i];
         const struct step *step = outlined->step;
+        if (step->queues)
+            check_line(reach, outlined);
         if (step->kind != STEP_ROUTE)
             continue;
         struct ref to = outline_resolve(outlined, step->to);

@@ -1,4 +1,5 @@
 /* Compiling the `claim` and `release` steps, and choosing a claim's lanes. */
+#include "content/compile/claim_queue.h"
 #include "content/compile/members.h"
 #include "content/compile/tags.h"
 
@@ -51,6 +52,7 @@ void claim_compile(struct scope *scope, struct node *map, struct step *step) {
         step->to = names_ref(scope, step->any ? &owner : thing, "claim", ALLOW_PART);
     if (node_get(map, "as"))
         step->subject = claimed_role(scope, node_get(map, "as"));
+    claim_queue_compile(scope, map, step);
 }
 
 void release_compile(struct scope *scope, struct node *map, struct step *step) {

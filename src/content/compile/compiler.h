@@ -58,7 +58,7 @@ struct scope {
     int64_t steps;
     int64_t guard; /* the number of the innermost block that has a condition, or 0 */
     int loop_depth;
-    bool in_handler;
+    bool in_handler, in_on_cancel;
     bool conditional;            /* a condition may skip the step that is being compiled */
     struct expansion *expansion; /* NULL unless the program has groups; see members.h */
 };

@@ -10,6 +10,7 @@
 #include "content/compile/members.h"
 
 #include "base/decimal.h"
+#include "content/compile/claim_queue.h"
 #include "content/respawn.h"
 
 #include <string.h>
@@ -406,10 +407,31 @@ static void append_any(struct scope *scope, struct sequence *sequence, const str
     scope->guard = outer;
 }
 
+/* A queued claim may wait long, and must hold only its waiter meanwhile. So a test in front of it
+ * does the waiting for any other lanes. */
+static void append_queued(struct scope *scope, struct sequence *sequence, struct block rest) {
+    struct step claim = *rest.steps;
+    struct indexes waiter = claim_queue_waiter(scope, rest, sequence->follows);
+    struct indexes awaited = unite(scope, claim.written, claim.lanes, sequence->follows);
+    claim.named = claim.lanes;
+    if (awaited.count && !same_lanes(awaited, waiter))
+        append_step(scope, sequence, test_of(scope, &claim, NULL, awaited, waiter));
+    sequence->follows = claim.named = claim.lanes = waiter;
+    append_step(scope, sequence, claim);
+    struct step *added = &sequence->steps.items[sequence->steps.count - 1];
+    added->subject_lane = waiter.count ? waiter.items[0] : added->lanes.items[0];
+}
+
 /* Appends the first of the steps that are left of a block. */
 static void append_first(struct scope *scope, struct sequence *sequence, struct block rest) {
     struct step step = *rest.steps;
+    if (step.queues && !is_unordered(scope, &step)) {
+        append_queued(scope, sequence, rest);
+        return;
+    }
     step.named = step.lanes;
+    if (step.queues)
+        step.subject_lane = step.lanes.items[0];
     if (step.kind == STEP_CLAIM && !step.lanes.count && !sequence->follows.count)
         step.lanes = claim_first_lanes(scope, &step, rest);
     append_any(scope, sequence, &step);

@@ -221,6 +221,7 @@ static void compile_blocks(struct compiler *compiler, struct program *program, s
     struct block routes = marks_compile(&scope, marks);
     program->steps = lanes_order(&scope, block_compile(&scope, steps));
     program->steps = marks_put_before(&scope, routes, program->steps);
+    scope.in_on_cancel = true;
     program->on_cancel = lanes_order(&scope, block_compile(&scope, on_cancel));
     program->role_count = scope.roles.count;
     program->roles =

@@ -4,6 +4,7 @@
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/interaction.h"
+#include "sim/steps/claim_queue.h"
 #include "sim/steps/follow.h"
 #include "sim/steps/refit.h"
 
@@ -170,6 +171,10 @@ static bool cancel_if_edited(const struct edit *edit, struct interaction *intera
     bool edited = fate.change == PROGRAM_STEPS_CHANGED ||
                   (fate.change == PROGRAM_ON_CANCEL_CHANGED && interaction->fields->outcome);
     const char *reason = edited ? fate.reason : why_lanes_misfit(edit, interaction);
+    const char *part = NULL;
+    const struct entity *awaited = claim_awaited(interaction, &part);
+    if (!reason && awaited)
+        reason = why_unusable(edit, awaited, part);
     if (!reason && is_replaced_default(edit, interaction))
         reason = "`does` was edited";
     return reason && cancel(edit, interaction, fate, reason);

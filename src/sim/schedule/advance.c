@@ -4,6 +4,7 @@
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/late.h"
 #include "sim/schedule/outcome.h"
+#include "sim/steps/claim_queue.h"
 #include "sim/steps/follow.h"
 
 #include <inttypes.h>
@@ -41,6 +42,8 @@ static bool count_step(struct sim *sim, struct interaction *interaction, const s
 }
 
 void interaction_advance(struct sim *sim, struct interaction *interaction) {
+    if (interaction->waiter)
+        claim_attend_queue(sim, interaction);
     if (interaction->fields->outcome) {
         marks_stop_walkers(sim, interaction);
         follow_abandon_steps(sim, interaction);
@@ -86,6 +89,8 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
         if (outcome)
             futile_loop_note_failure(sim, interaction);
     }
+    if (step->queues && interaction->waiter)
+        return; /* its lanes stay at the claim until it is served */
     /* Even a step that starts can fail its interaction, by locking a door on its own route. */
     if (interaction->fields->outcome == outcome)
         lanes_pass(sim, interaction, position);

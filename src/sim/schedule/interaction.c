@@ -8,6 +8,7 @@
 #include "sim/schedule/late.h"
 #include "sim/schedule/outcome.h"
 #include "sim/schedule/timer.h"
+#include "sim/steps/claim_queue.h"
 #include "sim/steps/operand.h"
 
 #include <stdio.h>
@@ -151,6 +152,7 @@ void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
     interaction->reason = pool_copy_text(&sim->pool, outcome_reason(sim, &update));
     log_update(sim, interaction, update);
     outcome_report(sim, interaction, update.failed_step);
+    claim_leave_queue(sim, interaction);
 }
 
 bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,

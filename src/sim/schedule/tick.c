@@ -14,6 +14,7 @@
 #include "sim/state/door.h"
 #include "sim/state/forget.h"
 #include "sim/state/solid.h"
+#include "sim/steps/claim_queue.h"
 
 #include <inttypes.h>
 
@@ -101,6 +102,8 @@ static void settle(struct sim *sim, enum tick_stage last) {
         sim->asker = (struct asker){0};
         if (sim->content->has_solids)
             solids_settle(sim);
+        if (sim->queues)
+            queues_settle(sim);
         arena_reset(&sim->scratch);
         if (sim->journal.row_count > sim->row_limit)
             fail_overfull(sim);
@@ -180,10 +183,13 @@ static void run_tick(void *context) {
     sim->mistake.status = STATUS_OK;
     sim->journal.out = tick->log;
     int64_t changes = sight_change_count(sim);
+    bool refitted = sim->foreign || tick->reload;
     if (sim->foreign)
         snapshot_mend(sim);
     if (tick->reload)
         reload_run(sim);
+    if (refitted)
+        queues_review(sim);
     if (!sim->session)
         populate(sim);
     take_inputs(sim);

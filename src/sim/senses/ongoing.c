@@ -3,6 +3,7 @@
 
 #include "sim/senses/sight.h"
 #include "sim/state/entity.h"
+#include "sim/steps/claim_queue.h"
 
 static void put_visits(struct sim *sim, int64_t at_us, struct bytes *out) {
     LIST_EACH (row, &sim->journal.rows[TABLE_ENTITIES], struct row, in_table) {
@@ -36,5 +37,6 @@ void ongoing_put(struct sim *sim, struct bytes *out) {
     if (sim->content->zones.count)
         put_visits(sim, next_us, out);
     put_sightings(sim, next_us, out);
+    queues_put_ongoing(sim, out);
     sim->now_us = now_us;
 }

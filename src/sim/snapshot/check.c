@@ -259,6 +259,14 @@ static const char *add_claim(struct row_checker *checker, const struct row *row)
     return check_find(checker, TABLE_ENTITIES, row->key.entity) ? NULL : "it is on nothing";
 }
 
+static const char *add_waiter(struct row_checker *checker, const struct row *row) {
+    struct row_group *group = map_get(&checker->interactions, (uint64_t)row->key.id);
+    if (!group || group->waiter)
+        return "its interaction is not running, or is in two queues";
+    group->waiter = row;
+    return NULL;
+}
+
 static const char *add_timer(struct row_checker *checker, const struct row *row) {
     const char *problem = check_timer(checker, row);
     if (problem || check_timer_command(checker, row))
@@ -289,6 +297,7 @@ static const struct table_check {
     {TABLE_INTERACTIONS, .entity = PERHAPS, .id = ALWAYS, .check = add_interaction},
     {TABLE_WAITS, .entity = PERHAPS, .id = ALWAYS, .index = PERHAPS, .check = add_wait},
     {TABLE_CLAIMS, .entity = ALWAYS, .name = PERHAPS, .id = ALWAYS, .check = add_claim},
+    {TABLE_WAITERS, .entity = PERHAPS, .id = ALWAYS, .check = add_waiter},
     {TABLE_TIMERS, .entity = PERHAPS, .id = ALWAYS, .check = add_timer},
 };
 _Static_assert(COUNT_OF(table_checks) == TABLE_COUNT, "each table needs a check");
@@ -318,6 +327,8 @@ static void set_aside(struct row_checker *checker, const struct row_group *group
         map_put(pool, &checker->misfits, journal_row_id(group->waits.items[i]), problem);
     for (size_t i = 0; i < group->claims.count; i++)
         map_put(pool, &checker->misfits, journal_row_id(group->claims.items[i]), problem);
+    if (group->waiter)
+        map_put(pool, &checker->misfits, journal_row_id(group->waiter), problem);
 }
 
 static void check_interactions(struct row_checker *checker) {
@@ -325,6 +336,8 @@ static void check_interactions(struct row_checker *checker) {
     LIST_EACH (row, &sim->journal.rows[TABLE_INTERACTIONS], struct row, in_table) {
         struct row_group *group = map_get(&checker->interactions, (uint64_t)row->key.id);
         const char *problem = check_interaction(checker, group);
+        if (!problem && group->waiter)
+            problem = check_waiter(checker, group);
         if (problem && !checker->foreign)
             refuse(checker, row, problem);
         if (problem)
@@ -374,7 +387,7 @@ void check_release(struct row_checker *checker) {
     struct map *maps[] = {&checker->misfits, &checker->rows,   &checker->interactions,
                           &checker->timers,  &checker->births, &checker->grounded,
                           &checker->held,    &checker->led,    &checker->spawning,
-                          &checker->playing};
+                          &checker->playing, &checker->tickets};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_release(&checker->sim->pool, maps[i]);
     arena_release(&checker->memory);

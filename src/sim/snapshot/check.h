@@ -23,6 +23,7 @@ struct row_checker {
     struct map rows;         /* by journal_row_id */
     struct map interactions; /* a struct row_group for each id */
     struct map timers;       /* rows by id */
+    struct map tickets;      /* the waiters' */
     struct map births;       /* entities' rows by `born` */
     struct map grounded;     /* by name: each entity whose chain of parents is known to end */
     struct map held;         /* by name: each entity with a lane */
@@ -41,6 +42,7 @@ void check_release(struct row_checker *checker);
 struct row_group {
     const struct row *interaction;
     VEC(const struct row *) waits, claims;
+    const struct row *waiter; /* or NULL */
 };
 
 static inline bool check_range(int64_t value, int64_t least, int64_t most) {
@@ -64,6 +66,8 @@ bool check_path(struct points points);
 bool check_vars(struct vars vars);
 
 const char *check_interaction(struct row_checker *checker, const struct row_group *group);
+/* For a group that has a waiter, and has passed check_interaction. */
+const char *check_waiter(struct row_checker *checker, const struct row_group *group);
 const char *check_timer(struct row_checker *checker, const struct row *row);
 /* Returns whether a sound timer's command, if it has one, compiles. */
 bool check_timer_command(const struct row_checker *checker, const struct row *row);

@@ -112,6 +112,10 @@ static const char *check_next(const struct lane_checker *lanes, const struct row
     return NULL;
 }
 
+static bool can_walk(const struct step *step) {
+    return step->kind == STEP_ROUTE || step->queues;
+}
+
 static const char *check_walk(struct row_checker *checker, const struct wait_fields *lane,
                               const struct step *step) {
     const struct route_fields *route = check_find(checker, TABLE_ROUTES, lane->entity);
@@ -119,7 +123,7 @@ static const char *check_walk(struct row_checker *checker, const struct wait_fie
         return NULL;
     struct course course =
         route_course(route, SCRATCH(checker->sim, int64_t, route->course.points.count));
-    if (step->kind != STEP_ROUTE || lane->until_us != route->start_us + course_duration_us(&course))
+    if (!can_walk(step) || lane->until_us != route->start_us + course_duration_us(&course))
         return "a walk does not match its step";
     map_put_text(&checker->sim->pool, &checker->led, lane->entity, lane);
     return NULL;
@@ -142,7 +146,7 @@ static const char *check_step(const struct lane_checker *lanes, const struct row
         return "a lane's step in progress is not on that lane";
     const struct step *step = lane_step_at(lanes->program, lane->step);
     /* A lane that only mentions a role is held too, until a handler has spawned the role. */
-    if (!lane->entity && (lane->op || step->kind == STEP_ROUTE))
+    if (!lane->entity && (lane->op || can_walk(step)))
         return "a step cannot be in progress on its lane";
     if (lane->until_us <= now_us || !check_range(lane->began_us, 0, now_us))
         return "a step's times are out of range";
@@ -167,10 +171,9 @@ static bool has_sound_journey(const struct program *program, const struct wait_f
     for (size_t i = 0; i < journey->legs.count; i++)
         if (!check_path(journey->legs.items[i].points))
             return false;
-    return !journey->legs.count ||
-           (lane->step && lane_step_at(program, lane->step)->kind == STEP_ROUTE &&
-            check_range(journey->speed, 1, LIMIT_SPEED) &&
-            fixed_abs(journey->facing.value) <= LIMIT_ANGLE);
+    return !journey->legs.count || (lane->step && can_walk(lane_step_at(program, lane->step)) &&
+                                    check_range(journey->speed, 1, LIMIT_SPEED) &&
+                                    fixed_abs(journey->facing.value) <= LIMIT_ANGLE);
 }
 
 static bool has_sound_ticket(const struct row_checker *checker, const struct wait_fields *lane) {

@@ -14,6 +14,7 @@
 #include "sim/snapshot/snapshot.h"
 #include "sim/state/door.h"
 #include "sim/state/solid.h"
+#include "sim/steps/claim_queue.h"
 
 /* Some 35 years. Sums of times and durations stay far from overflow. */
 #define LATEST_US (INT64_C(1) << 50)
@@ -231,6 +232,7 @@ static const struct {
     {TABLE_INTERACTIONS, .index = index_interaction},
     {TABLE_WAITS, .adopt = lane_adopt},
     {TABLE_CLAIMS, .adopt = claim_adopt},
+    {TABLE_WAITERS, .adopt = waiter_adopt},
     {TABLE_TIMERS, .index = index_timer},
 };
 _Static_assert(COUNT_OF(indexers) == TABLE_COUNT, "each table needs an indexer");
@@ -297,6 +299,7 @@ static void order_busy_lanes(struct restoring *restoring, struct entity *entity)
 static void finish_indexes(struct restoring *restoring) {
     struct sim *sim = restoring->sim;
     solids_resume(sim);
+    queues_resume(sim);
     autonomy_resume(sim);
     cohorts_refresh(sim);
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {

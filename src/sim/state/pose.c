@@ -4,6 +4,7 @@
 #include "sim/state/door.h"
 #include "sim/state/doorway.h"
 #include "sim/state/solid.h"
+#include "sim/steps/claim_queue.h"
 #include "sim/steps/follow.h"
 
 #include <string.h>
@@ -52,6 +53,7 @@ static void set_parent(struct sim *sim, struct entity *entity, struct entity *pa
     solid_moved(sim, entity);
     visits_moved(sim, entity);
     follow_note_motion(sim, entity);
+    queues_note_moved(sim, entity);
 }
 
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose) {

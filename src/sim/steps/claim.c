@@ -4,6 +4,7 @@
 #include "sim/nearest/vacancies.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
+#include "sim/steps/claim_queue.h"
 #include "sim/steps/claim_search.h"
 
 struct claim {
@@ -35,6 +36,7 @@ static void drop(struct sim *sim, struct claim *claim) {
     list_remove(&claim->holder->claims, &claim->in_holder);
     vacancies_note(sim, claim->entity);
     journal_remove(&sim->journal, claim->row);
+    queues_note_freed(sim, claim->entity);
     pool_free(&sim->pool, claim);
 }
 
@@ -46,6 +48,7 @@ void claims_drop_by(struct sim *sim, struct interaction *holder) {
 void claims_drop_on(struct sim *sim, struct entity *entity) {
     while (entity->claims.first)
         drop(sim, OWNER_OF(entity->claims.first, struct claim, in_entity));
+    queues_note_removed(sim, entity);
 }
 
 const struct interaction *claim_holder(const struct entity *entity, int64_t mask,
@@ -124,6 +127,8 @@ bool claim_awaits_earlier_steps(const struct interaction *interaction, int64_t p
 
 bool claim_may_start(const struct interaction *interaction, int64_t position) {
     const struct program *program = interaction->program;
+    if (interaction->waiter)
+        return false; /* the queue makes the claim */
     const struct ref *as = &lane_step_at(program, position)->subject;
     bool again = claim_awaits_earlier_steps(interaction, position);
     if (again && interaction->copies && interaction->copies->pending.first)
@@ -154,13 +159,10 @@ bool claim_is_own(const struct interaction *holder, struct resolved_role role) {
     return own_claim(holder, role) != NULL;
 }
 
-bool claim_start(struct attempt *attempt) {
+void claim_take(const struct attempt *attempt, struct resolved_role got) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     struct interaction *interaction = attempt->interaction;
-    struct resolved_role got;
-    if (!claim_search(attempt, &got))
-        return false;
     if (!own_claim(interaction, got)) {
         struct row *row =
             journal_add(&sim->journal, (struct row_key){TABLE_CLAIMS, got.entity->name, got.part,
@@ -173,6 +175,31 @@ bool claim_start(struct attempt *attempt) {
     if (step->subject.kind == REF_ROLE)
         interaction_cast(sim, interaction, step->subject.role,
                          (struct binding){.entity = got.entity->name, .part = got.part});
+}
+
+bool claim_start(struct attempt *attempt) {
+    struct resolved_role got;
+    if (!claim_search(attempt, &got))
+        return attempt->step->queues && claim_join_queue(attempt);
+    claim_take(attempt, got);
+    return true;
+}
+
+/* A claim is in progress only while its waiter walks to a place in the line. */
+void claim_stop(struct sim *sim, struct lane *lane) {
+    route_stop(sim, lane);
+}
+
+bool claim_resume(struct sim *sim, struct lane *lane) {
+    return route_resume(sim, lane);
+}
+
+bool claim_each_holder(const struct entity *entity, int64_t mask,
+                       bool (*visit)(void *context, struct interaction *holder), void *context) {
+    LIST_EACH (claim, &entity->claims, struct claim, in_entity) {
+        if ((claim->mask & mask) && !visit(context, claim->holder))
+            return false;
+    }
     return true;
 }
 

@@ -16,3 +16,9 @@ struct claim_holders {
 
 /* Returns the holder of each claim on the entity, in no particular order, in scratch memory. */
 struct claim_holders claim_holders(struct sim *sim, const struct entity *entity);
+/* Visits each interaction that claims any part in `mask`, perhaps repeatedly and in no fixed order,
+ * until `visit` returns false. Returns whether it visited them all. */
+bool claim_each_holder(const struct entity *entity, int64_t mask,
+                       bool (*visit)(void *context, struct interaction *holder), void *context);
+/* Makes the attempt's claim on what its search has found, and binds its `as`. */
+void claim_take(const struct attempt *attempt, struct resolved_role got);

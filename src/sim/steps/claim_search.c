@@ -5,6 +5,7 @@
 #include "sim/nearest/nearest.h"
 #include "sim/schedule/interaction.h"
 #include "sim/steps/claim.h"
+#include "sim/steps/claim_queue.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +20,7 @@ struct claim_search {
     bool met_cut_off;
     /* Who has the first candidate that is taken, for the failure message. */
     const struct interaction *holder;
-    int64_t taken_order;
+    const struct entity *taken;
 };
 
 const struct entity *claim_search_claimant(const struct attempt *attempt) {
@@ -37,9 +38,11 @@ static bool is_for_the_taking(struct claim_search *search, struct resolved_role 
     const struct attempt *attempt = search->attempt;
     const struct interaction *holder = claim_holder(
         role.entity, role_mask(role), attempt->step->any ? NULL : attempt->interaction);
-    if (holder && (!search->holder || role.entity->order < search->taken_order)) {
+    if (!holder && role.entity->queues.first)
+        holder = claim_reserver(role.entity, attempt->interaction);
+    if (holder && (!search->holder || role.entity->order < search->taken->order)) {
         search->holder = holder;
-        search->taken_order = role.entity->order;
+        search->taken = role.entity;
     }
     return !holder;
 }
@@ -179,7 +182,8 @@ static bool fail(struct claim_search *search, bool some_are_free) {
                             step->tag->written ? "is the tag of nothing that exists"
                                                : "has no copies");
     const char *part = step->any && !search->wanted.part ? "any" : search->wanted.part;
-    return interaction_fail_busy(attempt, name, part, "is claimed by", search->holder);
+    const char *why = claim_is_by(search->taken, search->holder) ? "is claimed by" : "is kept for";
+    return interaction_fail_busy(attempt, name, part, why, search->holder);
 }
 
 static bool choose(struct claim_search *search) {

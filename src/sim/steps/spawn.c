@@ -5,6 +5,7 @@
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
 #include "sim/state/solid.h"
+#include "sim/steps/claim_queue.h"
 #include "sim/steps/effect.h"
 #include "sim/steps/placement.h"
 #include "sim/steps/upset.h"
@@ -113,6 +114,7 @@ void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
     entity_set_vars(sim, entity, effect->op.vars);
     visits_moved(sim, entity);
     solid_moved(sim, entity);
+    queues_note_freed(sim, entity);
     lanes_wake(sim, entity);
 }
 

@@ -112,8 +112,8 @@ void route_start_steered(struct sim *sim, struct entity *walker, struct points w
 void route_end_steered(struct sim *sim, struct entity *walker);
 
 /* ---- Claims: an interaction reserves an entity or a part of one, such as a seat. A claim blocks
- * only other claims. A refused claim fails instead of waiting, so claims cannot deadlock. The
- * scheduler and autonomous choice use this. */
+ * only other claims. A refused claim fails, unless it queues: see claim_queue.h. The scheduler and
+ * autonomous choice use this. */
 
 /* Returns whether a new interaction could claim that part, or the whole entity if `part` is NULL.
  */

@@ -34,7 +34,7 @@ const struct cli_command cli_sql_command = {
     .description =
         "Runs a query in SQLite's dialect, or with \"-\" the one on standard input. It can change "
         "nothing.\nThe tables are sessions, inputs, reloads, adjustments, rule_errors, "
-        "interactions, cancellations, failed_steps, "
+        "interactions, cancellations, failed_steps, queue_waits, "
         "choices, ops, op_channels, op_entities, clips, routes, link_crossings, "
         "zone_visits, hearing, sightings, sounds, effect_states, "
         "ambience, captions, muffling, spaces, drift, drift_episodes, divergences, expectations, "

@@ -38,7 +38,43 @@ static void write_destination_and_clips(struct writer *writer, const struct enti
     writer_end_array(writer);
 }
 
-static void print_json(struct output *out, const struct recorded_world *world, bool rendered) {
+static void put_wish(struct bytes *text, const struct waiter_fields *fields) {
+    const char *part = fields->any ? "any" : fields->part;
+    bytes_printf(text, "%s%s%s", fields->wants ? fields->wants : "", part ? "." : "",
+                 part ? part : "");
+}
+
+/* `only` is the entity that was asked for, or NULL. */
+static bool concerns(const struct waiter_sample *waiter, const char *only) {
+    return !only || text_equal(waiter->entity, only) || text_equal(waiter->fields.wants, only);
+}
+
+static void write_waiters(struct writer *writer, const struct world_sample *sample,
+                          const char *only) {
+    struct bytes wish = {0};
+    writer_begin_array(writer, "waiters");
+    for (size_t i = 0; i < sample->waiters.count; i++) {
+        const struct waiter_sample *waiter = &sample->waiters.items[i];
+        if (!concerns(waiter, only))
+            continue;
+        wish.size = 0;
+        put_wish(&wish, &waiter->fields);
+        writer_begin_object(writer, NULL);
+        writer_text(writer, "wants", bytes_text(&wish));
+        writer_int(writer, "ahead", (int64_t)waiter->ahead);
+        writer_text(writer, "entity", waiter->entity);
+        writer_int(writer, "interaction", waiter->interaction);
+        writer_value(writer, "since_ms", &type_time, &waiter->fields.since_us);
+        writer_value(writer, "place", &type_maybe_point, &waiter->fields.place);
+        writer_value(writer, "line", &type_points, &waiter->fields.line);
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+    bytes_release(&wish);
+}
+
+static void print_json(struct output *out, const struct recorded_world *world, bool rendered,
+                       const char *only) {
     struct bytes json = {0};
     struct writer writer = terminal_json(&json);
     struct world_json_shape shape = {.writes_defaults = true,
@@ -48,6 +84,8 @@ static void print_json(struct output *out, const struct recorded_world *world, b
     writer_int(&writer, "tick", world->tick);
     writer_value(&writer, "at_ms", &type_time, &world->sample.at_us);
     world_sample_write(&writer, &world->sample, shape);
+    if (world->sample.waiters.count)
+        write_waiters(&writer, &world->sample, only);
     output_end_json(out, &writer);
     bytes_release(&json);
 }
@@ -144,7 +182,38 @@ static void print_vars(struct output *out, struct vars vars) {
     rows_end(&rows);
 }
 
-static void print_table(struct output *out, const struct recorded_world *world, bool rendered) {
+static void print_waiters(struct output *out, const struct world_sample *sample, const char *only) {
+    static const char *const columns[] = {"queue", "ahead", "waiter", "interaction",
+                                          "since", "place", NULL};
+    struct rows rows;
+    bool begun = false;
+    for (size_t i = 0; i < sample->waiters.count; i++) {
+        const struct waiter_sample *waiter = &sample->waiters.items[i];
+        char time[TIMES_TEXT_SIZE];
+        if (!concerns(waiter, only))
+            continue;
+        if (!begun) {
+            output_text(out, "\n");
+            rows_begin(&rows, out, ROWS_TABLE);
+            rows_columns(&rows, columns);
+        }
+        begun = true;
+        put_wish(&rows.value, &waiter->fields);
+        rows_built_text(&rows);
+        rows_decimal(&rows, (int64_t)waiter->ahead, 0);
+        rows_text(&rows, waiter->entity ? waiter->entity : "");
+        rows_decimal(&rows, waiter->interaction, 0);
+        rows_text(&rows, times_format(waiter->fields.since_us, time));
+        if (waiter->fields.place.set)
+            json_put(&rows.value, &type_maybe_point, &waiter->fields.place);
+        rows_built_text(&rows);
+    }
+    if (begun)
+        rows_end(&rows);
+}
+
+static void print_table(struct output *out, const struct recorded_world *world, bool rendered,
+                        const char *only) {
     const struct world_sample *sample = &world->sample;
     const char *const columns[] = {"entity", "at", "facing", "to", "parent", "vars", "clips"};
     char time[TIMES_TEXT_SIZE];
@@ -162,6 +231,7 @@ static void print_table(struct output *out, const struct recorded_world *world, 
     if (sample->vars.count)
         print_vars(out, sample->vars);
     print_claims(out, sample);
+    print_waiters(out, sample, only);
 }
 
 static enum status keep_only(struct recorded_world *world, const char *name, struct error *error) {
@@ -218,7 +288,7 @@ static enum status run(struct cli *cli, struct error *error) {
     if (world.tick >= 0 && entity && keep_only(&world, entity, error))
         status = error->status;
     else if (world.tick >= 0)
-        (cli->json ? print_json : print_table)(cli->out, &world, rendered);
+        (cli->json ? print_json : print_table)(cli->out, &world, rendered, entity);
     recorded_world_release(&world);
     return status;
 }
@@ -229,7 +299,8 @@ const struct cli_command cli_state_command = {
     .usage = "RECORDING [--tick N | --at TIME] [OPTIONS]",
     .description =
         "Shows where every entity is at the end of a tick (by default the last), with "
-        "its variables and claims, and every door. It reads from the keyframe before that tick and "
+        "its variables and claims, the queues, and every door. It reads from the keyframe before "
+        "that tick and "
         "simulates nothing, so it is quick anywhere in a long session. RECORDING may also be a "
         "save.",
     .examples = {"troupe state last --at 12:40 --entity plate",
