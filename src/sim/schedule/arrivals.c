@@ -12,21 +12,17 @@ struct meeting {
     struct tree_node complete;
 };
 
-struct attendance {
-    struct meeting *at; /* or NULL */
-    bool unfinished;
-};
-
 struct arrivals {
     struct map meetings;  /* by position */
     struct tree complete; /* those with every lane present, by position */
     size_t unfinished;
-    struct attendance lanes[];
+    struct attendance lanes[]; /* an earlier copy's lane has its own */
 };
 
 static void leave(struct sim *sim, struct arrivals *arrivals, struct meeting *meeting) {
-    tree_remove(&arrivals->complete, &meeting->complete);
-    if (--meeting->present)
+    if (--meeting->present < meeting->expected)
+        tree_remove(&arrivals->complete, &meeting->complete);
+    if (meeting->present)
         return;
     map_put(&sim->pool, &arrivals->meetings, (uint64_t)meeting->position, NULL);
     pool_free(&sim->pool, meeting);
@@ -39,7 +35,8 @@ static struct meeting *join(struct sim *sim, const struct interaction *interacti
     if (!meeting) {
         meeting = POOL_NEW(&sim->pool, struct meeting);
         meeting->position = position;
-        meeting->expected = lane_step_at(interaction->program, position)->lanes.count;
+        const struct step *step = lane_step_at(interaction->program, position);
+        meeting->expected = step->lanes.count - step->renews.count;
         map_put(&sim->pool, &arrivals->meetings, (uint64_t)position, meeting);
     }
     if (++meeting->present == meeting->expected)
@@ -50,19 +47,23 @@ static struct meeting *join(struct sim *sim, const struct interaction *interacti
 void arrivals_update(struct sim *sim, const struct lane *lane) {
     struct interaction *interaction = lane->interaction;
     const struct program *program = interaction->program;
-    if (program->lanes.count < LEAST_LANES || program->respawns)
+    if (program->lanes.count < LEAST_LANES)
         return;
     if (!interaction->arrivals)
         interaction->arrivals =
             pool_alloc(&sim->pool, 1,
                        sizeof(struct arrivals) + program->lanes.count * sizeof(struct attendance));
     struct arrivals *arrivals = interaction->arrivals;
-    struct attendance *own = &arrivals->lanes[lane_index(lane)];
+    struct attendance *own = lane->copy ? &OWNER_OF(lane, struct copy_lane, lane)->attendance
+                                        : &arrivals->lanes[lane_index(lane)];
     arrivals->unfinished -= own->unfinished;
     own->unfinished = lane->fields->next || lane->fields->step;
     arrivals->unfinished += own->unfinished;
 
     int64_t position = lane->fields->step ? 0 : lane->fields->next;
+    if (position && program->respawns &&
+        indexes_have(lane_step_at(program, position)->renews, lane_index(lane)))
+        position = 0; /* the step does not wait for this lane */
     if (position == (own->at ? own->at->position : 0))
         return;
     if (own->at)

@@ -2,10 +2,16 @@
  * lanes have arrived. Only those can start, so finding the next step need not visit every lane.
  *
  * It is an index over the interaction's own lanes, and takes no account of other interactions. A
- * program with few lanes, or with copies from loops, has none: `interaction->arrivals` is NULL. */
+ * program with few lanes has none: `interaction->arrivals` is NULL. */
 #pragma once
 
 #include "sim/state/state.h"
+
+/* What the index holds for one lane. */
+struct attendance {
+    struct meeting *at; /* or NULL */
+    bool unfinished;
+};
 
 /* Call when a lane is new, or its `next` or `step` has changed. */
 void arrivals_update(struct sim *sim, const struct lane *lane);

@@ -271,15 +271,16 @@ void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t positi
 }
 
 bool lanes_are_finished(const struct interaction *interaction) {
+    bool has_copies = interaction->copies && interaction->copies->all.first;
     if (interaction->arrivals)
-        return arrivals_are_over(interaction->arrivals);
+        return arrivals_are_over(interaction->arrivals) && !has_copies;
     /* Search from the back, since lanes tend to finish from the front. */
     for (size_t i = interaction->program->lanes.count; i-- > 0;) {
         const struct lane *lane = interaction->lanes[i];
         if (lane && (lane->fields->next || lane->fields->step))
             return false;
     }
-    return !interaction->copies || !interaction->copies->all.first;
+    return !has_copies;
 }
 
 void lanes_destroy(struct sim *sim, struct interaction *interaction) {

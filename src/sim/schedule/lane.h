@@ -6,8 +6,8 @@
  *
  * Invariants:
  * - The steps on one entity are totally ordered by (ticket, position). A lane's ticket is its
- *   interaction's id, unless it was given another. An interaction's lanes on one entity all have the
- *   same ticket, and no other interaction has it.
+ *   interaction's id, unless it was given another. An interaction's lanes on one entity all have
+ * the same ticket, and no other interaction has it.
  * - A step starts when it is next on each of its lanes, the claims above it have been made, and no
  *   overlapping lane has a step in progress or an earlier step still to start. An interaction that
  *   interleaves waits for fewer of the earlier steps.
@@ -23,7 +23,7 @@
 #pragma once
 
 #include "content/respawn.h"
-#include "sim/state/state.h"
+#include "sim/schedule/arrivals.h"
 
 static inline bool interleaves(const struct interaction *interaction) {
     return interaction->program->if_busy == IF_BUSY_INTERLEAVE;
@@ -163,6 +163,7 @@ struct copy_lane {
     struct lane lane;
     struct link in_copy, in_pending, in_waiting;
     struct heap_node candidate;
+    struct attendance attendance;
 };
 
 struct copies {
