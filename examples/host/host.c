@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FRAME_US = 16667, CRASH_FRAME = 120 };
+enum { FRAME_US = 16667, CRASH_FRAME = 120, FLEE_FRAME = 300, FLEE_TICKET = 2 };
 
 /* The guard walks to anywhere in his own room whenever he has nothing to do. */
 static troupe_status on_idle(void *user, troupe_hook *hook, const troupe_event *event,
@@ -58,7 +58,25 @@ static void obey(const troupe_cue *cue) {
         printf("%5.2f s  %s plays %s\n", seconds, cue->actor, cue->clip);
     } else if (cue->kind == TROUPE_CUE_HEAR) {
         printf("%5.2f s  %s hears %s\n", seconds, cue->actor, cue->sound);
+    } else if (cue->kind == TROUPE_CUE_OUTCOME && cue->result->ticket == FLEE_TICKET) {
+        printf("%5.2f s  the flight is over: %s\n", seconds,
+               cue->result->reason ? cue->result->reason : cue->outcome);
     }
+}
+
+/* A query shows what a command would do, and changes nothing. */
+static troupe_status flee(troupe_session *session, troupe_error *error) {
+    troupe_path_query query;
+    const troupe_path_answer *answer = NULL;
+    memset(&query, 0, sizeof query);
+    query.size = sizeof query;
+    query.from.name = "thief";
+    query.to.at.x = query.to.at.z = 1500;
+    if (troupe_query_path(session, &query, &answer, error))
+        return TROUPE_FAILED;
+    if (answer->reachable)
+        printf("the way out is %.1f m long\n", (double)answer->path.length_mm / 1e3);
+    return troupe_send(session, "{\"route\": \"thief\", \"to\": [1.5, 1.5]}", FLEE_TICKET, error);
 }
 
 /* The clock is made up, so that it runs flat out. A game would pass its monotonic clock. */
@@ -68,6 +86,8 @@ static troupe_status play(troupe_session *session, troupe_error *error) {
     for (int64_t count = 0; !frame || !frame->ended; count++) {
         if (count == CRASH_FRAME &&
             troupe_send(session, "{\"sound\": \"crash\", \"from\": \"thief\"}", 1, error))
+            return TROUPE_FAILED;
+        if (count == FLEE_FRAME && flee(session, error))
             return TROUPE_FAILED;
         if (troupe_next_frame(session, count * FRAME_US, &frame, error))
             return TROUPE_FAILED;

@@ -179,8 +179,15 @@ static void answer_sight(void *context) {
     pool_free(&sim->pool, found.items);
 }
 
-static bool exists(const void *sim, const char *name) {
-    return entity_is_alive(map_get_text(&((const struct sim *)sim)->entities, name));
+/* For an unknown name the compiler looks for the nearest known one, which in a crowd costs more
+ * than any answer. There, a name that can be no door or part passes for an entity's, and find
+ * refuses it. */
+static bool is_known(const void *context, const char *name) {
+    enum { CROWD = 200 };
+    const struct sim *sim = context;
+    return entity_is_alive(map_get_text(&sim->entities, name)) ||
+           (sim->content->cast.count > CROWD && !strchr(name, '.') &&
+            !map_get_text(&sim->content->door_names, name));
 }
 
 enum status sim_query(struct sim *sim, struct span json, struct query_answer *answer,
@@ -190,7 +197,7 @@ enum status sim_query(struct sim *sim, struct span json, struct query_answer *an
     struct pool pool = {0};
     struct host_query query;
     enum status status = content_compile_query(
-        sim->content, json, (struct known_names){exists, sim}, &pool, &query, error);
+        sim->content, json, (struct known_names){is_known, sim}, &pool, &query, error);
     int64_t now_us = sim->now_us;
     sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate);
     *answer =

@@ -382,3 +382,17 @@ TEST(the_decider_keeps_nothing_of_a_step_that_is_done) {
     sim_driver_release(&sim_driver);
     content_destroy(content);
 }
+
+TEST(an_outcome_can_be_held_until_its_receipt_is_taken) {
+    struct host host;
+    host_start(&host, yard, (struct live_def){.lock_step = true, .receipts_first = true});
+    send_text(host.live, count_one, 0);
+    for (int frame = 0; frame < 10; frame++)
+        host_frame(&host, 20000);
+    ck_assert(!strstr(bytes_text(&host.cues[0]), "\"command\":1"));
+    ck_assert_int_eq(await_receipt(&host, 0).input, 1);
+    host_frame(&host, 0);
+    REQUIRE_CONTAINS(bytes_text(&host.cues[0]), "\"command\":1");
+    host_finish(&host);
+    host_release(&host);
+}

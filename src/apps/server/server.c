@@ -111,6 +111,7 @@ static enum status serve(struct server *server, struct session_result *result,
     const struct server_def *def = server->def;
     struct live_def live = def->live;
     live.wake = wake;
+    live.receipts_first = true;
     live.context = &server->receipts;
     if ((def->watch.scenario &&
          watcher_start(&def->watch, &def->live.session, &server->watcher, error)) ||

@@ -129,6 +129,7 @@ bool command_queue_take_receipt(struct command_queue *queue, struct live_receipt
         if (entry->status)
             error_set(&receipt->error, entry->status, "%s",
                       entry->text ? entry->text : "out of memory");
+        queue->taken_input = fixed_max(queue->taken_input, entry->input);
         queue->pending--;
         discard(&queue->answered, entry);
     }
@@ -154,6 +155,13 @@ bool command_queue_find_ticket(struct command_queue *queue, int64_t input, uint6
     }
     mutex_unlock(&queue->lock);
     return found;
+}
+
+bool command_queue_owes_receipt(struct command_queue *queue, int64_t input) {
+    mutex_lock(&queue->lock);
+    bool is_later = input > queue->taken_input;
+    mutex_unlock(&queue->lock);
+    return is_later && command_queue_find_ticket(queue, input, &(uint64_t){0});
 }
 
 void command_queue_set_horizon(struct command_queue *queue, int64_t horizon_us) {

@@ -40,6 +40,7 @@ struct command_queue {
     /* A ring of the last LIVE_PENDING_LIMIT commands that have run, or NULL before any is sent. */
     struct issued_ticket *tickets;
     uint64_t ticket_count; /* of all that it has had */
+    int64_t taken_input;   /* the highest whose receipt has been taken */
     int64_t horizon_us;    /* ticks that start at or before this time are due */
     int64_t claimed_ticks; /* it is too late to reload in the ticks before this one */
     struct shown_so_far shown;
@@ -61,6 +62,8 @@ enum status command_queue_send(struct command_queue *queue, struct span json, ui
                                struct error *error);
 bool command_queue_take_receipt(struct command_queue *queue, struct live_receipt *receipt);
 bool command_queue_find_ticket(struct command_queue *queue, int64_t input, uint64_t *ticket);
+/* Returns whether the command with that input number has a receipt that has yet to be taken. */
+bool command_queue_owes_receipt(struct command_queue *queue, int64_t input);
 void command_queue_set_horizon(struct command_queue *queue, int64_t horizon_us);
 void command_queue_mark_shown(struct command_queue *queue, struct shown_so_far shown);
 struct shown_so_far command_queue_shown(struct command_queue *queue);

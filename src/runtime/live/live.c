@@ -35,6 +35,7 @@ struct live {
     VEC(struct adjustment) adjustments; /* of all the `reloads` */
     bool has_opening;                   /* `cues` has a scene that no frame has returned yet */
     struct bytes decided;               /* that `ops` point into */
+    struct bytes held, was_held;        /* outcomes that wait for a receipt; and a spare buffer */
     struct arena frame_memory, answer_memory;
 };
 
@@ -46,6 +47,11 @@ static void *decode(struct live *live, const struct record *record, size_t size)
     return value;
 }
 
+static bool must_hold(struct live *live, const struct outcome_cue *outcome) {
+    return live->def.receipts_first && !live->output.ended && outcome->command &&
+           command_queue_owes_receipt(&live->command_queue, outcome->command);
+}
+
 /* Adds the record to the frame and applies it to the world, if it is any kind of cue. */
 static void take_shown(struct live *live, const struct record *record) {
     uint64_t kind = record_filter_next(&live->filter, record->kind);
@@ -53,8 +59,13 @@ static void take_shown(struct live *live, const struct record *record) {
         kind = RECORD_AUDIO;
     if (!record_is_cue(kind))
         return;
-    struct live_cue cue = {++live->seq, (enum record_kind)kind,
+    struct live_cue cue = {.kind = (enum record_kind)kind,
                            .value = decode(live, record, record_kinds[kind].type->size)};
+    if (kind == RECORD_OUTCOME && must_hold(live, cue.outcome)) {
+        bytes_append(&live->held, record->whole.data, record->whole.size);
+        return;
+    }
+    cue.seq = ++live->seq;
     VEC_PUSH(&live->pool, &live->cues, cue);
     if (kind == RECORD_AUDIO)
         world_state_apply_audio(&live->world, cue.audio);
@@ -72,13 +83,24 @@ static void take_adjustment(struct live *live, const struct record *record) {
     live->reloads.items[live->reloads.count - 1].adjustments.count++;
 }
 
+static void take_held(struct live *live) {
+    struct bytes spare = live->was_held;
+    live->was_held = live->held;
+    live->held = spare;
+    live->held.size = 0;
+    struct span rest = bytes_span(&live->was_held);
+    for (struct record record; !record_take(&rest, &record);)
+        take_shown(live, &record);
+}
+
 static void gather(void *context) {
     struct live *live = context;
     struct span shown = bytes_span(&live->output.shown);
     struct span decided = bytes_span(&live->decided);
     int64_t tick = 0;
-    if (live->output.shown.failed || live->decided.failed)
+    if (live->output.shown.failed || live->decided.failed || live->held.failed)
         pool_fail_no_memory(&live->pool);
+    take_held(live);
     for (struct record record; !record_take(&shown, &record);)
         take_shown(live, &record);
     for (struct record record; !record_take(&decided, &record);) {
@@ -127,6 +149,8 @@ static void destroy(struct live *live) {
     bytes_release(&live->output.shown);
     bytes_release(&live->output.decided);
     bytes_release(&live->decided);
+    bytes_release(&live->held);
+    bytes_release(&live->was_held);
     pool_release(&live->pool);
     free(live);
 }

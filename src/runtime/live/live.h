@@ -50,6 +50,9 @@ struct live_def {
     bool ends_when_idle; /* without `ticks`, end when a headless session would */
     bool paused;         /* from the start */
 
+    /* Holds an outcome cue back until its command's receipt has been taken, or the session ends. */
+    bool receipts_first;
+
     /* Called when there are receipts to take: on any thread, and with no lock held. It must not
      * block. It is not called after live_finish has returned. */
     void (*wake)(void *context);
