@@ -152,7 +152,7 @@ static const struct rule rules[] = {
      {HUGS_AT, "12", TOGETHER, "1"}},
     {"a follower that is placed goes on",
      "script: [{wait: bob, for: 7}, " GREET ", {at: 6, place: ann, to: [10, 8.5], now: true}]",
-     {"SELECT round(sim_ms) FROM ops WHERE kind = 'arb'", "10000", TOGETHER, "1"}},
+     {HUGS_AT, "10", TOGETHER, "1"}},
     {"a stall leaves them together on screen",
      "stalls: [{at: 3.5, for: 3}, {at: 11, for: 2}]\n"
      "script: [{route: bob, to: [14, 0]}, {route: bob, to: [14, 8]}, " GREET "]",
@@ -273,6 +273,7 @@ static const struct {
 } mistakes[] = {
     {"to: [1, 2], follow: true", "\"follow\" has no effect"},
     {"to: random, follow: false", "\"follow\" has no effect"},
+    {"to: ann, follow: true", "the target is the walker"},
     {"to: bob, follow: 3", "follow"},
     {"to: bob, folow: true", "did you mean \"follow\""},
     {"to: bob, for: 0", "for"},

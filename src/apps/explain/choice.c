@@ -1,6 +1,7 @@
 /* Why an idle actor chose what it did, or nothing. */
 #include "apps/explain/explainer.h"
 #include "base/decimal.h"
+#include "sim/following.h"
 
 static const struct {
     const char *verdict, *words;
@@ -96,15 +97,25 @@ static void note_offers(struct explainer *explainer, const struct outlook *outlo
 }
 
 void explain_note_idleness(struct explainer *explainer, const char *entity, int64_t at_us) {
-    if (at_us >= explainer->length_us || note_unseen_interaction(explainer, entity, at_us))
+    if (at_us >= explainer->length_us)
         return;
     const struct kind *kind = explain_kind_of(explainer, entity, at_us);
-    if (!kind || !kind->needs.count)
-        return;
-    struct outlook outlook;
+    int64_t tick = tick_containing(at_us, explainer->tick_rate);
+    struct outlook outlook = {0};
     struct error error;
-    if (explain_outlook(explainer, entity, tick_containing(at_us, explainer->tick_rate), &outlook,
-                        &error))
+    bool is_known = kind && !explain_outlook(explainer, entity, tick, &outlook, &error);
+    struct following following =
+        is_known ? sim_following(explainer->sim, entity) : (struct following){0};
+    if (following.target) {
+        explainer_note(explainer, "follows", 0, 0,
+                       following.is_lost ? "%s, and is standing because there is no way there"
+                                         : "%s, and is standing until that is free, or has stopped",
+                       following.target);
+        return;
+    }
+    if (note_unseen_interaction(explainer, entity, at_us) || !kind || !kind->needs.count)
+        return;
+    if (!is_known)
         explainer_note(explainer, "offer", 0, 0, "not known: %s", error.message);
     else if (outlook.held_by)
         explainer_note(explainer, "in", 0, 0, "`%s`, which holds it", outlook.held_by);

@@ -208,6 +208,39 @@ bool explain_note_canceller(struct explainer *explainer, const char *label, int6
     return true;
 }
 
+/* A route also stops when it fails, is planned again, or has caught up with its target. */
+static void note_own_stop(struct explainer *explainer, const char *label,
+                          const struct explain_op *stop, const char *name) {
+    const char *when = explainer_moment(explainer, stop->sim_us);
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "WITH now AS (SELECT * FROM ops WHERE session = ?1 AND sim_ms = ?3 AND actor = ?4) "
+        "SELECT (SELECT reason FROM failed_steps WHERE session = ?1 AND interaction = ?2 AND "
+        "at_ms = ?3), (SELECT min(op) FROM now WHERE op > ?5 AND kind = 'route' AND "
+        "interaction = ?2), (SELECT max(op) FROM now WHERE op < ?5 AND kind = 'place' AND "
+        "detail ->> 'at' IS NOT NULL)",
+        cell_integer(stop->interaction), cell_milli(stop->sim_us), cell_text(stop->actor),
+        cell_integer(stop->id));
+    explainer_step(explainer, row);
+    const char *failure = explainer_text(explainer, row, 0);
+    int64_t sequel = sqlite3_column_int64(row, 1);
+    int64_t placing = sqlite3_column_int64(row, 2);
+    if (failure)
+        explainer_note(explainer, label, 0, 0, "`%s` failed at %s: %s", name, when, failure);
+    else if (placing)
+        explainer_note(explainer, label, placing, 0, "%s, so `%s` planned its route again",
+                       op_title(explainer, placing), name);
+    else if (sequel)
+        explainer_note(explainer, label, sequel, 0,
+                       "its target or its way changed at %s, so `%s` planned again: %s", when, name,
+                       op_title(explainer, sequel));
+    else
+        explainer_note(explainer, label, 0, 0,
+                       "nothing cancelled or pre-empted `%s` at %s: the walker had caught up with "
+                       "its target, lost its way to it, or was moved by another step",
+                       name, when);
+}
+
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop) {
     if (explain_note_canceller(explainer, label, stop->interaction, SOME_INT(stop->sim_us)) ||
@@ -218,8 +251,7 @@ void explain_note_stopper(struct explainer *explainer, const char *label,
     if (!stopped.name)
         explainer_note(explainer, label, 0, 0, "a steered walk ended or changed at %s", when);
     else if (stopped.by)
-        explainer_note(explainer, label, 0, 0, "nothing cancelled or pre-empted `%s` at %s",
-                       stopped.name, when);
+        note_own_stop(explainer, label, stop, stopped.name);
     else
         explainer_note(explainer, label, 0, 0, "this recording does not say what stopped it at %s",
                        when);

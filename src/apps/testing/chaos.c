@@ -29,6 +29,7 @@ static const struct {
     {6, "'route':$A,'to':$T"},
     {3, "'route':$A,'to':$P,'speed':$N,'face':$F"},
     {2, "'route':$A,'to':$E,'near':$N,'after':$E"},
+    {2, "'route':$A,'to':$E,'follow':true,'near':$N,'for':20"},
     {2, "'route':$A,'to':'random','within':20"},
     {4, "'play':{$A:$C}"},
     {2, "'play':{$A:[$C,$C],$E:$C},'skippable':{$A:$C}"},

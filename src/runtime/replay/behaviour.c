@@ -235,6 +235,55 @@ static bool loops_in_on_cancel(const struct log_preamble *preamble) {
     return search.found;
 }
 
+static bool may_follow(const struct outlined_step *outlined) {
+    const struct program *program = outlined->program;
+    const struct step *step = outlined->step;
+    struct ref to = outline_resolve(outlined, step->to);
+    if (step->kind != STEP_ROUTE || to.kind == REF_POINT || to.kind == REF_RANDOM)
+        return false;
+    bool may_hold = program->claims_lane.set;
+    for (size_t i = 0; i < program->lanes.count; i++) {
+        struct ref lane = outline_resolve(outlined, program->lanes.items[i]);
+        may_hold |= i != step->subject_lane && program->lanes.items[i].kind != REF_NONE &&
+                    (!lane.entity || !to.entity || text_equal(lane.entity, to.entity));
+    }
+    return may_hold;
+}
+
+static void find_following_route(void *context) {
+    struct loop_search *search = context;
+    struct outline outline = outline_make(search->content, &search->content->pool);
+    for (size_t i = 0; i < outline.steps.count; i++)
+        search->found |= may_follow(&outline.steps.items[i]);
+}
+
+static bool has_following_route(const struct log_preamble *preamble) {
+    struct loop_search search = {compile_if_any(preamble, KEYWORDS("route")), false};
+    struct error error;
+    if (search.content)
+        pool_run(&search.content->pool, find_following_route, &search, &error);
+    content_destroy(search.content);
+    return search.found;
+}
+
+static bool command_may_follow(const char *text) {
+    return text[0] == '{' && strstr(text, "\"route\"") &&
+           (strstr(text, "\"after\"") || strstr(text, "\"steps\""));
+}
+
+/* Only a step that does not wait for the whole of its actor can find it walking. */
+static bool may_move_walker(const struct op *op) {
+    for (size_t i = 0; i < op->channels.count; i++)
+        if (text_equal(op->channels.items[i].entity, op->actor) &&
+            op->channels.items[i].mask == MASK_WHOLE)
+            return false;
+    return op->kind == OP_PARENT || (op->kind == OP_PLACE && op->at.set);
+}
+
+static bool is_upset(const char *reason) {
+    return strstr(reason, " was moved") || strstr(reason, " was removed");
+}
+
 static bool bends(const struct op *op) {
     return op->kind == OP_ROUTE && op->points.count > 2;
 }
@@ -340,6 +389,13 @@ static const struct behaviour_change history[] = {
      .sentence = "In rules, a path to an entity ends where a route to it would."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_reason = lacks_former_player,
      .sentence = "What a hook starts for an entity is not given to a namesake that replaces it."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_preamble = has_following_route,
+     .in_text = command_may_follow,
+     .sentence = "A route follows a target that its interaction holds or has claimed."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_op = may_move_walker,
+     .sentence = "A walker that is placed plans again, and one that is picked up is cancelled."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_reason = is_upset,
+     .sentence = "An interaction is cancelled if somebody else removes or moves what it claims."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

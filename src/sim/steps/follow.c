@@ -25,6 +25,7 @@ enum {
     OBSCURED_US = 100000, /* between looks at a target that is in range, but behind something */
     LOST_RETRY_US = 1000000,
     LOST_PATIENCE_US = 10000000,
+    ROUNDING_MM = 2,
     MOST_CIRCLES = 200,
 };
 
@@ -133,6 +134,9 @@ static bool plan_approach(const struct sighted *seen, struct itinerary *plan) {
                               .radius_mm = seen->walker->kind->radius_mm,
                               .to = seen->target,
                               .near_mm = seen->step->near_mm};
+    /* Unlike the first plan, a later one rounds inwards, so that its end is never out of range. */
+    if (pursuit_is_on(&seen->lane->fields->pursuit) && wish.near_mm > ROUNDING_MM)
+        wish.near_mm -= ROUNDING_MM;
     role_spot(seen->sim, seen->target, &wish.spot);
     struct route_goal goal = route_goal_of(seen->sim, &wish);
     plan->journey.facing = goal.facing;

@@ -1,4 +1,5 @@
 /* Indexes pursuits by walker and by target, and schedules their looks. */
+#include "sim/following.h"
 #include "sim/schedule/lane.h"
 #include "sim/state/carried.h"
 #include "sim/steps/follow.h"
@@ -178,4 +179,12 @@ void follow_abandon_steps(struct sim *sim, struct interaction *interaction) {
         if (pursuit->target && pursuit->step <= interaction->program->steps.span)
             follow_abandon(sim, lanes.items[i]);
     }
+}
+
+struct following sim_following(const struct sim *sim, const char *walker) {
+    const struct entity *entity = map_get_text(&sim->entities, walker);
+    const struct lane *lane = entity ? follow_lane(entity) : NULL;
+    return lane
+               ? (struct following){lane->follower->target->name, lane->fields->pursuit.lost_us.set}
+               : (struct following){0};
 }

@@ -30,6 +30,9 @@ void route_compile(struct scope *scope, struct node *map, struct step *step) {
         reader_fail(in, follow->at,
                     "\"follow\" has no effect, because a point does not move; remove it, or make "
                     "\"to\" an entity or a role");
+    if (step->to.kind == step->subject.kind && step->to.role == step->subject.role &&
+        text_equal(step->to.entity, step->subject.entity))
+        reader_fail(in, follow->at, "\"follow\" has no effect, because the target is the walker");
     step->own = reader_keep_copy(in, follow->at, &follows, 1, sizeof follows);
 }
 

@@ -75,7 +75,7 @@ static const struct {
     {"{at: 1, cancel: ann}", "", "the script cancelled `route` at 1 s"},
     {"{at: 1, remove: ann, now: true}", "", "(`remove`) cancelled `route` at 1 s"},
     {"{at: 1, do: flee, with: {a: ann}}", "", "(`flee`) pre-empted `route` at 1 s"},
-    {"{at: 1, place: ann, to: [0, 5], now: true}", "", "nothing cancelled or pre-empted `route`"},
+    {"{at: 1, place: ann, to: [0, 5], now: true}", "", "so `route` planned its route again"},
     {"{ui: x}",
      "function on_start() timer('ann', 't', 1) end\n"
      "function on_timer(a) command{cancel = a} end",
@@ -91,6 +91,20 @@ TEST_EACH(what_stopped_a_walk_is_told, COUNT_OF(stoppers)) {
            stoppers[index].lua, "", 0);
     REQUIRE_CONTAINS(WHY("--op", sessions_sql("SELECT op FROM ops WHERE kind = 'stop'")),
                      stoppers[index].says);
+}
+
+TEST(a_follower_that_stands_plans_again_and_gives_up_is_explained) {
+    record(
+        "troupe: 1\nactors: {ann: {}, bob: {at: [7, 0]}}\n"
+        "script: [{wait: bob, for: 60}, {at: 1, place: bob, to: [0, 5], now: true},\n"
+        "  {repeat: 1, steps: [{route: ann, to: bob, for: 30}, {wait: ann, for: 1, after: bob}]},\n"
+        "  {at: 29, place: bob, to: [0, 50], now: true}]\n",
+        "", "", 0);
+    REQUIRE_CONTAINS(WHY("--entity", "ann", "--at", "20"), "bob, and is standing until");
+    REQUIRE_CONTAINS(WHY("--op", sessions_sql("SELECT min(op) FROM ops WHERE kind = 'stop'")),
+                     "its target or its way changed at 1 s");
+    REQUIRE_CONTAINS(WHY("--op", sessions_sql("SELECT max(op) FROM ops WHERE kind = 'stop'")),
+                     "ann did not get there in time");
 }
 
 #define WITHOUT_BOB(steps)                                                                         \
