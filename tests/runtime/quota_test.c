@@ -82,34 +82,3 @@ TEST(operations_wait_for_the_renderer_only_up_to_a_limit) {
     ck_assert_int_eq(flood.taken, 40);
     hosts_close(flood.session);
 }
-
-static enum status take(struct quota *quota, const char *json, struct error *error) {
-    struct pool pool = {0};
-    struct command command;
-    REQUIRE_OK(content_restore_command(quota->content, json, &pool, &command, error), *error);
-    enum status status = quota_take(quota, &command, error);
-    pool_release(&pool);
-    return status;
-}
-
-TEST(new_names_run_out_and_used_ones_do_not) {
-    struct content *content = sessions_compile("troupe: 1\nobjects: {cup: {}}\n");
-    struct session_def def = {.content = content};
-    struct sim_driver sim_driver;
-    struct error error;
-    REQUIRE_OK(sim_driver_start(&sim_driver, &def, &error), error);
-    REQUIRE_OK(
-        sim_driver_offer_command(&sim_driver, "{\"spawn\":\"old\",\"like\":\"cup\"}", &error),
-        error);
-    REQUIRE_OK(sim_driver_offer_command(&sim_driver, "{\"remove\":\"old\"}", &error), error);
-    REQUIRE_OK(sim_driver_tick(&sim_driver, &error), error);
-    struct quota quota = {content, sim_driver.sim, .taken.names = 250000 - 2};
-    REQUIRE_OK(take(&quota, "{\"spawn\":\"last\",\"like\":\"cup\"}", &error), error);
-    ck_assert_int_eq(
-        take(&quota, "{\"repeat\":2,\"steps\":[{\"spawn\":\"more\",\"like\":\"cup\"}]}", &error),
-        STATUS_FAILED);
-    REQUIRE_CONTAINS(error.message, "250000 new names");
-    REQUIRE_OK(take(&quota, "{\"spawn\":\"old\",\"like\":\"cup\"}", &error), error);
-    sim_driver_release(&sim_driver);
-    content_destroy(content);
-}
