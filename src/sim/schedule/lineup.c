@@ -139,8 +139,9 @@ static void set_interleaving(struct sim *sim, struct lane *lane, bool listed) {
     if (lineup_is_crowded(entity) == was_crowded)
         return;
     sim->scheduler.crowds += listed ? 1 : (size_t)-1;
+    /* A new crowd has no cohorts through which to be woken yet. */
     LIST_EACH (other, &entity->interleaving, struct lane, in_interleaving) {
-        reconsider(sim, other->interaction);
+        (listed ? reconsider : cohort_note)(sim, other->interaction);
     }
 }
 
