@@ -143,6 +143,32 @@ static const struct rule rules[] = {
      "duration: 9\n"
      "script: [{do: duet}, {do: hug, with: {a: ann, b: bob}}, {do: hug, with: {a: bob, b: cy}}]",
      {OUTCOMES " WHERE name = 'hug'", "hug done 3000; hug busy 1000"}},
+    {"a role below a queued claim serves guests in the order in which they get the claim",
+     "interactions: {order: {roles: [g], steps: [{route: g, to: [6, 3]},\n"
+     "  {claim: counter, queue: true}, {play: {g: scold, ann: scold}}]}}\n"
+     "script: [{do: order, with: {g: guard}}, {do: order, with: {g: cy}}, {wait: ann, for: 1}]",
+     {"SELECT name, start_ms, round(end_ms) FROM interactions",
+      "order 0 8325; order 0 5000; wait 0 1000"}},
+    {"a guest who queues again lets the next guest have the role meanwhile",
+     "interactions: {order: {roles: [g], steps: [{repeat: 2, steps: [\n"
+     "  {claim: counter, queue: true}, {play: {g: punch, ann: punch}}, {release: counter}]}]}}\n"
+     "script: [{do: order, with: {g: bob}}, {do: order, with: {g: cy}}]",
+     {OUTCOMES, "order done 3000; order done 4000"}},
+    {"of two that each queue for what the other has claimed, the lower priority fails",
+     "interactions:\n"
+     "  one: {steps: [{claim: counter}, {wait: ann, for: 1}, {claim: cy, queue: true}]}\n"
+     "  two: {priority: 1, steps: [{claim: cy}, {wait: bob, for: 2}, {claim: counter, queue: "
+     "true}]}\n"
+     "script: [{do: one}, {do: two}]",
+     {OUTCOMES, "one busy 2000; two done 2000", REASONS,
+      "deadlock: what it needs is claimed by bob (two), which is waiting for this interaction"}},
+    {"it is no deadlock if a `release` on another role will break the cycle",
+     "interactions:\n"
+     "  one: {steps: [{claim: counter}, {wait: guard, for: 3}, {release: counter},\n"
+     "    {wait: ann, for: 1}, {play: {ann: stand, bob: stand}}], late: bob}\n"
+     "  two: {steps: [{wait: bob, for: 2}, {claim: counter, queue: true}, {play: {bob: stand}}]}\n"
+     "script: [{do: one}, {do: two}]",
+     {OUTCOMES, "one done 4000; two done 3500"}},
     {"the on_cancel that it causes goes first, even on a role that it holds itself",
      "interactions:\n  fight: {steps: [{play: {ann: tussle}}], on_cancel: [{play: {ann: stand, "
      "guard: stand}}]}\n"

@@ -5,7 +5,7 @@
 #include "support/take.h"
 #include "support/test.h"
 
-enum { SEEDS = 12, MOST_TALKERS = 40, TICK_MS = 100 };
+enum { SEEDS = 6, MOST_TALKERS = 90, TICK_MS = 100 };
 
 /* Each turn needs ann, and a guest of the talker's own. */
 struct talker {
@@ -23,7 +23,7 @@ static const char *draw_talkers(struct random *random, struct talker *talkers, i
                  count);
     for (int i = 0; i < count; i++) {
         struct talker *talker = &talkers[i];
-        asked_ms += TICK_MS * (int64_t)random_below(random, 2);
+        asked_ms += TICK_MS * (int64_t)(random_below(random, 4) == 0);
         *talker = (struct talker){.asked_ms = asked_ms};
         talker->word_ms = TICK_MS * (1 + (int64_t)random_below(random, 4));
         talker->turns_left = 1 + (int)random_below(random, 4);
@@ -54,7 +54,7 @@ static struct talker *next_talker(struct talker *talkers, int count, int64_t now
 TEST_EACH(a_crowd_takes_turns_in_the_order_of_its_last_turns, SEEDS) {
     struct random random = random_stream((uint64_t)index, NULL, "turns");
     struct talker talkers[MOST_TALKERS];
-    int count = MOST_TALKERS - (int)random_below(&random, 25);
+    int count = MOST_TALKERS - (int)random_below(&random, 40);
     const char *text = draw_talkers(&random, talkers, count);
     struct take *take = take_run(text);
     int64_t now_ms = TICK_MS / 2;

@@ -45,7 +45,7 @@ static const struct shape {
     {"on a pair, together and apart", {"argue", "talk"}, 1, NULL, NULL},
     {"actors who share one", {"order"}, 1, NULL, NULL},
     {"the same, each eating too", {"order", "eat"}, 1, NULL, NULL},
-    {"actors with 12 each", {"eat"}, 12, NULL, NULL},
+    {"actors with 50 each", {"eat"}, 50, NULL, NULL},
     {"among as many that queue", {"line", "mutter"}, 1, NULL, NULL},
     {"queued on one actor", {"line"}, 1, NULL, NULL},
     {"queued on one part", {"nod"}, 1, "{wait: ann.arms, for: 60}", NULL},

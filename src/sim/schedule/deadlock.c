@@ -10,6 +10,7 @@
 #include "base/sort.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
+#include "sim/steps/claim_queue.h"
 
 enum node_kind {
     NODE_STEP,    /* the step at `position` starts */
@@ -103,15 +104,38 @@ static void await_own_steps(struct wait_graph *graph, const struct step *step) {
     }
 }
 
-static bool await_holder(void *graph, struct interaction *holder) {
+static bool waits_for_others(struct sim *sim, const struct interaction *interaction) {
+    struct lane_list lanes = lanes_list(sim, interaction);
+    for (size_t i = 0; i < lanes.count; i++)
+        if (lanes.items[i]->entity && lanes.items[i]->fields->next &&
+            lineup_blocker(lanes.items[i]))
+            return true;
+    return interaction->waiter || claim_vacater(interaction);
+}
+
+/* One holder that is plainly live settles a choice, however many others there are. */
+static bool await_holder(void *context, struct interaction *holder) {
+    struct wait_graph *graph = context;
     add_edge(graph, NODE_LET_GO, holder, 0);
-    return true;
+    return waits_for_others(graph->sim, holder);
+}
+
+/* Returns the position of the claim for which the interaction is in a queue, or 0. */
+static int64_t queued_at(const struct interaction *interaction) {
+    return interaction->waiter
+               ? interaction->lanes[interaction->program->claims_lane.value]->fields->next
+               : 0;
 }
 
 static void expand_step(struct wait_graph *graph) {
     struct wait_node *node = graph->current;
     const struct interaction *interaction = node->interaction;
     const struct step *step = lane_step_at(interaction->program, node->position);
+    if (node->position == queued_at(interaction)) {
+        node->has_choice = true;
+        claim_each_blocker(graph->sim, interaction, await_holder, graph);
+        return;
+    }
     await_own_steps(graph, step);
     if (node->out)
         return; /* what others hold does not matter yet */
@@ -241,7 +265,10 @@ static bool may_be_awaited(struct sim *sim, const struct interaction *interactio
     for (size_t i = 0; i < lanes.count; i++)
         if (lanes.items[i]->entity && lineup_may_block(lanes.items[i]))
             return true;
-    return interaction->claims.first != NULL;
+    /* Parts are kept for one that waits for the whole entity. */
+    return interaction->claims.first ||
+           (interaction->waiter &&
+            !lane_step_at(interaction->program, queued_at(interaction))->any);
 }
 
 /* Returns whether it broke a cycle. */

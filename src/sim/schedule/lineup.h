@@ -8,9 +8,7 @@
 #include "sim/schedule/lane.h"
 
 /* With more interleaving lanes than this, an entity is crowded. See cohort.h. */
-#ifndef LINEUP_CROWD
-#define LINEUP_CROWD 8
-#endif
+enum { LINEUP_CROWD = 32 };
 
 static inline bool lineup_is_crowded(const struct entity *entity) {
     return entity->lineup.interleavers > LINEUP_CROWD;

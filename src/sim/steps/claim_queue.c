@@ -138,6 +138,7 @@ static bool is_tagged(const struct tag *tag, const struct kind *kind) {
 
 static bool make_holder_due(void *context, struct interaction *holder) {
     make_due(context, holder->waiter);
+    deadlock_suspect(context, holder); /* a waiter may now depend on it alone */
     return true;
 }
 
