@@ -106,6 +106,19 @@ static const struct rule rules[] = {
      "after: g}]}\n"
      "script: [{do: it, with: {a: host, g: [bob, cy]}}]",
      {OPS, "route bob 0; route cy 0; arb host 6000"}},
+    {"with `after`, the members set off again together",
+     "interactions:\n"
+     "  it: {roles: [a, g], groups: [g], steps: [{route: g, to: [0, 0]}, {route: g, to: [0, "
+     "2], after: g}, {vfx: here, from: g}]}\n"
+     "script: [{do: it, with: {a: host, g: [bob, cy]}}]",
+     {"SELECT kind, actor, sim_ms, start_ms FROM ops WHERE op > 2",
+      "route bob 6000 6000; route cy 6000 6000; vfx bob 8000 8000; vfx cy 8000 8000"}},
+    {"a counted loop still runs its other steps for an empty group",
+     "interactions:\n"
+     "  it: {roles: [a, g], groups: [g], steps: [{repeat: 2, steps: [{play: {g: bow}}, {set: "
+     "a, add: {n: 1}}]}]}\n"
+     "script: [{do: it, with: {a: host, g: []}}]",
+     {SETS, "host 2"}},
     {"somebody who goes to a group visits each member, and faces the first",
      "interactions:\n"
      "  it: {roles: [a, g], groups: [g], steps: [{route: a, to: g}, {turn: a, to: g}]}\n"

@@ -41,7 +41,9 @@ void flow_compile_loop(struct scope *scope, struct node *map, struct step *step)
                                                 : block_compile(scope, steps);
     scope->loop_depth--;
     /* If only an empty group would have taken time in it, the loop would spin. */
-    if (members_skipped(scope) > skipped && !has_timed_step(step->body))
+    bool may_spin = step->times == LAPS_UNLIMITED ||
+                    step->times > LIMIT_INSTANT_SPAN / fixed_max((int64_t)step->body.count, 1);
+    if (may_spin && members_skipped(scope) > skipped && !has_timed_step(step->body))
         step->body = (struct block){0};
     if (step->until && !step->body.count && !members_are_resized(scope))
         reader_fail(

@@ -125,6 +125,22 @@ void member_step_finish(struct scope *scope, const struct member_loop *loop, str
                                        .role = members_resolve(scope, group->role, loop->at)});
 }
 
+/* If the step is repeated for the group, only the first member's waits for them all. Their lanes
+ * are held until that starts, and their own steps come after it. */
+void member_step_take_after(struct scope *scope, const struct member_loop *step_loop,
+                            struct node *name) {
+    struct member_loop loop;
+    struct ref ref = {0};
+    for (members_begin(scope, &loop); members_next(&loop);) {
+        ref = names_ref(scope, name, "after", ALLOW_PART);
+        lanes_take(scope, ref);
+    }
+    if (!step_loop->group || ref.kind != REF_ROLE || ref.role != step_loop->group->role)
+        return;
+    for (members_begin_whole(scope, &loop); members_next(&loop);)
+        lanes_take(scope, names_ref(scope, name, "after", ALLOW_PART));
+}
+
 static struct group_member member_of_lane(const struct scope *scope, size_t lane) {
     const struct ref *ref = &scope->lanes.items[lane];
     return ref->kind == REF_ROLE ? members_of_role(scope, ref->role) : (struct group_member){0};

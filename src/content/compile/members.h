@@ -96,6 +96,9 @@ void groups_keep_tree(struct reader *in, struct program *program, const struct n
 void member_step_choose(struct scope *scope, struct node *map, enum step_kind kind);
 /* Call afterwards, while the step's lanes are still in `scope->own`. */
 void member_step_finish(struct scope *scope, const struct member_loop *loop, struct step *step);
+/* Takes the lanes of one name in the step's `after`. */
+void member_step_take_after(struct scope *scope, const struct member_loop *step_loop,
+                            struct node *name);
 
 /* Divides the lanes that a group's step follows. Returns, for each of `count` members, those that
  * its own step follows: all but the other members'. */

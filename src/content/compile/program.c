@@ -142,15 +142,6 @@ static bool does_nothing(const struct step *step) {
     return step->kind == STEP_REPEAT && !(step->times && step->body.count);
 }
 
-/* A group that the step does not otherwise name is waited for as a whole. */
-static void take_after(struct scope *scope, struct nodes after) {
-    for (size_t i = 0; i < after.count; i++) {
-        struct member_loop loop;
-        for (members_begin(scope, &loop); members_next(&loop);)
-            lanes_take(scope, names_ref(scope, &after.items[i], "after", ALLOW_PART));
-    }
-}
-
 static void compile_step(struct scope *scope, const struct member_loop *loop, struct node *map,
                          struct step *step) {
     static const char *const no_others[] = {NULL};
@@ -171,7 +162,9 @@ static void compile_step(struct scope *scope, const struct member_loop *loop, st
     form->compile(scope, map, step);
     scope->conditional = outer;
     member_step_finish(scope, loop, step);
-    take_after(scope, node_one_or_list(node_get(map, "after")));
+    struct nodes after = node_one_or_list(node_get(map, "after"));
+    for (size_t i = 0; i < after.count; i++)
+        member_step_take_after(scope, loop, &after.items[i]);
 
     /* A handler's block keeps the lanes of what its steps spawn. */
     if (scope->in_handler && step->kind == STEP_IF)
