@@ -326,7 +326,22 @@ static void run_on(struct stepper *stepper, struct random *random) {
     REQUIRE_OK(sim_finish(stepper->sim, &stepper->log, &error), error);
 }
 
+/* Ann follows, waits and arrives; cy follows something claimed, and gives up on a second route. */
+static const char chase_scenario[] =
+    "troupe: 1\nduration: 14\ntick_rate: 10\nclips: {hug: {length: 2}}\n"
+    "objects: {cart: {at: [0, 6], parts: [seat]}}\n"
+    "actors: {ann: {speed: 3}, bob: {at: [5, 0]}, cy: {at: [0, 2]}}\n"
+    "interactions:\n"
+    "  greet: {roles: [a, b], steps: [{route: a, to: b, near: 0.5, for: 12}, {wait: a, for: 2},\n"
+    "    {play: {a: hug, b: hug}}]}\n"
+    "  ride: {roles: [a], steps: [{claim: cart.any, as: s}, {route: a, to: s}, {wait: a, for: 3},\n"
+    "    {route: a, to: [50, 0], for: 3}]}\n"
+    "script: [{route: bob, to: [12, 0]}, {wait: bob, for: 3}, {route: cart, to: [4, 6]},\n"
+    "  {do: greet, with: {a: ann, b: bob}}, {do: ride, with: {a: cy}}]\n";
+
 static struct content *scenario_for(int seed) {
+    if (seed % 12 == 11)
+        return sessions_compile(chase_scenario);
     if (seed % 4 == 0)
         return sessions_compile(busy_scenario);
     return seed % 16 == 1 ? stepper_load_example("starter/game.yaml")

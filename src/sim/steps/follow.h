@@ -68,7 +68,7 @@ void follow_abandon(struct sim *sim, struct lane *lane);
 /* Does that for each route of `steps`, once the interaction has an outcome. */
 void follow_abandon_steps(struct sim *sim, struct interaction *interaction);
 
-/* ---- follow.c: what a follower decides. */
+/* ---- follow_plan.c: starting a pursuit, and planning its walks. */
 
 /* Returns the pursuit that a route starts with, which may be none. `follows` is the step's
  * `follow`, or NULL. */
@@ -78,15 +78,19 @@ struct pursuit follow_pursuit_of(const struct attempt *attempt, const struct ent
 bool follow_plan_start(struct attempt *attempt, struct pursuit *pursuit, struct itinerary *plan);
 /* Call once the route has started. */
 void follow_begin(struct sim *sim, struct lane *lane, const struct pursuit *pursuit);
-/* Call when the route's last walk has ended. Returns true if the route goes on. */
-bool follow_resume(struct sim *sim, struct lane *lane);
 /* Plans again for a follower that has been stopped. Returns false if the step fails. */
 bool follow_plan_again(struct sim *sim, struct lane *lane);
+
+/* ---- follow.c: what a follower decides. */
+
+/* Call when the route's last walk has ended. Returns true if the route goes on. */
+bool follow_resume(struct sim *sim, struct lane *lane);
 /* Call before starting a ready step. Returns true if a route had to be opened again first. */
 bool follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t position);
 /* Call as a step starts. It ends the pursuits whose meeting it is. */
 void follow_meet(struct sim *sim, struct interaction *interaction, int64_t position);
 /* Returns whether the lane's step in progress follows a target, and is within `near` of it. */
 bool follow_has_caught_up(const struct sim *sim, const struct lane *lane);
+/* The two alarms of a follower. */
 void follow_glance(struct sim *sim, struct alarm *alarm);
 void follow_look(struct sim *sim, struct alarm *alarm);

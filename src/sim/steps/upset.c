@@ -121,19 +121,24 @@ static bool has_arrived(const struct lane *lane, struct entity *thing,
            is_within(routes->sim, user, thing, fixed_max(routes->near_mm + 1, ARMS_REACH_MM));
 }
 
-/* A user who is moved together with the thing is still at it. */
+/* A user who is moved together with the thing is still at it. If that user carries it, the
+ * interaction's other actors do not count. */
 static bool is_parted(struct sim *sim, const struct interaction *holder, struct entity *thing,
                       const struct entity *moved) {
     struct routes_to routes = {.sim = sim, .interaction = holder, .thing = thing};
     struct lane_list lanes = lanes_list(sim, holder);
+    bool parted = false;
     find_routes(&routes, holder->program->steps);
     for (size_t i = 0; i < lanes.count; i++) {
         const struct entity *user = lanes.items[i]->entity;
-        if (entity_is_alive(user) && user != thing && !pose_carries(moved, user) &&
-            has_arrived(lanes.items[i], thing, &routes))
-            return true;
+        if (!entity_is_alive(user) || user == thing)
+            continue;
+        if (!pose_carries(moved, user))
+            parted = parted || has_arrived(lanes.items[i], thing, &routes);
+        else if (user->kind->actor && pose_carries(user, thing))
+            return false;
     }
-    return false;
+    return parted;
 }
 
 void upset_move(struct sim *sim, struct entity *moved, int64_t by) {
