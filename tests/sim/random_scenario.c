@@ -255,7 +255,8 @@ static const struct {
     {NULL, say_play},
     {NULL, say_move},
     {"route: @, to: ^<||, near: 0.5|, speed: 4|, face: 90>", NULL},
-    {"route: @, to: &<|, follow: true|, follow: true|, follow: false><|, near: 0.6>, for: <1|3|9>",
+    {"route: <ann, to: bob|bob, to: ann|bob, to: cy|cy, to: ann|ann, to: cup|cy, to: imp>"
+     "<|, follow: true|, follow: true|, follow: false><|, near: 0.6>, for: <1|3|9>",
      NULL},
     {"route: <ann|bob.legs|cy.legs|imp>, to: <random|random, within: 2|cup>", NULL},
     {"wait: @, for: " TIME, NULL},
