@@ -38,7 +38,7 @@ static const struct {
 } examples[] = {
     {"plaza.yaml", 20},         {"townhouse.yaml", 20},       {"wrong-channel.yaml", 30},
     {"host/watch.yaml", 20},    {"starter/game.yaml", 30},    {"household/household.yaml", 60},
-    {"runner/runner.yaml", 36}, {"stealth/stealth.yaml", 20},
+    {"runner/runner.yaml", 36}, {"stealth/stealth.yaml", 20}, {"tavern/tavern.yaml", 100},
 };
 
 /* The second simulation has the scenario as a recording holds it, with no path of this machine. */

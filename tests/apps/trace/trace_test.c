@@ -109,7 +109,7 @@ static void record(const char *scenario) {
 static const char *const examples[] = {
     "plaza.yaml",         "wrong-channel.yaml",       "townhouse.yaml",
     "starter/game.yaml",  "household/household.yaml", "stealth/stealth.yaml",
-    "runner/runner.yaml",
+    "runner/runner.yaml", "tavern/tavern.yaml",
 };
 
 TEST_EACH(an_example_agrees_with_its_tables, COUNT_OF(examples)) {

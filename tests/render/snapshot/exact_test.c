@@ -75,8 +75,9 @@ TEST_EACH(random_sessions_go_on_exactly, 24) {
 }
 
 static const char *const examples[] = {
-    "plaza.yaml",        "wrong-channel.yaml", "household/household.yaml", "runner/runner.yaml",
-    "starter/game.yaml", "godot/yard.yaml",    "townhouse.yaml",           "stealth/stealth.yaml"};
+    "plaza.yaml",         "wrong-channel.yaml",   "household/household.yaml",
+    "runner/runner.yaml", "starter/game.yaml",    "godot/yard.yaml",
+    "townhouse.yaml",     "stealth/stealth.yaml", "tavern/tavern.yaml"};
 
 TEST_EACH(the_examples_go_on_exactly, COUNT_OF(examples)) {
     struct content *content = NULL;

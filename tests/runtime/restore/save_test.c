@@ -9,7 +9,7 @@
 static const char *const examples[] = {
     "plaza.yaml",        "townhouse.yaml",       "wrong-channel.yaml",       "runner/runner.yaml",
     "starter/game.yaml", "stealth/stealth.yaml", "household/household.yaml", "host/watch.yaml",
-    "godot/yard.yaml",
+    "godot/yard.yaml",   "tavern/tavern.yaml",
 };
 
 static const char errand[] =

@@ -272,9 +272,9 @@ TEST_EACH(random_scenarios_run_on_after_random_edits, BATCHES) {
     ck_assert_int_gt(adjustments, 0);
 }
 
-static const char *const examples[] = {"household/household.yaml", "stealth/stealth.yaml",
-                                       "starter/game.yaml",        "runner/runner.yaml",
-                                       "godot/yard.yaml",          "townhouse.yaml"};
+static const char *const examples[] = {
+    "household/household.yaml", "stealth/stealth.yaml", "starter/game.yaml", "runner/runner.yaml",
+    "godot/yard.yaml",          "townhouse.yaml",       "tavern/tavern.yaml"};
 
 /* Returns the example's files, which `level` and the content keep. */
 static struct draft draft_of(const struct content *content, struct bytes *level) {
