@@ -3,11 +3,9 @@
 
 #include "base/sort.h"
 #include "sim/senses/sight.h"
-#include "sim/state/doorway.h"
 #include "sim/state/solid.h"
-#include "sim/steps/journey.h"
 #include "sim/steps/placement.h"
-#include "sim/steps/route_goal.h"
+#include "sim/steps/walking.h"
 
 #include <string.h>
 
@@ -38,42 +36,44 @@ static struct resolved_role find_place(struct sim *sim, const struct ref *ref, s
 
 /* ---- Paths */
 
-static struct point *append(struct point *end, const struct point *points, size_t count) {
-    return count ? (struct point *)memcpy(end, points, count * sizeof *points) + count : end;
+static struct point *append(struct point *end, struct points walk) {
+    memcpy(end, walk.items, walk.count * sizeof *end);
+    return end + walk.count;
 }
 
-/* Returns what a route walks of a way: `before` it, and then up to where it stops short. */
-static struct way walked(struct sim *sim, struct points before, struct way way, int64_t short_mm) {
-    struct journey_legs later;
-    struct points first = journey_split(sim, &way, short_mm, &later);
-    size_t count = before.count + first.count;
+/* Joins a plan's walks into one way. `whole` is the way that the plan was cut from. */
+static struct way join(struct sim *sim, const struct itinerary *plan, const struct way *whole) {
+    const struct journey_legs later = plan->journey.legs;
+    size_t count = plan->walk.count;
     for (size_t i = 0; i < later.count; i++)
         count += later.items[i].points.count;
     struct point *points = SCRATCH(sim, struct point, count);
     struct way_crossing *crossings = SCRATCH(sim, struct way_crossing, later.count);
-    struct point *end =
-        append(append(points, before.items, before.count), first.items, first.count);
+    struct point *end = append(points, plan->walk);
     for (size_t i = 0; i < later.count; i++) {
         crossings[i] =
-            (struct way_crossing){(size_t)(end - points) - 1, way.crossings.items[i].link};
-        end = append(end, later.items[i].points.items, later.items[i].points.count);
+            (struct way_crossing){(size_t)(end - points) - 1, whole->crossings.items[i].link};
+        end = append(end, later.items[i].points);
     }
     return (struct way){.points = {points, count}, .crossings = {crossings, later.count}};
 }
 
+static struct way plan_way(struct sim *sim, const struct route_wish *wish) {
+    struct route_goal goal = route_goal_of(sim, wish);
+    struct itinerary plan = {0};
+    return walking_plan(sim, wish->walker, &goal, &plan) ? join(sim, &plan, &goal.way)
+                                                         : (struct way){0};
+}
+
 /* A solid walker is not in its own way, so its box leaves the world while its path is planned. */
-static struct way plan(struct sim *sim, struct entity *walker, const struct route_wish *wish,
-                       struct route_goal *goal) {
-    const struct solid *own = solid_of(walker);
-    struct solid box = own ? *own : (struct solid){0};
-    if (own) {
-        world_remove_solid(sim->world, own);
-        walker->body->solid = NULL;
-    }
-    *goal = route_goal_of(sim, wish);
-    struct way way = route_goal_way(sim, goal);
+static struct way plan_way_of_solid(struct sim *sim, const struct route_wish *wish,
+                                    struct solid_body *body) {
+    struct solid box = *body->solid;
+    world_remove_solid(sim->world, body->solid);
+    body->solid = NULL;
+    struct way way = plan_way(sim, wish);
     struct error error;
-    if (own && world_add_solid(sim->world, &box, &walker->body->solid, &error))
+    if (world_add_solid(sim->world, &box, &body->solid, &error))
         pool_fail_with(&sim->pool, &error);
     return way;
 }
@@ -84,21 +84,14 @@ static void answer_path(void *context) {
     const struct step *step = asking->step;
     struct entity *walker = find(sim, &step->subject);
     const struct kind *kind = walker ? walker->kind : step->like;
-    struct route_wish wish = {.walker = walker,
-                              .from = walker ? route_foothold(sim, walker) : step->subject.at,
-                              .radius_mm = kind ? kind->radius_mm
-                                                : level_walker_radius_mm(sim->content->level),
-                              .near_mm = step->near_mm};
+    struct route_wish wish = {
+        .walker = walker,
+        .from = walker ? walking_planning_start(sim, walker) : step->subject.at,
+        .radius_mm = kind ? kind->radius_mm : level_walker_radius_mm(sim->content->level),
+        .near_mm = step->near_mm};
     wish.to = find_place(sim, &step->to, &wish.spot);
-    struct points back =
-        walker && !route_is_on_link(walker) ? doorway_way_back(sim, walker) : (struct points){0};
-    if (back.count)
-        wish.from = back.items[--back.count];
-    struct route_goal goal;
-    struct way way = plan(sim, walker, &wish, &goal);
-    if (way.points.count < 2)
-        return;
-    way = walked(sim, back, way, route_goal_shortfall_mm(&goal, way.points));
+    struct way way = walker && solid_of(walker) ? plan_way_of_solid(sim, &wish, walker->body)
+                                                : plan_way(sim, &wish);
     asking->answer->path.way = way;
     asking->answer->path.length_mm = points_length(way.points);
 }

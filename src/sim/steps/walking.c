@@ -35,10 +35,12 @@ bool walking_plan(struct sim *sim, const struct entity *walker, struct route_goa
     if (way.points.count < 2)
         return false;
     int64_t short_mm = route_goal_shortfall_mm(goal, way.points);
-    plan->answer = (struct path_answer){.actor = walker->name, .points = way.points};
+    plan->answer =
+        (struct path_answer){.actor = walker ? walker->name : NULL, .points = way.points};
     plan->whole = short_mm <= 0 && !way.crossings.count;
     plan->walk = journey_split(sim, &way, short_mm, &plan->journey.legs);
-    step_back_first(sim, walker, plan);
+    if (walker)
+        step_back_first(sim, walker, plan);
     return true;
 }
 

@@ -17,7 +17,8 @@ struct itinerary {
 /* Returns where a route is planned from. A walker who is caught in a locked door steps back first.
  */
 struct point walking_planning_start(struct sim *sim, const struct entity *walker);
-/* Plans a route to the goal, all but its speed and facing. Returns false if there is no way. */
+/* Plans a route to the goal, all but its speed and facing. Returns false if there is no way. It
+ * changes no state. `walker` may be NULL, for a body that is no entity. */
 bool walking_plan(struct sim *sim, const struct entity *walker, struct route_goal *goal,
                   struct itinerary *plan);
 /* Records that there is no way, and fails the attempt. */
