@@ -1,5 +1,5 @@
 /* The schema for editors and the manual know the same keys as the loader. */
-#include "content/compile/compiler.h"
+#include "content/compile/values.h"
 #include "content/fixture.h"
 
 #include <jansson.h>
@@ -30,6 +30,8 @@ static const struct {
     {"solid", &keys_solid},
     {"sight", &keys_sight},
     {"variable", &keys_variable},
+    {"entity_value", &keys_entity_value},
+    {"var_value", &keys_var_value},
     {"need", &keys_need},
     {"offer", &keys_offer},
     {"catch_up", &keys_catch_up},

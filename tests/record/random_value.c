@@ -37,12 +37,24 @@ static struct point any_point(struct random *random) {
     return point_make(x, y, any_number(random));
 }
 
-static struct value any_value(struct random *random) {
-    uint64_t choice = random_below(random, 4);
+static struct value any_item(struct random *random) {
+    uint64_t choice = random_below(random, 5);
+    if (choice == 4)
+        return (struct value){.kind = VALUE_ENTITY, .text = any_text(random)};
     if (choice < 2)
         return (struct value){.kind = VALUE_BOOL, .number = (int64_t)choice};
     return choice == 2 ? (struct value){.kind = VALUE_NUMBER, .number = any_number(random)}
                        : (struct value){.kind = VALUE_TEXT, .text = any_text(random)};
+}
+
+static struct value any_value(struct random *random, struct arena *arena) {
+    if (random_below(random, 4))
+        return any_item(random);
+    size_t count = (size_t)random_below(random, 4);
+    struct value *items = arena_alloc(arena, count, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] = any_item(random);
+    return (struct value){.kind = VALUE_LIST, .list = {items, count}};
 }
 
 static void fill(struct random *random, struct arena *arena, const struct type *type, void *value,
@@ -76,7 +88,7 @@ static void fill(struct random *random, struct arena *arena, const struct type *
         *(struct maybe_point *)value = SOME_POINT(any_point(random));
         break;
     case FORM_VALUE:
-        *(struct value *)value = any_value(random);
+        *(struct value *)value = any_value(random, arena);
         break;
     case FORM_POINTS:
     case FORM_LIST:

@@ -120,6 +120,13 @@ static const char queues[] =
     "script: [{do: sit, with: {a: ann}}, {at: 0.5, do: sit, with: {a: bob}}, "
     "{at: 1, do: perch, with: {a: cy}}]\n";
 
+/* A command that waits, and a handler, are each to store an entity. */
+static const char holders[] =
+    "troupe: 1\nduration: 5\nvars: {line: []}\nclips: {bow: {length: 2, events: {low: 1}}}\n"
+    "actors: {ann: {}}\nscript: [{at: 0.5, play: {ann: bow}, events: {low: [{set: world, "
+    "append: {line: {entity: ann}}, take: {line: 1}}]}}, {at: 1, set: ann, vars: {a: {entity: "
+    "ann}}}]\n";
+
 /* Only a reload sets the fields that keep a clip as it was when it began. */
 static struct bytes record_setting(const struct member *field) {
     static const char playing[] = "troupe: 1\nduration: 3\n"
@@ -130,6 +137,8 @@ static struct bytes record_setting(const struct member *field) {
     const char *scenario = is_of_bodies(field) ? bodies : busy_scenario;
     if (field->key >= FIELD_WAITER_TICKET && field->key <= FIELD_WAITER_SENT)
         scenario = queues;
+    if (field->key >= FIELD_TIMER_APPEND && field->key <= FIELD_INTERACTION_PINS)
+        scenario = holders;
     struct content *content = sessions_compile(reloads ? scratch_printf(playing, 2) : scenario);
     struct session_def def = {.mode = SESSION_SINGLE};
     struct error error;

@@ -3,6 +3,7 @@
 
 #include "base/fixed.h"
 #include "base/text.h"
+#include "record/value.h"
 #include "sim/sim.h"
 #include "support/test.h"
 
@@ -48,15 +49,14 @@ static void require_alike(const struct puppet *shown, const struct cue *ending) 
     struct puppet meant = {0};
     obey(&meant, ending);
     REQUIRE(shown->exists == meant.exists, "cues miss the existence of %s", ending->actor);
-    if (!meant.exists)
+    if (!meant.exists && ending->kind != CUE_VARS)
         return;
     REQUIRE(text_equal(shown->parent, ending->parent), "cues miss the parent of %s", ending->actor);
     REQUIRE(ending->parent || (!shown->moving && point_equal(shown->at, meant.at)),
             "cues miss the position of %s", ending->actor);
     for (size_t i = 0; i < COUNT_OF(meant.vars); i++)
-        REQUIRE(shown->vars[i].kind == meant.vars[i].kind &&
-                    shown->vars[i].number == meant.vars[i].number,
-                "cues miss a variable of %s", ending->actor);
+        REQUIRE(value_equal(shown->vars[i], meant.vars[i]), "cues miss a variable of %s",
+                ending->actor);
 }
 
 static void simulate(const struct take *take, struct bytes *endings) {

@@ -270,8 +270,11 @@ static const struct {
     {"parent: <cup|cup|imp|bob>, to: none", NULL},
     {"spawn: imp, like: <sprite|cup>, to: ^", NULL},
     {"remove: <imp|imp|cup|box|bob>", NULL},
-    {"set: &, vars: {<n|m>: <1|2|3|true|red>}", NULL},
+    {"set: &, vars: {<n|m>: <1|2|3|true|red|{entity: cup}|{entity: imp}|[{entity: bob}, {entity: "
+     "imp}]|{var: world.m}>}",
+     NULL},
     {"set: &, add: {n: <1|10>}", NULL},
+    {"set: world, <append|append|take>: {m: {entity: &}}<|, add: {n: 1}>", NULL},
     {"set: @, does: <none|roam>", NULL},
     {"door: door_<1|2>, <open: true|open: false|locked: true|locked: false>", NULL},
     {"door: door_<1|2>, open: false, locked: <true|true|false>", NULL},
@@ -325,7 +328,8 @@ static void say_clips(struct author *author) {
 }
 
 static void say_cast(struct author *author) {
-    say(author, "sounds: {bang: {noise: 20}, tap: {noise: 3}, hum: {}}\n"
+    say(author, "vars: {n: 0, m: [{entity: box}]}\n"
+                "sounds: {bang: {noise: 20}, tap: {noise: 3}, hum: {}}\n"
                 "objects:\n  cup: {at: [1.5, 1.5], vars: {n: 5}");
     say(author, author->bodies ? ", solid: <[0.3, 0.3, 0.3]|[0.6, 2, 0.2]>" : "");
     say(author, "}\n  box: {at: [5.5, 2.5], parts: {left: {at: [0, 1], facing: 90}, right: {}}");

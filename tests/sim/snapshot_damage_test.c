@@ -238,6 +238,15 @@ static void spoil_list(struct edit *edit, const struct type *item, void *value) 
     memcpy(value, &list, sizeof list);
 }
 
+static struct value wrong_value(struct edit *edit) {
+    static const struct value items[] = {{.kind = VALUE_ENTITY, .text = "ann"},
+                                         {.kind = VALUE_ENTITY, .text = "nobody"},
+                                         {.kind = VALUE_TEXT, .text = "text"}};
+    size_t choice = (size_t)random_below(edit->random, 2 * COUNT_OF(items));
+    return choice % 2 ? items[choice / 2]
+                      : (struct value){.kind = VALUE_LIST, .list = {items, choice / 2}};
+}
+
 static void spoil(struct edit *edit, const struct type *type, void *value) {
     struct maybe_int *maybe = value;
     struct maybe_point *place = value;
@@ -258,7 +267,7 @@ static void spoil(struct edit *edit, const struct type *type, void *value) {
     else if (type->form == FORM_VALUE)
         *(struct value *)value =
             coin ? (struct value){.kind = VALUE_NUMBER, .number = wrong_number(edit, 0)}
-                 : (struct value){.kind = VALUE_TEXT, .text = "text"};
+                 : wrong_value(edit);
     else if (type->form == FORM_LIST || type->form == FORM_POINTS)
         spoil_list(edit, type->item ? type->item : &type_point, value);
     else if (type->form == FORM_STRUCT)

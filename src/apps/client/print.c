@@ -76,6 +76,7 @@ static void add_activity(struct printer *printer, struct rows *rows, const json_
 static void print_state(struct printer *printer, const json_t *state) {
     static const char *const columns[] = {"entity", "at", "facing", "parent",
                                           "vars",   "to", "clips"};
+    static const char *const top_level[] = {"vars"};
     static const char *const door_columns[] = {"door", "open", "locked"};
     json_t *doors = json_object_get(state, "doors");
     const char *name = NULL;
@@ -92,6 +93,12 @@ static void print_state(struct printer *printer, const json_t *state) {
         add_activity(printer, &rows, item);
     }
     rows_end(&rows);
+    if (json_object_size(json_object_get(state, "vars"))) {
+        end_line(printer);
+        begin_table(printer, &rows, top_level, 1);
+        add_fields(printer, &rows, state, top_level, 1);
+        rows_end(&rows);
+    }
     if (!json_object_size(doors))
         return;
     end_line(printer);

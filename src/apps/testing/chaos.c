@@ -19,8 +19,8 @@ enum { MOST_MEMBERS = 5, FIRST_COPIES = 4 };
 
 /* ' stands for ". After $: A the command's actor, E any entity, T a target, P a point, C a clip,
  * S a sound, D a door, K a kind of entity, I an interaction, W roles for that, V a variable of the
- * actor, N a small number, F a facing, B a boolean, X a component of a velocity. Commands that
- * cannot be undone are rare, so that the scenario keeps working. */
+ * actor, G a top-level one, N a small number, F a facing, B a boolean, X a component of a velocity.
+ * Commands that cannot be undone are rare, so that the scenario keeps working. */
 static const struct {
     uint64_t weight;
     const char *text;
@@ -49,6 +49,8 @@ static const struct {
     {2, "'spawn':'" EXTRA "','like':$K,'to':$P"},
     {1, "'remove':$E,'now':$B"},
     {2, "'set':$A,'add':{$V:$X},'now':$B"},
+    {1, "'set':'world','add':{$G:$X}"},
+    {1, "'set':$A,'vars':{'soak_held':[{'entity':$E},{'entity':$E}]},'now':$B"},
     {4, "'door':$D,'open':$B"},
     {1, "'door':$D,'locked':$B"},
     {1, "'demolish':$P,'radius':$N"},
@@ -178,8 +180,8 @@ static void put_roles(struct chaos_drawing *drawing) {
     writer_end_object(&drawing->json);
 }
 
-static const char *any_variable(struct chaos_drawing *drawing) {
-    struct vars vars = drawing->actor ? drawing->actor->kind->vars : (struct vars){0};
+static const char *any_variable(struct chaos_drawing *drawing, const struct kind *owner) {
+    struct vars vars = owner ? owner->vars : (struct vars){0};
     const struct var *var = vars.count ? &vars.items[below(drawing, vars.count)] : NULL;
     return var && var->value.kind == VALUE_NUMBER ? var->name : NULL;
 }
@@ -201,9 +203,11 @@ static const char *name_for(struct chaos_drawing *drawing, char letter) {
         return any_name(drawing, drawing->content->names->kinds);
     case 'I':
         return drawing->program ? drawing->program->name : NULL;
+    case 'G':
+        return any_variable(drawing, drawing->content->world);
     default:
         ENSURE(letter == 'V');
-        return any_variable(drawing);
+        return any_variable(drawing, drawing->actor ? drawing->actor->kind : NULL);
     }
 }
 

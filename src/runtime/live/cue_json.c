@@ -107,6 +107,7 @@ void cue_json_write_state(struct writer *writer, const struct live_sample *sampl
     writer_int(writer, "tick", sample->tick);
     world_sample_write(writer, &sample->world,
                        (struct world_json_shape){.write_more = write_progress});
+    write_trends(writer, sample->world.vars);
     write_cues(writer, "demolitions", &type_cue, &sample->world.demolitions);
     write_cues(writer, "ambience", &type_audio_cue, &sample->world.ambience);
 }

@@ -6,6 +6,7 @@
 #include "base/normal.h"
 #include "content/outline.h"
 #include "nav/nav.h"
+#include "record/value.h"
 #include "render/render.h"
 #include "sim/state/entity.h"
 
@@ -296,6 +297,17 @@ static bool may_choose_goal(const char *text) {
     return strstr(text, "random") || stops_near(text);
 }
 
+static bool stores_entity(const struct op *op) {
+    return vars_have_entity(op->vars);
+}
+
+static bool clears_variable(const struct op *op) {
+    for (size_t i = 0; op->kind == OP_VARS && i < op->vars.count; i++)
+        if (op->vars.items[i].value.kind == VALUE_NONE)
+            return true;
+    return false;
+}
+
 static bool may_list_roles(const char *text) {
     return strstr(text, "on_done") && (strstr(text, "pairs") || strstr(text, "next"));
 }
@@ -396,6 +408,10 @@ static const struct behaviour_change history[] = {
      .sentence = "A walker that is placed plans again, and one that is picked up is cancelled."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_reason = is_upset,
      .sentence = "An interaction is cancelled if somebody else removes or moves what it claims."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_op = stores_entity,
+     .sentence = "A variable that a rule sets to an entity holds the entity, and not its name."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK | DIFFERS_IN_DRIFT, .in_op = clears_variable,
+     .sentence = "An entity that has 64 variables or more may forget those that were cleared."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

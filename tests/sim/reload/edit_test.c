@@ -62,6 +62,30 @@ static const struct edit_case cases[] = {
      "cancelled p_1",
      ""},
 
+    /* ---- Top-level variables, and those that hold entities */
+    {.says = "a new top-level variable has its default, and an old one keeps its value",
+     "vars: {n: <1|2, m: 3>}",
+     "variable world",
+     "1 vars world m=3"},
+    {.says = "an entity called world gives way to top-level variables",
+     "<objects: {world: {vars: {n: 1, m: 5}}}|vars: {n: 2}>\nscript: [{at: 2, set: world, add: {n: "
+     "1}}]",
+     "removed world; variable world",
+     "1 remove world; 1 vars world n=2; 2 vars world n=3"},
+    {.says = "top-level variables give way to an entity called world",
+     "<vars: {n: 2, m: 5}|objects: {world: {vars: {n: 1}}}>\nclips: {c: {length: 3, events: {e: "
+     "2}}}\n" ANN "script: [{play: {ann: c}, events: {e: [{set: world, vars: {n: 9}}]}}]",
+     "dropped world; removed world; added world",
+     "1 stop; 1 vars world n=0 m=0; 1 spawn world [0 0] n=1"},
+    {.says = "an entity that the edit removes is cleared",
+     "actors: {ann: {}<, bob: {}|>}\nscript: [<{set: ann, vars: {pal: {entity: bob}}}|>]",
+     "removed bob",
+     "1 remove bob; 1 vars ann pal=0"},
+    {.says = "a new variable may hold an entity that is new too",
+     "actors: {ann: {<|vars: {pal: {entity: cy}}>}<|, bob: {vars: {pal: {entity: cy}}}, cy: {}>}",
+     "added bob; added cy; variable ann",
+     "1 spawn bob [0 0]; 1 spawn cy [0 0]; 1 vars ann pal=0; 1 vars bob pal=0"},
+
     /* ---- Entities */
     {.says = "a new entity appears, with its variables and its routine",
      "actors: {ann: {}<|, bob: {at: [2, 3], vars: {n: 4}, does: greet}>}\n"

@@ -18,7 +18,7 @@ function stateOf(session, name, ms, side) {
   state.set("at", point(pose.at)).set("facing", `${Number(pose.facing.toFixed(1))}°`);
   if (pose.parent !== null) state.set("carried by", pose.parent);
   for (const [key, value] of Object.entries(session.varsAt(name, ms, side))) {
-    state.set(`vars.${key}`, String(value));
+    state.set(`vars.${key}`, Array.isArray(value) ? JSON.stringify(value) : String(value));
   }
   return state;
 }

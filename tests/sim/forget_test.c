@@ -1,0 +1,131 @@
+/* Memory stays flat however many names and variables a session goes through. */
+#include "render/state.h"
+#undef SCRATCH /* the simulation has its own */
+
+#include "sim/reload/playtest.h"
+#include "sim/state/state.h"
+#include "state/world_state.h"
+#include "support/test.h"
+
+/* Each tick makes two variables that last a tick, and eight entities that last a few. */
+static const char rules[] =
+    "function on_start() timer('maker', 'make', 0) end\n"
+    "function on_idle(a)\n"
+    "  if a.like == 'maker' or a.vars.old then return end\n"
+    "  a.vars.old = true; timer(a, 'go', 0.5)\n"
+    "  command{set = 'maker', vars = {last = {entity = a.name}}}\n"
+    "  command{route = a, to = 'random', within = 3}\n"
+    "end\n"
+    "function on_timer(a, what)\n"
+    "  if what == 'go' then return command{remove = a, now = true} end\n"
+    "  local n = a.vars.n + 1\n"
+    "  a.vars.n = n; a.vars['v' .. n - 1] = nil; a.vars['v' .. n] = n\n"
+    "  command{set = 'world', vars = {['w' .. n] = n}}\n"
+    "  command{set = 'world', vars = {['w' .. n] = {var = 'world.none'}}}\n"
+    "  for i = 1, 8 do command{spawn = 'g' .. n .. 'x' .. i, like = i > 1 and 'crate' or 'guest',\n"
+    "                          to = {3 * i, n % 8 * 3}} end\n"
+    "  for i = 2, n > 3 and 8 or 0 do command{remove = 'g' .. n - 3 .. 'x' .. i} end\n"
+    "  timer(a, 'make', 0)\n"
+    "end\n";
+
+static const char scenario[] =
+    "troupe: 1\ntick_rate: 5\nrules: r.lua\navoidance: true\nvars: {none: null}\n"
+    "zones: {all: {box: [[-9, -9], [30, 30]]}}\n"
+    "actors: {maker: {at: [-3, 0], vars: {n: 0}, sight: {fov: 360}}, guest: {count: 0}}\n"
+    "objects: {crate: {count: 0, solid: [0.4, 1, 0.4]}}\n";
+
+/* The worlds that `troupe state` and a live session build from the records. */
+struct follower {
+    struct playtest *play;
+    struct pool pool;
+    struct world_state decided, shown;
+};
+
+static void apply_cue(void *context, const union record_value *value) {
+    world_state_apply_cue(context, &value->cue);
+}
+
+static void follow(void *context) {
+    struct follower *follower = context;
+    struct span rest = bytes_span(&follower->play->log);
+    for (struct record record; !record_take(&rest, &record);)
+        if (record.kind == RECORD_CHANGE)
+            world_state_apply_change(&follower->decided, &record);
+    playtest_each(bytes_span(&follower->play->shown), RECORD_CUE, apply_cue, &follower->shown);
+    follower->play->log.size = follower->play->shown.size = 0;
+}
+
+struct peaks {
+    size_t sim, render, state;
+};
+
+static struct peaks run_to(struct follower *follower, int64_t ticks) {
+    struct playtest *play = follower->play;
+    struct peaks most = {0};
+    struct error error;
+    while (sim_summary(play->sim).ticks < ticks) {
+        REQUIRE(playtest_tick(play, NULL), "%s", play->error.message);
+        REQUIRE_OK(pool_run(&follower->pool, follow, follower, &error), error);
+        size_t now[] = {play->sim->pool.live_bytes, play->render->pool.live_bytes,
+                        follower->pool.live_bytes};
+        most = (struct peaks){now[0] > most.sim ? now[0] : most.sim,
+                              now[1] > most.render ? now[1] : most.render,
+                              now[2] > most.state ? now[2] : most.state};
+    }
+    return most;
+}
+
+/* Each module frees in batches, so the peaks of two stretches are compared. The 4,800 names between
+ * them would take 75 KB even at 16 bytes each. */
+TEST(memory_is_flat_under_ever_new_names_and_variables) {
+    enum { SLACK_BYTES = 48 << 10 };
+    struct playtest play;
+    struct follower follower = {.play = &play};
+    follower.decided.pool = follower.shown.pool = &follower.pool;
+    playtest_start(&play, &(struct draft){{{"s.yaml", scenario}, {"r.lua", rules}}, 2, {0}}, 1);
+    struct peaks early = run_to(&follower, 400);
+    run_to(&follower, 700);
+    struct peaks late = run_to(&follower, 1000);
+    ck_assert_int_gt(play.sim->counts->births, 7900);
+    ck_assert_uint_le(late.sim, early.sim + SLACK_BYTES);
+    ck_assert_uint_le(late.render, early.render + SLACK_BYTES);
+    ck_assert_uint_le(late.state, early.state + SLACK_BYTES);
+    playtest_finish(&play);
+    playtest_release(&play);
+    pool_release(&follower.pool);
+}
+
+/* A restored simulation has none of the old names, and forgets at other times. */
+TEST(forgetting_changes_no_decision) {
+    static const char numbered[] =
+        "troupe: 1\ntick_rate: 5\nrules: r.lua\nactors: {maker: {vars: {n: 0}}}\n"
+        "objects: {cup: {count: 0}}\n";
+    static const char churn[] =
+        "function on_start() timer('maker', 'make', 0) end\n"
+        "function on_timer(a)\n"
+        "  for i = 1, 9 do\n"
+        "    local old = 'cup_' .. math.random(2, 400)\n"
+        "    if entity(old) then command{remove = old} end\n"
+        "    command{spawn = 'cup', like = 'cup'}; a.vars['v' .. math.random(300)] = nil\n"
+        "    local once = 'x' .. now() .. '_' .. i\n"
+        "    command{spawn = once, like = 'cup'}; command{remove = once}\n"
+        "    a.vars[once] = 1; a.vars[once] = nil\n"
+        "  end\n"
+        "  timer(a, 'make', 0)\n"
+        "end\n";
+    const struct draft draft = {{{"s.yaml", numbered}, {"r.lua", churn}}, 2, {0}};
+    struct playtest plays[2];
+    playtest_start(&plays[0], &draft, 1);
+    playtest_start(&plays[1], &draft, 1);
+    for (int64_t ticks = 7; ticks < 120; ticks += 7) {
+        for (size_t i = 0; i < 2; i++)
+            REQUIRE(playtest_run_to(&plays[i], ticks), "%s", plays[i].error.message);
+        playtest_restore(&plays[1]);
+        ck_assert_uint_eq(sim_summary(plays[0].sim).hash, sim_summary(plays[1].sim).hash);
+        ck_assert_int_eq(plays[0].sim->journal.row_count, plays[1].sim->journal.row_count);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        playtest_finish(&plays[i]);
+        playtest_release(&plays[i]);
+    }
+}
