@@ -14,6 +14,9 @@ struct author {
     uint64_t steps; /* a bit for each row of `writers` that it uses */
     bool crowded, finite, bodies;
     bool groups; /* the role `b` is a group */
+    bool queues; /* claims may queue, except in `on_cancel` */
+    bool in_on_cancel;
+    struct random queue_random;
     bool seated; /* the interaction being written has the roles `seat` and `spot` by now */
     bool branches, also_blocks, parts, conditions, steers;
     bool interruptible[CLIPS];
@@ -88,11 +91,24 @@ static void say_with_roles(struct author *author, const char *text) {
 
 static void say_step(struct author *author, bool in_handler);
 
+/* These draw from a stream of their own, so that they change nothing else in the scenario. */
+static void say_queueing(struct author *author, const char *choices) {
+    struct author queuer = {.random = author->queue_random, .out = author->out};
+    if (author->queues && !author->in_on_cancel)
+        say(&queuer, choices);
+    author->queue_random = queuer.random;
+}
+
 static void say_claim(struct author *author) {
     if (!author->seated || one_in(author, 4)) {
-        say(author, "      {claim: chair.any, as: seat<||||, now: true|, after: b>},\n"
-                    "      {vfx: take, from: seat},\n"
-                    "      {claim: <box.any|box.any|box.left|box|b.any|a.arm|imp>, as: spot},\n");
+        say(author, "      {claim: chair.any, as: seat<||||, now: true|, after: b>");
+        say_queueing(author, ", queue: true, for: <0.5|2|5>");
+        say(author, "},\n      {vfx: take, from: seat},\n"
+                    "      {claim: <box.any|box.any|box.left|box|b.any|a.arm|imp>, as: spot");
+        say_queueing(author,
+                     ", queue: true, after: a<||, for: 1.5>, line: [<box|box.left|cy|[0.5, 0.5]>"
+                     "<|, [2.5, 3.5]|, cup>]");
+        say(author, "},\n");
         author->seated = true;
     } else if (author->groups) {
         say(author, "      {<route: b, to: spot|place: b, to: seat|play: {b: c0, seat: "
@@ -381,7 +397,9 @@ static void say_interactions(struct author *author, uint64_t seed) {
         say_steps(author, 4, false);
         if (one_in(author, 2)) {
             say(author, ", on_cancel: ");
+            author->in_on_cancel = true;
             say_steps(author, 2, false);
+            author->in_on_cancel = false;
         }
         say(author, "}\n");
     }
@@ -438,6 +456,8 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
                             .crowded = crowded,
                             .finite = finite,
                             .bodies = seed % 3 == 1,
+                            .queues = seed % 5 < 2,
+                            .queue_random = random_stream(seed, NULL, "queue"),
                             .groups = seed % 7 >= 5};
     author.steps = random_next(&author.random) | ALWAYS;
     author.branches = one_in(&author, 3);
