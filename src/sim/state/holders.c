@@ -112,10 +112,10 @@ static size_t clear_owner(struct sim *sim, const struct entity *gone, struct var
         var.value = sift(sim, var.value, &(struct sieve){.only_without = gone->name});
         vars[count++] = var;
     }
-    /* With no channel, the game is never shown a variable that holds what it has seen go. */
+    /* It has no channel, and so no cause: it is shown on time even if the removal is late. Then the
+     * game never has a variable that holds what it has seen go. */
     struct timer_fields effect = {.op = {.kind = OP_VARS,
                                          .actor = all[0]->entity->name,
-                                         .cause = sim->journal.op,
                                          .vars = {vars, count}}};
     emit_op(sim, &effect.op);
     effect_apply(sim, &effect);
@@ -141,12 +141,10 @@ static void clear_now(struct sim *sim, struct entity *entity) {
 struct clearing {
     struct alarm alarm;
     struct entity *entity;
-    int64_t cause;
 };
 
 static void clear_at_last(struct sim *sim, struct alarm *alarm) {
     struct clearing *clearing = OWNER_OF(alarm, struct clearing, alarm);
-    sim->journal.op = clearing->cause;
     clear_now(sim, clearing->entity);
     pool_free(&sim->pool, clearing);
 }
@@ -176,6 +174,6 @@ void holders_clear(struct sim *sim, struct entity *entity) {
         return;
     }
     struct clearing *clearing = POOL_NEW(&sim->pool, struct clearing);
-    *clearing = (struct clearing){{.fire = clear_at_last}, entity, sim->journal.op};
+    *clearing = (struct clearing){{.fire = clear_at_last}, entity};
     alarm_set(sim, &clearing->alarm, sim->now_us, ALARM_APPLY, after_every_timer + entity->order);
 }
