@@ -24,7 +24,7 @@ static const char setting[] =
     "  cy: {at: [3, 4], speed: 2}\n"
     "  di: {at: [4, 4], speed: 2}\n"
     "  ogre: {at: [6, 4], speed: 2, radius: 0.8}\n"
-    "  exile: {at: [11.5, 2.5]}\n"
+    "  exile: {at: [11.5, 2.5], parts: {nose: {facing: 90}}}\n"
     "interactions:\n"
     "  hold: {steps: [{claim: till}, {wait: ann, for: 20}]}\n";
 
@@ -51,6 +51,13 @@ static const struct rule rules[] = {
     {"a line of one point leads away from the thing",
      BUY("[[2, 2]]") THREE "]",
      {PLACES(20000), IN_A_ROW}},
+    {"a line that begins where the holder stands leaves that place free",
+     "  buy: {roles: [a], steps: [{claim: till, queue: true, line: [till.front, till.back]},\n"
+     "    {route: a, to: till.front}]}\n" THREE "]",
+     {PLACES(20000), "bob 2.75 2 270; cy 3.5 2 270; di 4.25 2 270"}},
+    {"a line that is marked by its own waiter does not chase it",
+     BUY("[exile.nose]") "script: [{do: hold}, " DO(exile) "]",
+     {"SELECT count(*) FROM ops WHERE sim_ms < 20000", "1"}},
     {"a line turns at its points",
      BUY("[[2, 2], [2.75, 2], [2.75, 5]]") THREE "]",
      {PLACES(20000), "bob 2 2 270; cy 2.75 2 270; di 2.75 2.75 180"}},
@@ -110,6 +117,19 @@ TEST_EACH(lines_follow_the_rule, COUNT_OF(rules)) {
 
 TEST_EACH(a_restore_at_any_tick_changes_nothing, COUNT_OF(rules)) {
     take_check_restores(setting, &rules[index]);
+}
+
+/* The door is at x = 5 to 6, so the middles of bodies keep about 1.2 m from that. */
+TEST(a_line_that_grows_past_a_door_leaves_it_clear) {
+    take_check_rule(
+        "level: {text: \"#####+#####\\n...........\\n\"}\nobjects: {till: {at: [0.5, 1.5]}}\n"
+        "actors: {g: {count: 7, at: [9.5, 1.5], does: buy}}\nduration: 20\n",
+        &(struct rule){"a door is left clear",
+                       "interactions: {buy: {roles: [a], steps: [{claim: till, queue: true, "
+                       "line: [[2, 1.5]]}, {wait: a, for: 60}]}}",
+                       {"SELECT count(*), total(points ->> '$[#-1][0]' BETWEEN 4.3 AND 6.7) FROM "
+                        "routes",
+                        "6 0"}});
 }
 
 enum { SIDE = 12, CROWD = 30, ELBOW_MM = 140 };

@@ -1,5 +1,6 @@
 /* Claims that wait their turn: each rule with values worked by hand, and random days at a sofa
  * against a model. */
+#include "support/program.h"
 #include "support/scratch.h"
 #include "support/take.h"
 #include "support/test.h"
@@ -133,6 +134,20 @@ TEST_EACH(queues_follow_the_rule, COUNT_OF(rules)) {
 
 TEST_EACH(a_restore_at_any_tick_changes_nothing, COUNT_OF(rules)) {
     take_check_restores(setting, &rules[index]);
+}
+
+TEST(state_and_why_say_who_is_ahead_and_who_has_the_thing) {
+    scratch_write(
+        "q.yaml",
+        scratch_printf("troupe: 1\n%sscript: [" THREE_BUY ", " DO(0, perch, di) "]\n", setting));
+    REQUIRE_EXIT(TROUPE("run", "q.yaml"), 0);
+    REQUIRE_CONTAINS(TROUPE("state", "last", "--at", "1", "--json").out,
+                     "{\"wants\":\"till\",\"ahead\":1,\"entity\":\"cy\",\"interaction\":3");
+    const char *why = TROUPE("why", "last", "--entity", "cy", "--at", "1").out;
+    REQUIRE_CONTAINS(why, "joins the queue for till at 0 s, and gets till at 4 s");
+    REQUIRE_CONTAINS(why, "claimed  till by ann");
+    REQUIRE_CONTAINS(why, "ahead    bob\n");
+    REQUIRE_CONTAINS(TROUPE("why", "last").out, "ends with 1 waiter for stool.any");
 }
 
 static const struct {

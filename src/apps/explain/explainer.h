@@ -221,6 +221,9 @@ void explain_note_idleness(struct explainer *explainer, const char *entity, int6
 
 /* Notes the queue that the entity is in at that time. Returns false if it is in none. */
 bool explain_note_waiting(struct explainer *explainer, const char *entity, int64_t at_us);
+/* Notes why a `stop` ended a walk in a line. Returns false if it was no such walk. */
+bool explain_note_line_stop(struct explainer *explainer, const char *label,
+                            const struct explain_op *stop);
 /* Notes the interaction's last few waits. */
 void explain_note_waits(struct explainer *explainer, int64_t interaction);
 /* Adds a finding for each queue that is left waiting for something of which there is none. */

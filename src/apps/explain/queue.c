@@ -109,6 +109,24 @@ bool explain_note_waiting(struct explainer *explainer, const char *entity, int64
     return true;
 }
 
+bool explain_note_line_stop(struct explainer *explainer, const char *label,
+                            const struct explain_op *stop) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT wants, leave_ms = ?3, line, file FROM queue_waits WHERE session = ?1 AND "
+        "interaction = ?2 AND join_ms <= ?3 AND (leave_ms >= ?3 OR leave_ms IS NULL) AND entity = "
+        "?4",
+        cell_integer(stop->interaction), cell_milli(stop->sim_us), cell_text(stop->actor));
+    if (!explainer_step(explainer, row))
+        return false;
+    explainer_note(explainer, label, 0, explainer_line(explainer, row, 2, stop->tick),
+                   "%s the line for %s at %s",
+                   sqlite3_column_int(row, 1) ? "it left" : "it needed a new way to its place in",
+                   explainer_name(store_column_text(row, 0)),
+                   explainer_moment(explainer, stop->sim_us));
+    return true;
+}
+
 /* Only the last wait has its obstacles listed: as they were when it began, or if it never got its
  * turn, just before it ended. */
 void explain_note_waits(struct explainer *explainer, int64_t interaction) {

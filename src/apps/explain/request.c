@@ -244,7 +244,8 @@ static void note_own_stop(struct explainer *explainer, const char *label,
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop) {
     if (explain_note_canceller(explainer, label, stop->interaction, SOME_INT(stop->sim_us)) ||
-        explain_note_reload(explainer, label, stop))
+        explain_note_reload(explainer, label, stop) ||
+        explain_note_line_stop(explainer, label, stop))
         return;
     struct explain_request stopped = load_request(explainer, stop->interaction);
     const char *when = explainer_moment(explainer, stop->sim_us);

@@ -34,7 +34,7 @@ bool claim_each_blocker(struct sim *sim, const struct interaction *interaction,
 /* Call when a claim on the entity ends, or the entity is born. */
 void queues_note_freed(struct sim *sim, struct entity *entity);
 /* Call when an entity is placed, stops, turns or gets another parent. */
-void queues_note_moved(struct sim *sim, const struct entity *entity);
+void queues_note_moved(struct sim *sim, struct entity *entity);
 /* Call before removing an entity. Cancels those who wait for it by name. */
 void queues_note_removed(struct sim *sim, struct entity *entity);
 /* Call when anything may have changed, as after a reload. */

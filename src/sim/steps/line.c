@@ -2,6 +2,7 @@
  * move, and walks the waiter to its place. */
 #include "base/hash.h"
 #include "sim/schedule/interaction.h"
+#include "sim/state/carried.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/line_place.h"
 
@@ -76,25 +77,35 @@ void line_review(struct sim *sim, struct waiter *waiter) {
     line_place_doubt(sim, waiter);
 }
 
-static void note_moved(struct sim *sim, const struct entity *entity, bool by_itself) {
+static const struct list *watches_on(const struct sim *sim, const struct entity *entity) {
+    static const struct list none;
     const struct watched *watched = map_get_text(&sim->queues->watched, entity->name);
-    static const struct list nobody;
-    LIST_EACH (watch, watched ? &watched->watches : &nobody, struct watch, in_watched) {
-        if (!watch->is_walker) {
-            line_review(sim, watch->waiter);
-        } else if (by_itself) {
-            watch->waiter->picked_up = entity->parent != NULL;
-            line_place_doubt(sim, watch->waiter);
-        }
-    }
-    LIST_EACH (child, &entity->children, struct entity, in_parent) {
-        note_moved(sim, child, false);
-    }
+    return watched ? &watched->watches : &none;
 }
 
-void queues_note_moved(struct sim *sim, const struct entity *entity) {
-    if (sim->queues && sim->queues->watched.count)
-        note_moved(sim, entity, true);
+/* Returns whether the entity stands in any line. */
+static bool note_walker_moved(struct sim *sim, const struct entity *entity) {
+    bool is_walker = false;
+    LIST_EACH (watch, watches_on(sim, entity), struct watch, in_watched) {
+        if (!watch->is_walker)
+            continue;
+        is_walker = true;
+        watch->waiter->picked_up = entity->parent != NULL;
+        line_place_doubt(sim, watch->waiter);
+    }
+    return is_walker;
+}
+
+/* A line does not follow a waiter, or two lines could chase each other for ever. */
+void queues_note_moved(struct sim *sim, struct entity *entity) {
+    if (!sim->queues || !sim->queues->watched.count || note_walker_moved(sim, entity))
+        return;
+    for (struct entity *moved = entity; moved; moved = carried_next(entity, moved)) {
+        LIST_EACH (watch, watches_on(sim, moved), struct watch, in_watched) {
+            if (!watch->is_walker)
+                line_review(sim, watch->waiter);
+        }
+    }
 }
 
 /* ---- Lines */

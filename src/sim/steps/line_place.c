@@ -19,6 +19,9 @@ enum {
     PROMPT_MM = 15000,
     GAP_RATIO = 8,
     EDIT_MARGIN_MM = 2000,
+    DOOR_ROOM_MM = 1200, /* kept free round a door, where the scenario has not drawn the line */
+    DOOR_PROBES = 8,
+    STEPS_READ = 8, /* below the claim, in the search for the route to the thing */
 };
 
 struct entity *line_walker(const struct waiter *waiter) {
@@ -90,13 +93,25 @@ static bool has_room(const struct sim *sim, const struct waiter *waiter, struct 
            world_has_room(sim->world, at, radius_mm);
 }
 
+static bool is_by_a_door(const struct sim *sim, struct point at) {
+    struct door_crossing crossing;
+    for (int64_t i = 0; i < DOOR_PROBES && world_door_count(sim->world); i++) {
+        struct point to =
+            point_offset(at, i * FULL_TURN / DOOR_PROBES, point_make(0, 0, DOOR_ROOM_MM));
+        if (world_next_door(sim->world, at, to, -1, &crossing))
+            return true;
+    }
+    return false;
+}
+
 /* A waiter who is too wide for the track steps aside, but never by more than its radius. So no wall
  * comes between it and the track. */
 static bool fits_at(struct sim *sim, const struct waiter *waiter, struct line_place *place) {
     static const int quarters[] = {0, 1, -1, 2, -2, 3, -3, 4, -4};
     struct pose pose;
     if (!line_track_at(sim, &waiter->line->track, place->along_mm, &pose) ||
-        is_taken(sim, waiter, pose.at))
+        is_taken(sim, waiter, pose.at) ||
+        (place->along_mm > waiter->line->track.given_mm && is_by_a_door(sim, pose.at)))
         return false;
     for (size_t i = 0; i < COUNT_OF(quarters); i++) {
         int64_t aside_mm = line_walker(waiter)->kind->radius_mm * quarters[i] / 4;
@@ -119,6 +134,39 @@ static bool can_reach(struct sim *sim, const struct entity *walker, struct point
                    .points.count >= 2;
 }
 
+/* Finds where the waiter's next route will end once it is served, if that is known yet. */
+static bool find_serving_spot(struct sim *sim, const struct waiter *waiter, struct spot *spot) {
+    const struct program *program = waiter->interaction->program;
+    const struct step *claim = waiter->step;
+    int64_t position = waiter->position;
+    for (int i = 0; i < STEPS_READ; i++) {
+        position = lane_next_after(program, claim->subject_lane, position);
+        const struct step *step = position ? lane_step_at(program, position) : NULL;
+        if (!step)
+            return false;
+        if (step->kind != STEP_ROUTE || step->subject_lane != claim->subject_lane)
+            continue;
+        struct ref to = step->to;
+        if (to.kind == REF_ROLE && claim->subject.kind == REF_ROLE &&
+            to.role == claim->subject.role) {
+            to = claim->any ? (struct ref){0} : claim->to;
+            to.part = step->to.part ? step->to.part : to.part;
+        }
+        waiter->interaction->starting = waiter->position;
+        return !step->near_mm && role_spot(sim, role_of(sim, waiter->interaction, &to), spot);
+    }
+    return false;
+}
+
+/* If the line begins just where its waiters are served, that place is the holder's. */
+static int64_t front_mm(struct sim *sim, const struct waiter *waiter) {
+    struct spot spot;
+    if (!find_serving_spot(sim, waiter, &spot))
+        return 0;
+    int64_t apart_mm = point_ground_distance(spot.approach, waiter->fields->line.items[0]);
+    return apart_mm < radius_of(waiter) ? 2 * radius_of(waiter) + LINE_ELBOW_ROOM_MM : 0;
+}
+
 static int64_t least_gap_mm(int64_t along_mm) {
     return fixed_max((along_mm - PROMPT_MM) / GAP_RATIO, LEAST_MOVE_MM);
 }
@@ -126,7 +174,7 @@ static int64_t least_gap_mm(int64_t along_mm) {
 bool line_place_choose(struct sim *sim, const struct waiter *waiter, struct line_place *place) {
     const struct waiter_fields *own = waiter->fields;
     const struct waiter *ahead = OWNER_OF(waiter->in_line.previous, struct waiter, in_line);
-    int64_t ahead_mm = ahead ? ahead->fields->along_mm : 0;
+    int64_t ahead_mm = ahead ? ahead->fields->along_mm : front_mm(sim, waiter);
     int64_t first_mm = ahead_mm;
     if (ahead && ahead->fields->place.set)
         first_mm += radius_of(ahead) + radius_of(waiter) + LINE_ELBOW_ROOM_MM;

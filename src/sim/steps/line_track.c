@@ -66,7 +66,7 @@ static void lay_given_legs(struct sim *sim, struct line_track *track) {
     for (size_t i = 1; i < track->points.count; i++)
         if (point_ground_distance(points[i - 1], points[i]))
             add_leg(sim, track, points[i - 1], points[i]);
-    int64_t length_mm = length_of(track);
+    int64_t length_mm = track->given_mm = length_of(track);
     for (int64_t i = fixed_min(length_mm / stride_mm(sim), MOST_ENDS); i >= 0; i--) {
         struct pose pose = pose_on(track, length_mm - i * stride_mm(sim));
         VEC_PUSH(&sim->pool, &track->ends,

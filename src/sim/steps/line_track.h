@@ -20,6 +20,7 @@ struct line_track {
     int64_t facing; /* at the first point */
 
     VEC(struct track_leg *) legs;
+    int64_t given_mm;        /* the length up to the last of `points` */
     struct area_index index; /* of the legs */
     struct rectangle bounds;
     VEC(struct pose) ends; /* where it may go on, and in which direction; the best is last */
