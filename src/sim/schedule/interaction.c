@@ -256,6 +256,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
         list_remove(&entity_named(sim, interaction->fields->offerer)->taken_offers,
                     &interaction->in_taken_offers);
     heap_remove(&sim->ready, &interaction->ready);
+    list_remove(&sim->scheduler.suspects, &interaction->in_suspects);
     map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, NULL);
     journal_remove(&sim->journal, interaction->row);
     hook_release_step(sim, interaction->own_step);
