@@ -7,7 +7,8 @@
 
 enum { FEW = 100, MANY = 1000 };
 
-static const double most_ratio = 13;
+/* The smaller session fits in the processor's cache, and the larger does not. */
+static const double most_ratio = 16;
 
 static const struct {
     const char *name, *steps;

@@ -45,6 +45,7 @@ static bool give_role(struct muster *muster, const struct binding *player) {
 static void add_member(struct muster *muster, struct binding member) {
     if (!is_bound(&member) || operand_is_stale(muster->sim, &member) || !give_role(muster, &member))
         return;
+    ENSURE(muster->roles.items); /* the group has a written role */
     member.all = NULL;
     member.group = muster->group->name;
     if (muster->size++)

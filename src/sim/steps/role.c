@@ -91,6 +91,7 @@ struct request_draft {
 /* A group's first member takes the group's own place. */
 static void add_member(struct request_draft *draft, const struct group *group,
                        struct binding member) {
+    ENSURE(draft->roles.items);
     member.group = group->name;
     if (draft->roles.items[group->role].group)
         VEC_PUSH(&draft->sim->pool, &draft->roles, member);
