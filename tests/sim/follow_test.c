@@ -31,8 +31,8 @@ static const char setting[] =
 #define APPROACH "{route: a, to: b, near: 0.5}, "
 /* The greatest distance at which a hug was shown, to the nearest centimetre, is at most 0.5 m. */
 #define TOGETHER                                                                                   \
-    "SELECT max((p.x - q.x) * (p.x - q.x) + (p.z - q.z) * (p.z - q.z)) < 505 * 505 FROM cues p "   \
-    "JOIN cues q USING (at_ms) WHERE p.cue = 'sound' AND q.cue = 'sound' AND p.actor < q.actor"
+    ("SELECT max((p.x - q.x) * (p.x - q.x) + (p.z - q.z) * (p.z - q.z)) < 505 * 505 FROM cues p "  \
+     "JOIN cues q USING (at_ms) WHERE p.cue = 'sound' AND q.cue = 'sound' AND p.actor < q.actor")
 #define HUGS_AT "SELECT round(sim_ms / 1000.0, 1) FROM clips WHERE clip = 'hug' AND actor = 'ann'"
 #define ANNS_END                                                                                   \
     "SELECT outcome, round(end_ms / 1000.0, 1), reason FROM interactions WHERE actor = 'ann'"

@@ -21,8 +21,8 @@ static const char setting[] = "tick_rate: 10\n"
 #define END "SELECT outcome, end_ms, reason FROM interactions WHERE name = 'use'"
 #define OOPS "SELECT sim_ms FROM ops WHERE kind = 'ui'"
 #define WALKS                                                                                      \
-    "SELECT points ->> '$[0][0]', points ->> '$[#-1][0]' FROM routes WHERE actor = 'ann' "         \
-    "ORDER BY op"
+    ("SELECT points ->> '$[0][0]', points ->> '$[#-1][0]' FROM routes WHERE actor = 'ann' "        \
+     "ORDER BY op")
 #define MOVED "cancelled 5000 chair was moved"
 
 static const struct rule rules[] = {

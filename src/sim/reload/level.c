@@ -148,6 +148,7 @@ void level_repair(const struct edit *edit) {
         struct entity *entity = all.items[i];
         if (spoils_journeys || (journey_lane(entity) && has_another_radius(edit, entity)))
             journey_spoil(sim, entity);
+        follow_refit(sim, entity);
         if (is_walking(entity))
             all.items[walkers++] = entity;
         else if (entity->row && !cast_is_newly_placed(edit, entity))
@@ -157,5 +158,4 @@ void level_repair(const struct edit *edit) {
         repair(edit, all.items[i]);
     if (edit->moves_walls)
         steer_plan_again(sim);
-    follow_look_all(sim);
 }

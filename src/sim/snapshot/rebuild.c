@@ -3,6 +3,7 @@
 #include "sim/schedule/interaction.h"
 #include "sim/senses/senses.h"
 #include "sim/snapshot/snapshot.h"
+#include "sim/steps/follow.h"
 
 #include <string.h>
 
@@ -52,6 +53,7 @@ static struct interaction *successor(const struct sim *sim, const struct interac
 static void keep_pending(struct sim *sim, const struct sim *old) {
     LIST_EACH (entity, &old->entity_list, struct entity, in_sim) {
         keep_entity(sim, entity);
+        follow_keep_looks(sim, old, entity);
     }
     for (size_t i = 0; i < old->ready.entries.count; i++)
         interaction_wake(sim, successor(sim, OWNER_OF(old->ready.entries.items[i].node,

@@ -53,8 +53,10 @@ struct lane *follow_lane(const struct entity *walker);
 void follow_schedule(struct sim *sim, struct follower *follower);
 /* Makes the lane's follower, if it has one, look at this instant. */
 void follow_look_again(struct sim *sim, struct lane *lane);
-/* Does that for every follower, because the content has changed. */
-void follow_look_all(struct sim *sim);
+/* Carries a walker's looks of this instant over to the simulation that replaces `old`. */
+void follow_keep_looks(struct sim *sim, const struct sim *old, const struct entity *former);
+/* Call after a reload, which may have moved the part that the walker follows. */
+void follow_refit(struct sim *sim, struct entity *walker);
 /* Call when the entity's lanes have changed. */
 void follow_wake(struct sim *sim, struct entity *entity);
 /* Call when the entity has another place, facing, course or parent. */

@@ -2,7 +2,7 @@
 #include "sim/following.h"
 #include "sim/schedule/lane.h"
 #include "sim/state/carried.h"
-#include "sim/steps/follow.h"
+#include "sim/steps/quarry.h"
 
 /* Returns a number that orders followers as their lanes' rows are ordered. */
 static int64_t rank_of(const struct lane *lane) {
@@ -29,13 +29,17 @@ static struct entity *watched_by(struct sim *sim, const struct pursuit *pursuit)
     return pursuit_is_on(pursuit) || pursuit->awaits ? entity_named(sim, pursuit->target) : NULL;
 }
 
+static bool looks_now(const struct sim *sim, const struct follower *follower) {
+    size_t place = follower->look.node.place;
+    return place && sim->watches.entries.items[place - 1].key <= sim->now_us;
+}
+
 void follow_schedule(struct sim *sim, struct follower *follower) {
     const struct lane *lane = follower->lane;
     const struct pursuit *pursuit = follower_pursuit(follower);
     int64_t due_us = fixed_min(pursuit->look_us ? pursuit->look_us : NEVER_US,
                                pursuit->gives_up_us ? pursuit->gives_up_us : NEVER_US);
-    const struct heap_node *look = &follower->look.node;
-    if (look->place && sim->watches.entries.items[look->place - 1].key <= sim->now_us)
+    if (looks_now(sim, follower))
         return;
     if (due_us == NEVER_US || !pursuit_is_on(pursuit))
         heap_remove(&sim->watches, &follower->look.node);
@@ -45,6 +49,7 @@ void follow_schedule(struct sim *sim, struct follower *follower) {
 }
 
 static void adopt(struct sim *sim, struct lane *lane) {
+    ENSURE(lane->entity);
     const struct pursuit *pursuit = &lane->fields->pursuit;
     struct follower *follower = lane->follower;
     if (!follower) {
@@ -57,10 +62,12 @@ static void adopt(struct sim *sim, struct lane *lane) {
         sim->follower_count++;
     }
     struct entity *target = watched_by(sim, pursuit);
-    if (follower->target && follower->target != target)
-        list_remove(&follower->target->followers, &follower->in_target);
-    if (target && follower->target != target)
-        list_append(&target->followers, &follower->in_target);
+    if (follower->target != target) {
+        if (follower->target)
+            list_remove(&follower->target->followers, &follower->in_target);
+        if (target)
+            list_append(&target->followers, &follower->in_target);
+    }
     follower->target = target;
     follow_schedule(sim, follower);
 }
@@ -111,10 +118,29 @@ static void wake_followers(struct sim *sim, const struct entity *target) {
     }
 }
 
-void follow_look_all(struct sim *sim) {
-    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
-        wake_followers(sim, entity);
+void follow_keep_looks(struct sim *sim, const struct sim *old, const struct entity *former) {
+    LIST_EACH (was, &former->follows, struct follower, in_walker) {
+        LIST_EACH (follower, &entity_named(sim, former->name)->follows, struct follower,
+                   in_walker) {
+            int64_t rank = rank_of(follower->lane);
+            if (rank != rank_of(was->lane))
+                continue;
+            follower->reopened_us = was->reopened_us;
+            if (was->glance.node.place)
+                alarm_set(sim, &follower->glance, old->now_us, ALARM_FOLLOW, rank);
+            if (looks_now(old, was))
+                watch_set(sim, &follower->look, old->now_us, WATCH_FOLLOW, rank);
+        }
     }
+}
+
+void follow_refit(struct sim *sim, struct entity *walker) {
+    struct lane *lane = follow_lane(walker);
+    if (!lane || !lane->fields->pursuit.settled)
+        return;
+    struct quarry quarry = quarry_of(sim, lane);
+    if (!quarry_is_settled(&quarry))
+        follow_look_again(sim, lane);
 }
 
 void follow_wake(struct sim *sim, struct entity *entity) {
