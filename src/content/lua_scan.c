@@ -5,8 +5,12 @@
 
 #include <string.h>
 
-static const char word_letters[] =
-    "abcdefghijklmnopqrstuvwxyz_ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+static size_t word_size(const char *text) {
+    const char *at = text;
+    while (*at == '_' || (*at >= '0' && *at <= '9') || ((*at | ' ') >= 'a' && (*at | ' ') <= 'z'))
+        at++;
+    return (size_t)(at - text);
+}
 
 /* Returns the size of a long bracket, [==[ ... ]==], or 0 if none begins here. */
 static size_t long_bracket_size(const char *text) {
@@ -41,7 +45,7 @@ static size_t sign_size(const char *text) {
     static const char *const signs[] = {
         "...", "..", "<=", ">=", "==", "~=", "//", "<<", ">>", "::"};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strncmp(text, signs[i], strlen(signs[i])) == 0)
+        if (*text == *signs[i] && strncmp(text, signs[i], strlen(signs[i])) == 0)
             return strlen(signs[i]);
     return *text != '\0';
 }
@@ -77,7 +81,7 @@ bool scan_next(struct lexeme *lexeme) {
         size = number_size(text);
     }
     if (!size) {
-        size = strspn(text, word_letters);
+        size = word_size(text);
         lexeme->kind = size ? LEXEME_WORD : LEXEME_SIGN;
     }
     lexeme->size = size ? size : sign_size(text);
@@ -85,7 +89,8 @@ bool scan_next(struct lexeme *lexeme) {
 }
 
 bool scan_is(const struct lexeme *lexeme, const char *text) {
-    return lexeme->size == strlen(text) && memcmp(lexeme->text, text, lexeme->size) == 0;
+    return (!lexeme->size || *lexeme->text == *text) && lexeme->size == strlen(text) &&
+           memcmp(lexeme->text, text, lexeme->size) == 0;
 }
 
 static void skip_to_code(struct lexeme *lexeme) {

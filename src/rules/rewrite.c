@@ -27,8 +27,8 @@ static bool next_is(const struct rules_rewriter *rewriter, const char *list) {
     const struct lexeme *next = &rewriter->next;
     if (!next->size)
         return false;
-    for (const char *at = list; (at = strchr(at, ' ')) && *++at;)
-        if (strcspn(at, " ") == next->size && memcmp(at, next->text, next->size) == 0)
+    for (const char *at = list; (at = strchr(at + 1, *next->text));)
+        if (at[-1] == ' ' && strncmp(at, next->text, next->size) == 0 && at[next->size] == ' ')
             return true;
     return false;
 }

@@ -85,6 +85,8 @@ static int test_global(lua_State *lua) {
 /* A quick test that spares most files from test_global. */
 static bool may_assign(const char *text, const char *name) {
     struct lexeme before = {.text = text};
+    if (!strstr(text, name))
+        return false;
     for (struct lexeme lexeme = {.text = text, .line = 1}; scan_next(&lexeme);) {
         if (scan_is(&before, name) ? scan_is(&lexeme, "=") || scan_is(&lexeme, ",")
                                    : scan_is(&before, "function") && scan_is(&lexeme, name))

@@ -24,6 +24,8 @@ static const char setting[] =
     "  leave: {roles: [self], steps: [{remove: self}]}\n"
     "  chat: {roles: [host, all], groups: [all], steps: [{wait: all, for: 1}, {wait: host, for: "
     "1}]}\n"
+    "  fetch: {steps: [{wait: ann, for: 1}, {route: ann, to: mug}, {wait: ann, for: 9}],\n"
+    "    on_cancel: [{wait: ann, for: 1}]}\n"
     "  sit:\n"
     "    roles: [self]\n"
     "    steps: [{claim: bench.any, as: seat}, {spawn: mug, like: mug, as: cup},\n"
@@ -92,6 +94,11 @@ static const struct {
          "start('chat', {host = 'ann', all = {}})") "function on_done(name, outcome, a, r) "
                                                     "print(r.host, #r.all, names(r.all)) end",
      "ann 2 bob,mug|ann 0 "},
+    /* The reason outlasts `on_cancel`, through each restore of the audit. */
+    {"script: [{do: fetch}]",
+     "function on_done(name, outcome, a, r, reason) print(now()) vars.why = reason print(reason) "
+     "end",
+     "2|mug does not exist"},
     /* An entity stands for its name. */
     {"",
      START("vars.who = entity('bob') local w = vars.who "

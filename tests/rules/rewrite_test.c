@@ -36,6 +36,7 @@ static const char *operand(struct random *random, int depth) {
         {"f(", ")"},
         {"f((", "))"},
         {"f(({[1]=", ";2})[1])"},
+        {"f((function() local u = {k = {}} u.k.x, (u)[1] = 1, ", " return u[1] end)())"},
         {"f((function(...) local c <const> = 1 if c>=1 then do return ", " end end end)())"},
         {"f((function() local c = a .. 'x' (f)(c) ::l:: repeat c = ", " until 1 return c end)())"}};
     const char *const *form = forms[random_below(random, COUNT_OF(forms))];
@@ -59,16 +60,17 @@ static void keep_line(void *context, const char *line) {
     *(const char **)context = scratch_printf("%s", line);
 }
 
+/* A long comment makes a file heavy, so that its writes are guarded too. */
 TEST_EACH(a_rewritten_program_does_what_stock_lua_does, 4) {
     struct random random = random_stream((uint64_t)index, "", "programs");
     for (int round = 0; round < 50; round++) {
         /* A printed line is short, so the steps are summed. */
         const char *program = scratch_printf(
-            "%slocal result = %s\n"
+            "%slocal result = %s --%*s\n"
             "local sum = 0 for _, step in ipairs(trace) do for i = 1, string.len(step) do\n"
             "  sum = sum * 31 + string.byte(step, i) end end\n"
             "print(string.format('%%s %%d', show(result), sum))",
-            prelude, expression(&random, 2));
+            prelude, expression(&random, 2), index % 2 * 33000, "");
         lua_State *stock = luaL_newstate();
         luaL_openlibs(stock);
         REQUIRE(!luaL_dostring(stock, "function print(text) printed = text end") &&

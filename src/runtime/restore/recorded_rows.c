@@ -89,6 +89,8 @@ static void note_request(struct row_reader *reader, const struct record *record)
         update.offers = (struct scored_offers){0};
         type_copy(&reader->pool, &type_interaction_update, kept, &update);
         map_put(&reader->pool, &reader->requests, (uint64_t)update.id, kept);
+    } else if (kept && update.reason && !kept->reason) {
+        kept->reason = pool_copy_text(&reader->pool, update.reason);
     }
 }
 

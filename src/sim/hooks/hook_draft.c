@@ -98,8 +98,12 @@ static void list_stand_in(struct sim *sim, struct stand_in *stand_in) {
         map_put_text(&sim->pool, &draft->new_copies, kind->name, copies);
     }
     list_append(copies, &stand_in->entity.in_copies);
-    if (kind->actor)
+    if (kind->actor) {
+        uint64_t cell = hook_draft_cell(stand_in->fields.at.x, stand_in->fields.at.z);
         list_append(&draft->new_actors, &stand_in->in_actors);
+        stand_in->next_in_cell = map_get(&draft->new_cells, cell);
+        map_put(&sim->pool, &draft->new_cells, cell, stand_in);
+    }
     if (!kind->solid)
         return;
     struct solid box = kind_solid_at(kind, stand_in->fields.at, stand_in->fields.facing);
@@ -212,6 +216,7 @@ static void start_afresh(struct sim *sim, struct hook_draft *draft) {
     }
     map_release(&sim->pool, &draft->entities_by_name);
     map_release(&sim->pool, &draft->new_copies);
+    map_release(&sim->pool, &draft->new_cells);
     draft->actions = draft->entities = draft->new_actors = (struct list){0};
     draft->births = draft->new_rows = 0;
     draft->reservations = hook_names_reservations(sim);

@@ -18,6 +18,7 @@ struct hook_draft {
     struct map entities_by_name;
     /* What it spawns: */
     struct list new_actors; /* of `struct stand_in` */
+    struct map new_cells;   /* from hook_draft_cell to the last such actor in that cell */
     struct map new_copies; /* from a kind's name to a list of stand-ins' entities, by `in_copies` */
     int64_t births, new_rows;
     /* To go back to if the hook fails. */
@@ -56,7 +57,17 @@ struct stand_in {
     struct entity_fields fields;
     struct solid_body body;
     struct link in_actors;
+    const struct stand_in *next_in_cell;
 };
+
+enum { HOOK_DRAFT_CELL_MM = 8000 };
+
+/* Returns the key of the square of the ground that has the point. */
+static inline uint64_t hook_draft_cell(int64_t x_mm, int64_t z_mm) {
+    const int64_t offset_mm = INT64_C(4) * POINT_LIMIT_MM;
+    return (uint64_t)((x_mm + offset_mm) / HOOK_DRAFT_CELL_MM) << 32 |
+           (uint64_t)((z_mm + offset_mm) / HOOK_DRAFT_CELL_MM);
+}
 
 /* What the draft does to one entity. */
 struct drafted_entity {

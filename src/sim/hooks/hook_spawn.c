@@ -50,17 +50,36 @@ static struct pose find_pose(struct sim *sim, const struct step *step, const cha
     return pose;
 }
 
-/* Returns why the entity does not fit, or NULL. The actors of a draft are in no index yet. */
+/* Returns the oldest of the draft's actors that is in the way of a solid, or NULL. */
+static const struct entity *drafted_obstacle(struct sim *sim, const struct placement *placement) {
+    const struct hook_draft *draft = hook_draft_of(sim);
+    struct solid box = kind_solid_at(placement->kind, placement->pose.at, placement->pose.facing);
+    int64_t reach_mm = (int64_t)box.size.x + box.size.z + BODY_GREATEST_RADIUS_MM;
+    int64_t span_mm = 2 * reach_mm + HOOK_DRAFT_CELL_MM;
+    const struct entity *first = NULL;
+    for (int64_t x = 0; x < span_mm; x += HOOK_DRAFT_CELL_MM) {
+        for (int64_t z = 0; z < span_mm; z += HOOK_DRAFT_CELL_MM) {
+            uint64_t cell = hook_draft_cell(box.at.x - reach_mm + x, box.at.z - reach_mm + z);
+            for (const struct stand_in *actor = map_get(&draft->new_cells, cell); actor;
+                 actor = actor->next_in_cell)
+                if ((!first || actor->entity.order < first->order) &&
+                    placement_covers(sim, &box, &actor->entity))
+                    first = &actor->entity;
+        }
+    }
+    return first;
+}
+
+/* Returns why the entity does not fit, or NULL. */
 static const char *find_misfit(struct sim *sim, const struct placement *placement) {
     struct attempt attempt = {.sim = sim};
     const struct hook_draft *draft = hook_draft_of(sim);
-    if (!placement_fits(&attempt, placement) || !draft || !placement->kind->solid)
+    if (!placement_fits(&attempt, placement) || !placement->kind->solid || !draft ||
+        !draft->new_actors.first)
         return attempt.reason;
-    struct solid box = kind_solid_at(placement->kind, placement->pose.at, placement->pose.facing);
-    LIST_EACH (actor, &draft->new_actors, struct stand_in, in_actors) {
-        if (!placement_clears_actor(&attempt, placement, &box, &actor->entity))
-            break;
-    }
+    const struct entity *actor = drafted_obstacle(sim, placement);
+    if (actor)
+        placement_fail(&attempt, placement->name, actor->name);
     return attempt.reason;
 }
 

@@ -91,7 +91,7 @@ const char *placement_obstacle(struct sim *sim, const struct placement *placemen
     return other ? other->name : NULL;
 }
 
-static bool fail_blocked(struct attempt *attempt, const char *name, const char *obstacle) {
+bool placement_fail(struct attempt *attempt, const char *name, const char *obstacle) {
     size_t size = sizeof "is blocked by " + strlen(obstacle);
     char *why = SCRATCH(attempt->sim, char, size);
     (void)snprintf(why, size, "is blocked by %s", obstacle);
@@ -100,14 +100,11 @@ static bool fail_blocked(struct attempt *attempt, const char *name, const char *
 
 bool placement_fits(struct attempt *attempt, const struct placement *placement) {
     const char *obstacle = placement_obstacle(attempt->sim, placement);
-    return !obstacle || fail_blocked(attempt, placement->name, obstacle);
+    return !obstacle || placement_fail(attempt, placement->name, obstacle);
 }
 
-bool placement_clears_actor(struct attempt *attempt, const struct placement *placement,
-                            const struct solid *box, const struct entity *actor) {
-    return !(box->blocks & BLOCKS_WALKERS) ||
-           !would_overlap(attempt->sim, box, actor, actor->fields->at) ||
-           fail_blocked(attempt, placement->name, actor->name);
+bool placement_covers(const struct sim *sim, const struct solid *box, const struct entity *actor) {
+    return (box->blocks & BLOCKS_WALKERS) && would_overlap(sim, box, actor, actor->fields->at);
 }
 
 bool placement_is_in(struct sim *sim, const struct op *op) {

@@ -18,11 +18,12 @@ const char *placement_obstacle(struct sim *sim, const struct placement *placemen
 /* Returns whether it fits, as anything does that is not solid. If not, the step fails as `blocked`.
  */
 bool placement_fits(struct attempt *attempt, const struct placement *placement);
-/* Does the same for the placement's box, and one standing actor that is in no index. */
-bool placement_clears_actor(struct attempt *attempt, const struct placement *placement,
-                            const struct solid *box, const struct entity *actor);
 /* Does the same for what a `spawn`, `place` or `parent` operation would do now. */
 bool placement_of_op_fits(struct attempt *attempt, const struct op *op);
 /* Returns whether the operation puts a solid object down, so that only its own moment can tell
  * whether it fits. */
 bool placement_is_in(struct sim *sim, const struct op *op);
+/* Returns whether a box would be in the way of one standing actor. */
+bool placement_covers(const struct sim *sim, const struct solid *box, const struct entity *actor);
+/* Fails the step as `blocked`, and returns false. */
+bool placement_fail(struct attempt *attempt, const char *name, const char *obstacle);
