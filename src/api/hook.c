@@ -298,8 +298,9 @@ static troupe_status set_var(struct given_value given, const char *entity, const
 troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const char *name,
                                   troupe_value value, troupe_error *out) {
     troupe_status status = api_hook_begin(hook, entity && name, out);
-    return status ? status
-                  : set_var((struct given_value){.hook = hook, .value = value}, entity, name, out);
+    return status || !hook
+               ? status
+               : set_var((struct given_value){.hook = hook, .value = value}, entity, name, out);
 }
 
 troupe_status troupe_hook_set_list(troupe_hook *hook, const char *entity, const char *name,
@@ -307,7 +308,7 @@ troupe_status troupe_hook_set_list(troupe_hook *hook, const char *entity, const 
     troupe_status status = api_hook_begin(hook, entity && name && (items || !count), out);
     struct given_value given = {
         .hook = hook, .value = {.kind = TROUPE_LIST, .number = (int64_t)count}, .items = items};
-    return status ? status : set_var(given, entity, name, out);
+    return status || !hook ? status : set_var(given, entity, name, out);
 }
 
 troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const char *name,

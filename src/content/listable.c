@@ -49,7 +49,8 @@ static bool rules_may_spawn_as(const struct content *content, const char *name) 
     bool is_entry = map_get_text(&content->kinds, name);
     bool is_only_a_model = is_entry && !map_get_text(&content->members, name) &&
                            !map_get_text(&content->members, first_copy);
-    return is_only_a_model || rules_give(text, name) || (is_entry && rules_have(text, "like", name));
+    return is_only_a_model || rules_give(text, name) ||
+           (is_entry && rules_have(text, "like", name));
 }
 
 bool names_rules_may_spawn(const struct content *content, const char *name) {

@@ -8,7 +8,8 @@
 enum { LISTING_COST = 4 }; /* in Lua instructions, for each entity */
 
 /* Keys of the registry. */
-static const char entity_type[] = "entity", entities_by_name[] = "entities", constant_type[] = "constant";
+static const char entity_type[] = "entity", entities_by_name[] = "entities",
+                  constant_type[] = "constant";
 
 void entities_forget(lua_State *lua) {
     lua_createtable(lua, 0, 4);

@@ -85,8 +85,9 @@ int main(void) {
                                     (struct span){(const uint8_t *)text, strlen(text)}, NULL,
                                     &content, &error),
                   &error);
-    printf("Microseconds a hook, with N items and with 10 N. The target is a ratio of at most %g.\n",
-           most_ratio);
+    printf(
+        "Microseconds a hook, with N items and with 10 N. The target is a ratio of at most %g.\n",
+        most_ratio);
     printf("%-18s %6s %9s %9s %6s\n", "table of", "N", "N", "10 N", "ratio");
     bool missed = false;
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)

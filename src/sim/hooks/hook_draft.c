@@ -123,7 +123,7 @@ void hook_draft_spawn(struct sim *sim, const struct placement *placement) {
     stand_in->fields.at = placement->pose.at;
     stand_in->fields.facing = placement->pose.facing;
     stand_in->entity = (struct entity){.name = placement->name,
-                                       .row = &stand_in->row,
+                                       .row = SCRATCH(sim, struct row, 1),
                                        .fields = &stand_in->fields,
                                        .kind = kind,
                                        .order = (int64_t)sim->content->cast.count +

@@ -53,7 +53,6 @@ void hook_draft_spawn(struct sim *sim, const struct placement *placement);
  * but it is in no other index. */
 struct stand_in {
     struct entity entity;
-    struct row row;
     struct entity_fields fields;
     struct solid_body body;
     struct link in_actors;
