@@ -24,8 +24,7 @@ static const char setting[] =
     "  leave: {roles: [self], steps: [{remove: self}]}\n"
     "  chat: {roles: [host, all], groups: [all], steps: [{wait: all, for: 1}, {wait: host, for: "
     "1}]}\n"
-    "  fetch: {steps: [{wait: ann, for: 1}, {route: ann, to: mug}, {wait: ann, for: 9}],\n"
-    "    on_cancel: [{wait: ann, for: 1}]}\n"
+    "  fetch: {steps: [{wait: bob, for: 2}, {wait: ann, for: 1}, {route: ann, to: mug}]}\n"
     "  sit:\n"
     "    roles: [self]\n"
     "    steps: [{claim: bench.any, as: seat}, {spawn: mug, like: mug, as: cup},\n"
@@ -94,7 +93,7 @@ static const struct {
          "start('chat', {host = 'ann', all = {}})") "function on_done(name, outcome, a, r) "
                                                     "print(r.host, #r.all, names(r.all)) end",
      "ann 2 bob,mug|ann 0 "},
-    /* The reason outlasts `on_cancel`, through each restore of the audit. */
+    /* The reason lasts until bob's step ends, through each restore of the audit. */
     {"script: [{do: fetch}]",
      "function on_done(name, outcome, a, r, reason) print(now()) vars.why = reason print(reason) "
      "end",

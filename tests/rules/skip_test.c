@@ -64,8 +64,8 @@ static const char *random_actions(struct random *random) {
                 "timer(nil, 'beat', 0.4)", "a.vars.way = path(a, {3, 4})",
                 "command{spawn = 'cy', like = 'bob'} command{vfx = 'pop', from = 'cy'}",
                 "command{route = 'bob', to = {math.random(5), 1}}",
-                "local e = spawn{like = 'imp', to = {math.random(4), 3}} e.vars.n = e.vars.n + 1 "
-                "start('rest', {self = e}) a.vars.pal = e",
+                "local e = spawn{like = 'imp', to = {math.random(4), 3}} e.vars.n = e.vars.n + 1",
+                "a.vars.pal = spawn{like = 'imp'} start('rest', {self = a.vars.pal})",
                 "command{ui = tostring(select(-1, spawn{like = 'box', to = {math.random(4), 3}}))}",
                 "command{ui = '' .. table.concat(all('small')) .. table.concat(near(a, 4))}",
                 "table.insert(vars.crew, all('imp')[1] or 'nobody')",
