@@ -24,7 +24,10 @@ struct idle_late {
 /* Only a program with `late` or a queued claim has one. Only such a program can wait for an
  * interaction that was requested after it. */
 struct lateness {
-    LIST_OF(const char *) names;     /* as written */
+    struct {
+        const char *const *items;
+        size_t count;
+    } names;                         /* as written */
     const struct lane_timing *lanes; /* by lane */
     LIST_OF(struct idle_late) idle;
 };

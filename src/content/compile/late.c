@@ -6,7 +6,9 @@
 
 void late_declare(struct scope *scope, struct node *late) {
     struct reader *in = scope->in;
-    if (late && late->form == NODE_MAP)
+    if (!late)
+        return;
+    if (late->form == NODE_MAP)
         reader_fail(in, late->at, "late must be a list of roles, such as [who]");
     struct nodes written = node_one_or_list(late);
     if (!written.count)

@@ -125,6 +125,10 @@ static bool lacks_way(const char *reason) {
     return strstr(reason, "has no way there") != NULL;
 }
 
+static bool may_interleave(const char *text) {
+    return strstr(text, "interleave") != NULL;
+}
+
 static bool orders_by_lt_alone(const char *text) {
     return strstr(text, "__lt") && (strstr(text, "<=") || strstr(text, ">="));
 }
@@ -412,6 +416,10 @@ static const struct behaviour_change history[] = {
      .sentence = "A variable that a rule sets to an entity holds the entity, and not its name."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK | DIFFERS_IN_DRIFT, .in_op = clears_variable,
      .sentence = "An entity that has 64 variables or more may forget those that were cleared."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_interleave,
+     .sentence =
+         "Where more than 32 interactions interleave on an entity, a role that was reserved "
+         "may be used again at another time."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

@@ -26,8 +26,8 @@ static unsigned hindrance_of(const struct lane *lane, int64_t position) {
     return lane_is_free_for(lane, position) ? BY_NOTHING : BY_ANYTHING;
 }
 
-/* Returns a hash of what decides whether the step is ready, or awaits others. Returns 0 if it can be
- * neither until the interaction is noted again. */
+/* Returns a hash of what decides whether the step is ready, or awaits others. Returns 0 if it can
+ * be neither until the interaction is noted again. */
 static uint64_t hash_step(const struct interaction *interaction, const struct step *step,
                           int64_t position) {
     uint64_t hash = step_takes_time(step);
@@ -74,7 +74,8 @@ static uint64_t hash_steps(struct sim *sim, const struct interaction *interactio
         const struct lane *lane = interaction->lanes[i];
         int64_t position = lane && !lane->fields->step ? lane->fields->next : 0;
         const struct step *step = position ? lane_step_at(program, position) : NULL;
-        uint64_t own = step && step->lanes.items[0] == i ? hash_step(interaction, step, position) : 0;
+        uint64_t own =
+            step && step->lanes.items[0] == i ? hash_step(interaction, step, position) : 0;
         if (own)
             steps[count++] = (struct next_step){position, own};
     }
@@ -103,7 +104,8 @@ static uint64_t key_of(struct sim *sim, const struct interaction *interaction,
         hash = hash_lane(hash, crowded.items[i]);
         alone |= overlaps_own_step(crowded.items[i]);
     }
-    return alone ? hash_number(~hash, (uint64_t)interaction->id) : hash_steps(sim, interaction, hash);
+    return alone ? hash_number(~hash, (uint64_t)interaction->id)
+                 : hash_steps(sim, interaction, hash);
 }
 
 static struct cohort *cohort_with(struct sim *sim, uint64_t key, struct lane_list crowded) {
@@ -114,7 +116,8 @@ static struct cohort *cohort_with(struct sim *sim, uint64_t key, struct lane_lis
     cohort->key = key;
     for (size_t i = 0; i < crowded.count; i++) {
         struct list *cohorts = &crowded.items[i]->entity->lineup.cohorts;
-        if (cohorts->last && OWNER_OF(cohorts->last, struct cohort_seat, in_entity)->cohort == cohort)
+        if (cohorts->last &&
+            OWNER_OF(cohorts->last, struct cohort_seat, in_entity)->cohort == cohort)
             continue;
         struct cohort_seat *seat = &cohort->seats[cohort->seat_count++];
         *seat = (struct cohort_seat){.cohort = cohort, .entity = crowded.items[i]->entity};

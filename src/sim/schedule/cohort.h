@@ -5,9 +5,9 @@
  * entity (see lineup.h) are grouped, and one member answers for its cohort.
  *
  * Two interactions are in one cohort if their next steps need the same parts of the same crowded
- * entities, and the other roles of those steps are alike free or busy. So a step that starts or ends
- * on a crowded entity moves nobody else to another cohort, and one on any other entity moves only a
- * few. Cohorts follow from the rows. */
+ * entities, and the other roles of those steps are alike free or busy. So a step that starts or
+ * ends on a crowded entity moves nobody else to another cohort, and one on any other entity moves
+ * only a few. Cohorts follow from the rows. */
 #pragma once
 
 #include "sim/schedule/lane.h"

@@ -1,8 +1,8 @@
 /* Breaks a cycle of waits with the least harm: by a change of order if that is safe, and otherwise
  * by failing an interaction.
  *
- * A step that overtakes goes to the front on all its roles. Only a later overtaker can then be ahead
- * of it, so it is in no further cycle, and breaking cycles comes to an end. */
+ * A step that overtakes goes to the front on all its roles. Only a later overtaker can then be
+ * ahead of it, so it is in no further cycle, and breaking cycles comes to an end. */
 #include "content/limits.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"

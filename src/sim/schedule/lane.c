@@ -103,7 +103,7 @@ static void seat(struct sim *sim, struct lane *lane, struct resolved_role role) 
 
 void lanes_give_ticket(struct sim *sim, struct interaction *interaction, struct entity *entity,
                        struct ticket ticket) {
-    LINEUP_EACH_OF(lane, entity, interaction) {
+    LINEUP_EACH_OF (lane, entity, interaction) {
         bool late = lane->fields->late;
         set_standing(sim, lane, false, ticket);
         if (late) {

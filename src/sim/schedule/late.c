@@ -54,7 +54,7 @@ struct channels late_stop_channels(struct sim *sim, const struct lane *lane, int
                      (size_t)ending->controller + 1 == track->first + track->count;
         /* Another track on the same entity might hold the `stop` back. */
         bool alone = true;
-        LINEUP_EACH_OF(other, playing->entity, lane->interaction) {
+        LINEUP_EACH_OF (other, playing->entity, lane->interaction) {
             alone &= other == playing || other->fields->step != position;
         }
         if (frees && alone)
@@ -68,7 +68,7 @@ struct channels late_stop_channels(struct sim *sim, const struct lane *lane, int
 static bool find_victims(const struct attempt *attempt, struct lane_list lanes,
                          struct victims *victims) {
     for (size_t i = 0; i < lanes.count; i++) {
-        LINEUP_EACH_OF(lane, lanes.items[i]->expected, attempt->interaction) {
+        LINEUP_EACH_OF (lane, lanes.items[i]->expected, attempt->interaction) {
             if (lane->fields->next && cancel_drop_if_busy(attempt->sim, lane, attempt->step))
                 return false;
             if (lane->fields->next)
