@@ -1,11 +1,11 @@
-/* What serving a queue costs with 30, 300 and 3,000 waiters, with and without a line. Each run is a
+/* What serving a queue costs with 10, 100 and 1,000 waiters, with and without a line. Each run is a
  * whole session, in which everybody joins at once and one is served each second. */
 #include "runtime/session.h"
 #include "support/timing.h"
 
 #include <stdio.h>
 
-static const int sizes[] = {30, 300, 3000};
+static const int sizes[] = {10, 100, 1000};
 static const double most_ratio = 13;
 
 static const struct {

@@ -115,7 +115,8 @@ static bool fits_at(struct sim *sim, const struct waiter *waiter, struct line_pl
         return false;
     for (size_t i = 0; i < COUNT_OF(quarters); i++) {
         int64_t aside_mm = line_walker(waiter)->kind->radius_mm * quarters[i] / 4;
-        struct point at = point_offset(pose.at, pose.facing, point_make(aside_mm, 0, 0));
+        struct point at =
+            aside_mm ? point_offset(pose.at, pose.facing, point_make(aside_mm, 0, 0)) : pose.at;
         if (has_room(sim, waiter, at) && !(aside_mm && is_taken(sim, waiter, at))) {
             place->at = SOME_POINT(at);
             place->facing = pose.facing;

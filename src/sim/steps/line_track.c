@@ -13,6 +13,7 @@ enum {
 struct track_leg {
     struct point from, to;
     int64_t start_mm, length_mm;
+    int64_t facing; /* towards `from` */
     struct indexed_area area;
 };
 
@@ -32,8 +33,11 @@ static int64_t length_of(const struct line_track *track) {
 static void add_leg(struct sim *sim, struct line_track *track, struct point from, struct point to) {
     struct track_leg *leg = POOL_NEW(&sim->pool, struct track_leg);
     struct point2 ends[] = {point2_of(from), point2_of(to)};
-    *leg = (struct track_leg){from, to, track->legs.count ? length_of(track) : 0,
+    *leg = (struct track_leg){from,
+                              to,
+                              track->legs.count ? length_of(track) : 0,
                               point_ground_distance(from, to),
+                              point_heading(to, from, track->facing),
                               .area = {.bounds = rectangle_around(ends, 2), .tags = ANY_TAG}};
     track->bounds =
         track->legs.count ? rectangle_union(track->bounds, leg->area.bounds) : leg->area.bounds;
@@ -51,8 +55,7 @@ static struct pose pose_on(const struct line_track *track, int64_t along_mm) {
     if (!along_mm || !leg->length_mm)
         return (struct pose){leg->from, track->facing};
     return (struct pose){
-        point_between(leg->from, leg->to, along_mm - leg->start_mm, leg->length_mm),
-        point_heading(leg->to, leg->from, track->facing)};
+        point_between(leg->from, leg->to, along_mm - leg->start_mm, leg->length_mm), leg->facing};
 }
 
 static struct point on_floor_near(const struct sim *sim, struct point at) {
