@@ -48,6 +48,8 @@ void claim_compile(struct scope *scope, struct node *map, struct step *step) {
     struct node owner;
     step->any = split_any(scope, thing, &owner);
     step->tag = step->any ? tags_for_any(scope, owner.text) : NULL;
+    if (step->any && !step->tag)
+        tags_check_any(scope, &owner);
     if (!step->tag)
         step->to = names_ref(scope, step->any ? &owner : thing, "claim", ALLOW_PART);
     if (node_get(map, "as"))

@@ -117,6 +117,7 @@ void names_check_reserved(struct reader *in, const struct node *node);
 const char *names_define_entity(struct reader *in, const struct node *node, const char *what);
 /* Records the names that a step or a list of steps can spawn, at any depth. */
 void names_find_spawns(struct compiler *compiler, const struct node *tree);
+bool names_can_exist(const struct compiler *compiler, const char *entity);
 /* Returns the entity's kind, or NULL if more than one is possible. */
 const struct kind *names_known_kind(const struct compiler *compiler, const char *entity);
 /* Fails unless the kind has the part. If `kind` is NULL, any kind that has it will do. */

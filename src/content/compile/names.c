@@ -1,5 +1,6 @@
 /* Resolving the names in a scenario or a command, with "did you mean" for unknown ones. */
 #include "content/compile/members.h"
+#include "content/compile/tags.h"
 #include "content/compile/values.h"
 #include "content/listable.h"
 #include "record/value.h"
@@ -163,6 +164,11 @@ static bool can_exist(const struct compiler *compiler, const char *name, const s
     return found || (compiler->known.has && compiler->known.has(compiler->known.context, name));
 }
 
+bool names_can_exist(const struct compiler *compiler, const char *entity) {
+    const struct kind *kind = NULL;
+    return can_exist(compiler, entity, &kind);
+}
+
 const struct kind *names_known_kind(const struct compiler *compiler, const char *entity) {
     const struct kind *kind = NULL;
     can_exist(compiler, entity, &kind);
@@ -209,6 +215,7 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
                                   unsigned allows) {
     const struct content *content = scope->compiler->content;
     const struct kind *kind = map_get_text(&content->kinds, owner);
+    tags_refuse_as_entity(scope, node);
     if (kind && map_get_text(&content->members, reader_join(scope->in, owner, '_', "1")))
         reader_fail(scope->in, node->at,
                     "unknown entity \"%s\": it has a count; did you mean \"%s_1\"?", owner, owner);

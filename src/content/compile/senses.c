@@ -1,5 +1,5 @@
 /* Compiling an entity's `sight`, `notices` and `ignores`. */
-#include "content/compile/compiler.h"
+#include "content/compile/tags.h"
 
 /* An entity further than this below a floor belongs to the storey below, as on its ceiling. */
 enum { THINNEST_SLAB_MM = 100 };
@@ -17,22 +17,38 @@ static bool is_entity(const struct compiler *compiler, const char *name) {
            map_get_text(&compiler->spawnables->map, name);
 }
 
-/* Checks that the node names an entity, a kind or (if `or_sound`) a sound. Returns a kept copy. */
-static const char *known_name(struct compiler *compiler, const struct node *node, bool or_sound) {
-    struct reader *in = &compiler->in;
-    const struct content *content = compiler->content;
-    struct nearest nearest = {.word = node_name(in, node, "an entity")};
-    if (is_entity(compiler, nearest.word) ||
-        (or_sound && map_get_text(&content->sounds, nearest.word)))
-        return reader_keep_text(in, node->at, nearest.word);
-    names_offer(&nearest, &content->names->kinds);
+static _Noreturn void fail_name(struct compiler *compiler, const struct node *node, bool or_sound) {
+    const struct content_names *names = compiler->content->names;
+    struct nearest nearest = {.word = node->text};
+    names_offer(&nearest, &names->kinds);
     names_offer(&nearest, &compiler->spawnables->names);
+    names_offer(&nearest, &names->tags);
     if (or_sound) {
-        names_offer(&nearest, &content->names->sounds);
+        names_offer(&nearest, &names->sounds);
         nearest_offer(&nearest, FOOTSTEP_SOUND);
     }
-    reader_fail_unknown(in, node, or_sound ? "sound, actor or object" : "actor or object",
-                        &nearest);
+    reader_fail_unknown(&compiler->in, node,
+                        or_sound ? "sound, actor or object" : "actor or object", &nearest);
+}
+
+/* Puts a value under what the node names: an entity, a kind or (if `or_sound`) a sound. For a tag,
+ * that is each kind that has it, unless the kind has a value already. */
+static void put_named(struct compiler *compiler, const struct node *node, bool or_sound,
+                      struct map *map, const void *value) {
+    struct reader *in = &compiler->in;
+    const char *name = node_name(in, node, "an entity");
+    bool is_known =
+        is_entity(compiler, name) || (or_sound && map_get_text(&compiler->content->sounds, name));
+    const struct tag *tag = tags_of_entities(compiler, node, is_known);
+    if (!is_known && !tag)
+        fail_name(compiler, node, or_sound);
+    if (is_known)
+        map_put_text(in->pool, map, reader_keep_text(in, node->at, name), value);
+    for (size_t i = 0; tag && i < tag->bearers.count; i++) {
+        const struct tag_bearer *bearer = &tag->bearers.items[i];
+        if (!bearer->part && !map_get_text(map, bearer->kind->name))
+            map_put_text(in->pool, map, bearer->kind->name, value);
+    }
 }
 
 /* Adds a name, or a list of them, to the set. */
@@ -43,16 +59,14 @@ static void read_names(struct compiler *compiler, struct node *node, const char 
     struct nodes names =
         node->form == NODE_SCALAR ? (struct nodes){node, 1} : node_list(&compiler->in, node, key);
     for (size_t i = 0; i < names.count; i++) {
-        const char *name = known_name(compiler, &names.items[i], or_sound);
-        map_put_text(compiler->in.pool, set, name, name);
+        put_named(compiler, &names.items[i], or_sound, set, set);
         if (all)
-            map_put_text(compiler->in.pool, all, name, name);
+            put_named(compiler, &names.items[i], or_sound, all, all);
     }
 }
 
 static void read_notices(struct compiler *compiler, struct content *content, struct node *map,
                          const struct kind *kind, struct sight *sight) {
-    struct pool *pool = compiler->in.pool;
     for (size_t i = 0, count = node_pairs(&compiler->in, map, "notices"); i < count; i++) {
         const struct node *key = node_key(map, i);
         const struct program *program =
@@ -61,10 +75,9 @@ static void read_notices(struct compiler *compiler, struct content *content, str
             sight->any = program;
             continue;
         }
-        const char *name = known_name(compiler, key, false);
-        map_put_text(pool, &sight->notices, name, program);
-        map_put_text(pool, &sight->named, name, name);
-        map_put_text(pool, &content->sought, name, name);
+        put_named(compiler, key, false, &sight->notices, program);
+        put_named(compiler, key, false, &sight->named, sight);
+        put_named(compiler, key, false, &content->sought, content);
     }
 }
 

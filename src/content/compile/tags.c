@@ -76,7 +76,8 @@ static void check_name(struct reader *in, const struct content *content,
     const char *name = draft->tag.name;
     const struct kind *kind = map_get_text(&content->kinds, name);
     const struct cast_member *member = map_get_text(&content->members, name);
-    if (member && (member->kind != kind || kind->parts.count))
+    if (member &&
+        (!kind || member->kind != kind || kind->parts.count || !tags_have(kind->tags, &draft->tag)))
         reader_fail(in, draft->first_written,
                     "the tag \"%s\" is also an entity, so %s.any would have two meanings; rename "
                     "one of them",
@@ -125,4 +126,46 @@ const struct tag *tags_for_any(const struct scope *scope, const char *name) {
         return tag;
     const struct kind *kind = role ? NULL : map_get_text(&content->kinds, name);
     return kind ? kind->copies : NULL;
+}
+
+void tags_check_any(struct scope *scope, const struct node *owner) {
+    const struct content *content = scope->compiler->content;
+    const struct content_names *names = content->names;
+    if (scope->compiler->origin == FROM_RECORDING || strchr(owner->text, '.') ||
+        map_get_text(&scope->role_names, owner->text) ||
+        names_can_exist(scope->compiler, owner->text))
+        return;
+    struct nearest nearest = {.word = owner->text};
+    names_offer(&nearest, &names->tags);
+    names_offer(&nearest, &names->kinds);
+    for (size_t i = 0; i < scope->roles.count; i++)
+        nearest_offer(&nearest, scope->roles.items[i]);
+    reader_fail_unknown(scope->in, owner, "tag, role or entity", &nearest);
+}
+
+void tags_refuse_as_entity(struct scope *scope, const struct node *node) {
+    const char *dot = strrchr(node->text, '.');
+    size_t size = dot && text_equal(dot, ".any") ? (size_t)(dot - node->text) : node->count;
+    const char *name = node_scalar(scope->in, node->at, node->text, size, NODE_PLAIN).text;
+    if (tag_named(scope->compiler->content, name))
+        reader_fail(
+            scope->in, node->at,
+            "\"%s\" is a tag, not one entity; write {claim: %s.any, as: NAME}, and then use "
+            "NAME",
+            name, name);
+}
+
+const struct tag *tags_of_entities(struct compiler *compiler, const struct node *node,
+                                   bool has_other_meaning) {
+    const struct tag *tag = tag_named(compiler->content, node->text);
+    if (!tag)
+        return NULL;
+    reader_spend(&compiler->in, node->at, tag->bearers.count * sizeof(struct binding_check));
+    for (size_t i = 0; i < tag->bearers.count; i++)
+        if (!tag->bearers.items[i].part)
+            return tag;
+    if (!has_other_meaning)
+        reader_fail(&compiler->in, node->at,
+                    "only parts have the tag \"%s\", and this takes whole entities", tag->name);
+    return NULL;
 }

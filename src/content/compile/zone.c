@@ -1,5 +1,5 @@
 /* Compiling `materials` and `zones`. */
-#include "content/compile/compiler.h"
+#include "content/compile/tags.h"
 
 const char *const layer_names[LAYER_COUNT + 1] = {"ground", "water", "air"};
 
@@ -55,6 +55,28 @@ static const struct program *read_trigger(struct compiler *compiler, const struc
     return program;
 }
 
+static void admit(struct compiler *compiler, struct position at, const char *name,
+                  const struct kind *kind, struct zone *zone) {
+    call_expect(compiler, at, zone->on_enter, 0, kind);
+    call_expect(compiler, at, zone->on_leave, 0, kind);
+    map_put_text(compiler->in.pool, &zone->only, name, kind);
+}
+
+static void admit_bearers(struct compiler *compiler, const struct node *name, const struct tag *tag,
+                          struct zone *zone) {
+    bool has_actors = false;
+    for (size_t i = 0; i < tag->bearers.count; i++) {
+        const struct tag_bearer *bearer = &tag->bearers.items[i];
+        if (bearer->part || !bearer->kind->actor)
+            continue;
+        admit(compiler, name->at, bearer->kind->name, bearer->kind, zone);
+        has_actors = true;
+    }
+    if (!has_actors)
+        reader_fail(&compiler->in, name->at,
+                    "only objects have the tag \"%s\", and only actors enter zones", tag->name);
+}
+
 static void read_for(struct compiler *compiler, struct node *list, struct zone *zone) {
     struct reader *in = &compiler->in;
     if (!zone->on_enter && !zone->on_leave)
@@ -62,13 +84,16 @@ static void read_for(struct compiler *compiler, struct node *list, struct zone *
     struct nodes names = node_one_or_list(list);
     for (const struct node *name = names.items; names.count--; name++) {
         const struct kind *kind = names_known_kind(compiler, node_name(in, name, "for"));
+        const struct tag *tag = tags_of_entities(compiler, name, kind != NULL);
+        if (tag)
+            admit_bearers(compiler, name, tag, zone);
+        if (tag && !kind)
+            continue;
         if (!kind)
             kind = names_kind(compiler, name);
         if (!kind->actor)
             reader_fail(in, name->at, "%s is an object, and only actors enter zones", name->text);
-        call_expect(compiler, name->at, zone->on_enter, 0, kind);
-        call_expect(compiler, name->at, zone->on_leave, 0, kind);
-        map_put_text(in->pool, &zone->only, reader_keep_text(in, name->at, name->text), kind);
+        admit(compiler, name->at, reader_keep_text(in, name->at, name->text), kind, zone);
     }
 }
 
