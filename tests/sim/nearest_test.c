@@ -37,6 +37,10 @@ static const char setting[] =
     "  perch: {roles: [a, b], steps: [{claim: b.any, as: it}, {route: a, to: it},\n"
     "    {wait: a, for: 60}]}\n"
     "  eat: {roles: [a, b], steps: [{claim: b}, {route: a, to: b, near: 1}, {wait: a, for: 60}]}\n"
+    "  wait_for: {roles: [a], steps: [{claim: seat.any, as: it, queue: true},\n"
+    "    {route: a, to: it}]}\n"
+    "  order: {roles: [a, b], steps: [{claim: b, queue: true}, {route: a, to: b},\n"
+    "    {wait: b, for: 60}]}\n"
     "  phone: {roles: [a, b], steps: [{wait: a, for: 60}]}\n"
     "objects:\n"
     "  spare: {count: 0, tags: [seat], parts: [front]}\n";
@@ -135,6 +139,12 @@ static const struct rule rules[] = {
      "  sofa: {at: [0.5, 0.5], offers: {perch: {promises: {hunger: 9}}},\n"
      "    parts: {x: {at: [0, 4]}, y: {at: [8, 0]}, z: {at: [5, 0]}}}\n" HUNGRY("3"),
      {"SELECT actor, distance_m FROM choices", "ann_1 5; ann_2 8"}},
+    {"a seat that is cut off does not turn a queue away",
+     WALLED ALONG TWO "script: [{do: wait_for, with: {a: ann}}, {do: wait_for, with: {a: bob}}]",
+     {ENDS, "[6.5,0,0.5]; [6.5,0,0.5]", FAILURE, ""}},
+    {"an offer with a queue stays available while others are served",
+     "  bar: {at: [2.5, 0.5], offers: {order: {promises: {hunger: 9}}}}\n" HUNGRY("3"),
+     {CHOICES, "bar chosen; bar chosen; bar chosen"}},
     {"a tag stands for its entities in notices, ignores and a zone's for",
      "  pie: {at: [2.5, 0.5], tags: [food, seat]}\n"
      "actors:\n  ann: {at: [0.5, 0.5], sight: {}, notices: {food: phone}}\n"

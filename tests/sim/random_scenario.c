@@ -348,11 +348,12 @@ static void say_cast(struct author *author) {
                 "sounds: {bang: {noise: 20}, tap: {noise: 3}, hum: {}}\n"
                 "objects:\n  cup: {at: [1.5, 1.5], vars: {n: 5}");
     say(author, author->bodies ? ", solid: <[0.3, 0.3, 0.3]|[0.6, 2, 0.2]>" : "");
-    say(author, "}\n  box: {at: [5.5, 2.5], parts: {left: {at: [0, 1], facing: 90}, right: {}}");
+    say(author,
+        "}\n  box: {at: [5.5, 2.5], parts: {left: {at: [0, 1], facing: 90}, right: {tags: perch}}");
     say(author, author->bodies
                     ? ", solid: {size: [0.9, <1|3>, 0.5]<|, blocks: [walkers, sight, sound]>}}\n"
                     : "}\n");
-    say(author, author->crowded ? "  chair: {at: [2.5, 0.5], count: 2}\n" : "");
+    say(author, author->crowded ? "  chair: {at: [2.5, 0.5], count: 2, tags: perch}\n" : "");
     say(author, "actors:\n  sprite: {count: 0, at: [0.5, 0.5]");
     say(author, author->finite ? "}\n" : "<|, does: roam>}\n");
     static const char *const names[] = {"ann", "bob", "cy"};

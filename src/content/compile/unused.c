@@ -27,6 +27,7 @@ struct name_usage {
     struct compiler *compiler;
     struct reader *in;
     struct map by_name[COUNT_OF(sections)];
+    struct map tags;
     struct map words; /* the set of words that were not looked up */
     VEC(struct definition *) all;
 };
@@ -57,7 +58,30 @@ static void define_events(struct name_usage *usage, const struct node *events,
             define(usage, node_key(events, i), event_noun)->clip = clip;
 }
 
+/* Only a tag's first place counts as its definition, but none of them as a use. */
+static void define_tags(struct name_usage *usage, const struct node *map) {
+    struct node *tags = pairs_of(map) ? node_get(map, "tags") : NULL;
+    struct nodes names = node_is_nothing(tags) ? (struct nodes){0} : node_one_or_list(tags);
+    for (const struct node *name = names.items; names.count--; name++) {
+        if (!map_get_text(&usage->tags, name->text))
+            map_put_text(usage->in->pool, &usage->tags, name->text, define(usage, name, "tag"));
+        unused_note_lookup(usage->compiler, name, "definition");
+    }
+}
+
+static void define_cast_tags(struct name_usage *usage, const struct node *section) {
+    for (size_t i = 0; i < pairs_of(section); i++) {
+        const struct node *entry = node_value(section, i);
+        const struct node *parts = pairs_of(entry) ? node_get(entry, "parts") : NULL;
+        define_tags(usage, entry);
+        for (size_t j = 0; j < pairs_of(parts); j++)
+            define_tags(usage, node_value(parts, j));
+    }
+}
+
 static void define_all(struct name_usage *usage, const struct node *root) {
+    define_cast_tags(usage, node_get(root, "actors"));
+    define_cast_tags(usage, node_get(root, "objects"));
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         const struct node *section = node_get(root, sections[i].section);
         for (size_t j = 0; j < pairs_of(section); j++) {
@@ -81,6 +105,13 @@ static void mention(struct name_usage *usage, const struct node *node) {
     map_put_text(usage->in->pool, &usage->words, node->text, node);
     for (const char *dot = node->text; (dot = strchr(dot, '.'));) /* as in ROLE.EVENT */
         map_put_text(usage->in->pool, &usage->words, ++dot, node);
+    size_t size = strcspn(node->text, "."); /* as in TAG.any */
+    if (!usage->tags.count || size == node->count)
+        return;
+    struct definition *tag = map_get_text(
+        &usage->tags, node_scalar(usage->in, node->at, node->text, size, NODE_PLAIN).text);
+    if (tag)
+        tag->mentioned = true;
 }
 
 static void mention_all(struct name_usage *usage, const struct node *node) {
@@ -111,6 +142,7 @@ void unused_find(struct compiler *compiler, struct content *content, const struc
     content->unused.count = found.count;
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         map_release(in->pool, &usage.by_name[i]);
+    map_release(in->pool, &usage.tags);
     map_release(in->pool, &usage.words);
     map_release(in->pool, &compiler->lookups);
     pool_free(in->pool, (void *)usage.all.items);

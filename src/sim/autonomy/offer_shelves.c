@@ -93,7 +93,9 @@ static void shelve(struct sim *sim, struct map *known, const struct kind *kind,
                                          .must_reach = to.errand.must_reach,
                                          .has_choice_of_parts = chooses,
                                          .needs_free_part =
-                                             chooses && !to.claim->condition && !to.claim->queues});
+                                             chooses && !to.claim->condition &&
+                                             (size_t)(to.claim - offer->call.program->steps.steps) <
+                                                 offer_horizon(offer)});
     struct stock stock = {&shelf->shelf, NULL, part ? kind_part(kind, part) : NULL, offer};
     for (size_t i = 0; i < (chooses ? kind->parts.count : 1); i++) {
         if (chooses)

@@ -4,6 +4,7 @@
 
 #include "sim/nearest/vacancies.h"
 #include "sim/schedule/group.h"
+#include "sim/schedule/lane.h"
 #include "sim/steps/claim.h"
 
 struct trial {
@@ -73,15 +74,43 @@ static struct resolved_role player_of(struct sim *sim, const struct ref *ref,
                                   .part = ref->part ? ref->part : binding.part};
 }
 
+size_t offer_horizon(const struct offer_def *offer) {
+    const struct block *block = &offer->call.program->steps;
+    size_t count = 0;
+    while (count < block->count && !block->steps[count].queues)
+        count++;
+    return count;
+}
+
+static bool has_queue(const struct offer_def *offer) {
+    return offer_horizon(offer) < offer->call.program->steps.count;
+}
+
+/* A role that is first used after a queued claim may well be busy with those ahead. */
+static bool is_needed_now(const struct offer_def *offer, size_t lane) {
+    if (!has_queue(offer))
+        return true;
+    const struct step *steps = offer->call.program->steps.steps;
+    for (size_t i = 0, last = offer_horizon(offer); i <= last; i++)
+        if (indexes_have(steps[i].lanes, lane))
+            return true;
+    return false;
+}
+
+static bool is_busy_actor(const struct offer_def *offer, const struct entity *maker) {
+    return maker->kind->actor && is_held(maker, MASK_WHOLE) && !has_queue(offer);
+}
+
 /* Returns whether any of the program's steps would have to wait for another interaction. */
 static bool would_wait(const struct trial *trial) {
     const struct program *program = trial->offer->call.program;
-    if (trial->maker && trial->maker->kind->actor && is_held(trial->maker, MASK_WHOLE))
+    if (trial->maker && is_busy_actor(trial->offer, trial->maker))
         return true;
     for (size_t i = 0; i < program->lanes.count; i++) {
         const struct ref *ref = &program->lanes.items[i];
         struct resolved_role role = player_of(trial->sim, ref, trial->roles);
-        if (role.entity && !may_mean_left_out(trial, ref) && is_held(role.entity, role_mask(role)))
+        if (role.entity && !may_mean_left_out(trial, ref) &&
+            is_held(role.entity, role_mask(role)) && is_needed_now(trial->offer, i))
             return true;
     }
     return false;
@@ -143,9 +172,9 @@ static bool is_promised(const struct trial *trial, const struct step *claim,
 
 static bool would_be_refused(const struct trial *trial) {
     const struct block *block = &trial->offer->call.program->steps;
-    for (size_t i = 0; i < block->count; i++) {
+    for (size_t i = 0, count = offer_horizon(trial->offer); i < count; i++) {
         const struct step *step = &block->steps[i];
-        if (step->kind != STEP_CLAIM || step->queues || may_mean_left_out(trial, &step->to) ||
+        if (step->kind != STEP_CLAIM || may_mean_left_out(trial, &step->to) ||
             is_undecided(trial, step->condition) ||
             !condition_holds(trial->sim, step->condition, trial->roles))
             continue;
@@ -212,17 +241,18 @@ static bool has_no_room(const struct entity *entity, const struct step *claim) {
 bool verdict_is_taken(const struct offer_def *offer, const struct entity *maker) {
     const struct program *program = offer->call.program;
     size_t role = offer_role(offer, OFFER_MAKER);
-    if (maker->kind->actor && is_held(maker, MASK_WHOLE))
+    if (is_busy_actor(offer, maker))
         return true;
     for (size_t i = 0; maker->lanes.first && i < program->lanes.count; i++) {
         const struct ref *ref = &program->lanes.items[i];
-        if (is_role(ref, role) && is_held(maker, mask_named(maker, ref->part)))
+        if (is_role(ref, role) && is_held(maker, mask_named(maker, ref->part)) &&
+            is_needed_now(offer, i))
             return true;
     }
-    for (size_t i = 0; maker->claims.first && i < program->steps.count; i++) {
+    for (size_t i = 0, count = maker->claims.first ? offer_horizon(offer) : 0; i < count; i++) {
         const struct step *step = &program->steps.steps[i];
-        if (step->kind == STEP_CLAIM && !step->queues && !step->condition &&
-            is_role(&step->to, role) && has_no_room(maker, step))
+        if (step->kind == STEP_CLAIM && !step->condition && is_role(&step->to, role) &&
+            has_no_room(maker, step))
             return true;
     }
     return false;

@@ -8,6 +8,9 @@ enum offer_party { OFFER_TAKER, OFFER_MAKER };
 /* Returns the role that the party plays, or SIZE_MAX. */
 size_t offer_role(const struct offer_def *offer, enum offer_party party);
 
+/* Returns how many of its steps come before any claim that queues. Only those can be predicted. */
+size_t offer_horizon(const struct offer_def *offer);
+
 struct proposal {
     const struct offer_def *offer;
     struct entity *taker, *maker;

@@ -5,6 +5,7 @@
  * from the same point, as by a crowd that comes in at one door, goes on where this one ended. */
 #include "sim/nearest/nearest.h"
 
+#include "base/hash.h"
 #include "sim/nearest/islands.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/route_goal.h"
@@ -28,6 +29,9 @@ struct shelf_memo {
     uint64_t walk_stamp, sealed_stamp, barren_stamp;
     struct outset outset;
     int64_t now_us, writes;
+    /* Hashes of the outsets from which nothing free could be reached, as of `arrivals`. */
+    struct map stranded;
+    uint64_t arrivals;
     struct heap open;
     VEC(struct place_node *) opened;
 };
@@ -100,6 +104,27 @@ static struct outset outset_of(struct sim *sim, const struct nearest_search *sea
                            .edit = world_last_edit(sim->world),
                            .door_writes = sim->journal.writes[TABLE_DOORS],
                            .now_us = search->shelf->moving ? sim->now_us : 0};
+}
+
+static uint64_t hash_outset(struct outset outset) {
+    const int64_t numbers[] = {outset.from.x,  outset.from.y,      outset.from.z, outset.radius_mm,
+                               outset.near_mm, outset.door_writes, outset.now_us};
+    uint64_t hash = outset.edit;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        hash = hash_number(hash, (uint64_t)numbers[i]);
+    return hash;
+}
+
+/* Those who stand and look again every second would otherwise ask for every path again. */
+static bool is_stranded(struct sim *sim, const struct shelf *shelf, struct outset outset) {
+    struct shelf_memo *memo = shelf->memo;
+    if (!memo->stranded.count)
+        return false;
+    if (memo->arrivals == shelf->arrivals && memo->stranded.count <= 2 * sim->entities.count)
+        return map_get(&memo->stranded, hash_outset(outset)) != NULL;
+    map_release(&sim->pool, &memo->stranded);
+    memo->stranded = (struct map){0};
+    return false;
 }
 
 /* Raises each stamp whose nodes no longer tell the truth. */
@@ -258,7 +283,11 @@ void nearest_run(struct sim *sim, struct nearest_search *search) {
         shelf->memo = POOL_NEW(&sim->pool, struct shelf_memo);
     struct shelf_memo *memo = shelf->memo;
     const struct run run = {sim, search, memo};
-    review_stamps(sim, memo, outset_of(sim, search));
+    const struct outset outset = outset_of(sim, search);
+    bool needs_walk = search->gauge == GAUGE_WALK && !search->lists_taken;
+    if (needs_walk && is_stranded(sim, shelf, outset))
+        return;
+    review_stamps(sim, memo, outset);
     push(&run, shelf->free.root);
     push(&run, search->lists_taken ? shelf->taken.root : NULL);
     for (struct place_node *node = NULL; (node = next_node(&run)) && visit(&run, node);)
@@ -267,4 +296,8 @@ void nearest_run(struct sim *sim, struct nearest_search *search) {
         heap_remove(&memo->open, memo->open.entries.items[memo->open.entries.count - 1].node);
     while (memo->opened.count)
         learn_from_children(&run, memo->opened.items[--memo->opened.count]);
+    if (needs_walk && shelf->free.root->memo.walk_mm == NEAREST_UNREACHABLE) {
+        map_put(&sim->pool, &memo->stranded, hash_outset(outset), shelf);
+        memo->arrivals = shelf->arrivals;
+    }
 }

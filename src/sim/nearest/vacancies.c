@@ -117,6 +117,7 @@ static void file(struct sim *sim, struct vacancy *vacancy) {
     vacancy->tree = tree;
     vacancy->moves = moves;
     shelf->moving += moves;
+    shelf->arrivals += tree == &shelf->free;
 }
 
 /* Gives the listing the vacancies that it lacks, and files those. */

@@ -24,6 +24,7 @@ struct shelf {
     bool (*is_free)(const struct vacancy *vacancy);
     struct place_tree free, taken;
     int64_t moving;
+    uint64_t arrivals;       /* how often something has been put in `free` */
     int64_t spread_mm;       /* no vacancy is farther from its entity */
     struct shelf_memo *memo; /* that of nearest.c, or NULL */
 };

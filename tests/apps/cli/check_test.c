@@ -55,6 +55,10 @@ static const struct {
     {CRATE "script: [" WALK("4.5") ", {at: 0, door: gate, locked: false}]", 1, "ann: solids"},
 
     {"sounds: {bang: {}}", 1, "9:10: warning: nothing uses the sound \"bang\""},
+    {"objects: {a: {tags: seat}, b: {parts: {c: {tags: [seat, saet]}}}}\n"
+     "script: [{at: 0, claim: seat.any}]",
+     1, "9:57: warning: nothing uses the tag \"saet\""},
+    {"objects: {a: {tags: seat}}\nscript: [{at: 0, claim: seat.any}]", 0, NULL},
     {"materials: {tin: {}}", 1, "nothing uses the material \"tin\""},
     {"clips: {hop: {length: 1}}\ninteractions: {hop: {steps: [{ui: x}]}}\nscript: [{at: 0, do: "
      "hop}]",

@@ -40,6 +40,14 @@ static const struct edit_case cases[] = {
      "cancelled ann",
      "4 route ann [4 3]"},
 
+    /* ---- Tags */
+    {.says = "a claim stays when its tag moves, and the next one follows the tag",
+     ANN "objects: {x: {at: [2, 0], tags: [<seat|>]}, y: {at: [5, 0], tags: [<|seat>]}}\n"
+         "interactions: {job: {roles: [a], steps: [{claim: seat.any, as: s}, {route: a, to: s}]}}\n"
+         "script: [{do: job, with: {a: ann}}, {do: job, with: {a: ann}}]",
+     "",
+     "2 route ann [5 0]"},
+
     /* ---- Groups */
     {.says = "a group goes on under an edit that leaves its steps alone",
      "actors: {p: {count: 3}<|, q: {}>}\n"
