@@ -104,7 +104,7 @@ static void say_claim(struct author *author) {
         say(author, "      {claim: chair.any, as: seat<||||, now: true|, after: b>");
         say_queueing(author, ", queue: true, for: <0.5|2|5>");
         say(author, "},\n      {vfx: take, from: seat},\n"
-                    "      {claim: <box.any|box.any|box.left|box|b.any|a.arm|imp>, as: spot");
+                    "      {claim: <box.any|perch.any|box.left|box|b.any|a.arm|imp>, as: spot");
         say_queueing(author,
                      ", queue: true, after: a<||, for: 1.5>, line: [<box|box.left|cy|[0.5, 0.5]>"
                      "<|, [2.5, 3.5]|, cup>]");
