@@ -228,6 +228,7 @@ static struct scored_offers report(struct offer_scan *scan) {
     struct scored_offer *scores = SCRATCH(scan->sim, struct scored_offer, count);
     for (size_t i = 0; i < count; i++) {
         const struct offer_candidate *shown = &scan->shown[i];
+        ENSURE(shown->offer);
         struct score_term *terms = SCRATCH(scan->sim, struct score_term, scan->need_count);
         bool chosen = shown->offer == best->offer && shown->entity == best->entity;
         scores[i] = (struct scored_offer){.name = shown->offer->call.program->name,

@@ -65,9 +65,11 @@ static bool is_free(const struct vacancy *vacancy) {
 /* Returns the shelf that is like `wanted`, making it if need be. */
 static struct offer_shelf *shelf_like(struct sim *sim, struct map *known,
                                       const struct offer_shelf *wanted) {
-    unsigned flags = (unsigned)wanted->must_reach | (unsigned)wanted->has_choice_of_parts << 1 |
-                     (unsigned)wanted->needs_free_part << 2;
-    uint64_t key = hash_number(hash_number(wanted->offer->hash, (uint64_t)wanted->near_mm), flags);
+    const int64_t traits[] = {wanted->near_mm, wanted->must_reach, wanted->has_choice_of_parts,
+                              wanted->needs_free_part};
+    uint64_t key = wanted->offer->hash;
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        key = hash_number(key, (uint64_t)traits[i]);
     struct offer_shelf *shelf = map_get(known, key);
     if (shelf)
         return shelf;

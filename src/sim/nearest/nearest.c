@@ -76,14 +76,14 @@ const struct part *nearest_part(struct sim *sim, struct trip trip, struct entity
             kind->parts.items[i].mask & parts ? line_to(sim, trip, role) : NEAREST_UNREACHABLE;
     }
     *distance = (struct distance){NEAREST_UNREACHABLE, false};
-    for (;;) {
+    for (size_t tried = 0; tried < kind->parts.count; tried++) {
         size_t next = 0;
         for (size_t i = 1; i < kind->parts.count; i++)
             next = lines_mm[i] < lines_mm[next] ? i : next;
         const struct part *part = &kind->parts.items[next];
         if (lines_mm[next] == NEAREST_UNREACHABLE || lines_mm[next] > distance->mm ||
-            (lines_mm[next] == distance->mm && part > best))
-            return best;
+            (lines_mm[next] == distance->mm && best && part > best))
+            break;
         lines_mm[next] = NEAREST_UNREACHABLE;
         struct distance found = nearest_measure(
             sim, trip, (struct resolved_role){.entity = entity, .part = part->name}, gauge);
@@ -92,6 +92,7 @@ const struct part *nearest_part(struct sim *sim, struct trip trip, struct entity
             *distance = found;
         }
     }
+    return best;
 }
 
 /* ---- What earlier searches have left */

@@ -159,6 +159,7 @@ static void plan_trip(struct claim_search *search) {
 
 static bool fail_unreachable(const struct claim_search *search, const char *name) {
     struct attempt *attempt = search->attempt;
+    ENSURE(search->must_reach);
     static const char format[] = "has no way to any free %s%s";
     const char *of = has_choice_of_parts(attempt->step, search->wanted) ? "part of " : "";
     size_t size = sizeof format + strlen(of) + strlen(name);
@@ -179,8 +180,8 @@ static bool fail(struct claim_search *search, bool some_are_free) {
         return fail_unreachable(search, name);
     if (!search->holder)
         return attempt_fail(attempt, OUTCOME_UNREACHABLE, name,
-                            step->tag->written ? "is the tag of nothing that exists"
-                                               : "has no copies");
+                            step->tag && step->tag->written ? "is the tag of nothing that exists"
+                                                            : "has no copies");
     const char *part = step->any && !search->wanted.part ? "any" : search->wanted.part;
     const char *why = claim_is_by(search->taken, search->holder) ? "is claimed by" : "is kept for";
     return interaction_fail_busy(attempt, name, part, why, search->holder);
