@@ -129,3 +129,44 @@ TEST(forgetting_changes_no_decision) {
         playtest_release(&plays[i]);
     }
 }
+
+/* Queues, lines, claims, following and late roles all keep pointers to entities, and here those are
+ * removed at any moment. It is the sanitizers that would see a mistake. */
+TEST(nothing_points_to_an_entity_that_is_forgotten) {
+    static const char bar[] =
+        "troupe: 1\ntick_rate: 5\nrules: r.lua\navoidance: true\nvars: {n: 0, all: []}\n"
+        "clips: {sip: {length: 1, events: {gulp: 0.6}}}\n"
+        "actors: {keep: {sight: {fov: 360}}, guest: {count: 0, speed: 6}}\n"
+        "objects: {stool: {count: 0, tags: [seat], solid: [0.3, 0.5, 0.3]}}\n"
+        "interactions:\n"
+        "  drink: {roles: [g, pal], late: [pal], steps: [{claim: seat.any, as: s, queue: true, "
+        "for: "
+        "2},\n"
+        "    {route: g, to: s, near: 1}, {route: g, to: pal, near: 1, for: 2},\n"
+        "    {play: {g: sip, pal: sip}, events: {gulp: [{set: world, append: {all: {entity: "
+        "pal}}}]}}]}\n";
+    static const char churn[] =
+        "function on_start() timer('keep', 'make', 0) end\n"
+        "function on_timer(a, what)\n"
+        "  if what == 'go' then return command{remove = a, now = true} end\n"
+        "  vars.n = vars.n + 1\n"
+        "  local last = a\n"
+        "  for i = 1, 8 do\n"
+        "    local made = spawn{name = 'x' .. vars.n .. 'y' .. i, like = i % 2 == 0 and 'guest' or "
+        "'stool',\n"
+        "                       to = {3 * i, 2 + vars.n % 12 * 2}}\n"
+        "    if made then timer(made, 'go', math.random(1, 14) / 5) end\n"
+        "    if made and i % 2 == 0 then start('drink', {g = made, pal = last}); last = made end\n"
+        "  end\n"
+        "  timer(a, 'make', 0)\n"
+        "end\n";
+    struct playtest play;
+    playtest_start(&play, &(struct draft){{{"s.yaml", bar}, {"r.lua", churn}}, 2, {0}}, 1);
+    play.late_us = 3 * SECOND_US;
+    REQUIRE(playtest_run_to(&play, 220), "%s", play.error.message);
+    ck_assert_int_gt(play.sim->counts->births, 1500);
+    ck_assert_uint_lt(play.sim->entities.count, 500);
+    ck_assert_uint_lt(play.render->entities.count, 1300);
+    playtest_finish(&play);
+    playtest_release(&play);
+}

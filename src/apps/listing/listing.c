@@ -105,7 +105,9 @@ static enum status offer_name(struct listing *listing, const struct record *reco
     if (record_get(record, &listing->arena, &change, error))
         return error->status;
     const char *name = search->table == TABLE_VARS ? change.name : change.entity;
-    if (change.table != search->table || !name || search->found)
+    /* Only the top-level variables have an owner with no row of its own. */
+    bool has_such_names = change.table == search->table || change.table == TABLE_VARS;
+    if (!has_such_names || !name || search->found)
         return STATUS_OK;
     nearest_offer(&search->nearest, name);
     if (search->nearest.best == name) {

@@ -16,7 +16,7 @@ static bool is_in_use(const struct entity *entity) {
     const struct heap_node *nodes[] = {&entity->arrival.node,  &entity->footstep.node,
                                        &entity->crossing.node, &entity->look.node,
                                        &entity->idle,          &entity->stale};
-    if (entity->row || entity->door || entity->is_world || entity->listing ||
+    if (entity->row || entity->door || entity->is_world || entity->reserved || entity->listing ||
         tree_first(&entity->lineup.by_interaction) ||
         (entity->body && (entity->body->solid || entity->body->moved.place)))
         return true;

@@ -84,7 +84,7 @@ static const struct edit_case cases[] = {
      "<vars: {n: 2, m: 5}|objects: {world: {vars: {n: 1}}}>\nclips: {c: {length: 3, events: {e: "
      "2}}}\n" ANN "script: [{play: {ann: c}, events: {e: [{set: world, vars: {n: 9}}]}}]",
      "dropped world; removed world; added world",
-     "1 stop; 1 vars world n=0 m=0; 1 spawn world [0 0] n=1"},
+     "1 stop -; 1 vars world n=0 m=0; 1 spawn world [0 0] n=1"},
     {.says = "an entity that the edit removes is cleared",
      "actors: {ann: {}<, bob: {}|>}\nscript: [<{set: ann, vars: {pal: {entity: bob}}}|>]",
      "removed bob",
