@@ -43,6 +43,14 @@ bool vars_have_entity(struct vars vars) {
     return false;
 }
 
+size_t value_text_bytes(struct value value) {
+    struct values all = value_items(&value);
+    size_t bytes = 0;
+    for (size_t i = 0; i < all.count; i++)
+        bytes += all.items[i].kind == VALUE_TEXT ? strlen(all.items[i].text) : 0;
+    return bytes;
+}
+
 uint64_t value_hash(struct value value) {
     uint64_t hash =
         hash_text(hash_number((uint64_t)value.kind, (uint64_t)value.number), value.text);

@@ -28,6 +28,8 @@ bool value_matches(struct value a, struct value b);
 /* Returns whether the value is an entity, or a list that has one. */
 bool value_has_entity(struct value value);
 bool vars_have_entity(struct vars vars);
+/* Returns the length of its text, or of all the texts in its list. Entities' names do not count. */
+size_t value_text_bytes(struct value value);
 uint64_t value_hash(struct value value);
 /* Returns a deep copy. Call inside pool_run. */
 struct value value_copy(struct arena *arena, struct value value);

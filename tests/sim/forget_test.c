@@ -1,4 +1,5 @@
 /* Memory stays flat however many names and variables a session goes through. */
+#include "audio/private.h"
 #include "render/state.h"
 #undef SCRATCH /* the simulation has its own */
 
@@ -31,7 +32,9 @@ static const char rules[] =
 static const char scenario[] =
     "troupe: 1\ntick_rate: 5\nrules: r.lua\navoidance: true\nvars: {none: null}\n"
     "zones: {all: {box: [[-9, -9], [30, 30]]}}\n"
-    "actors: {maker: {at: [-3, 0], vars: {n: 0}, sight: {fov: 360}}, guest: {count: 0}}\n"
+    "actors: {maker: {at: [-3, 0], vars: {n: 0}, sight: {fov: 360}}, guest: {count: 0, character: "
+    "light, hum: buzz}}\n"
+    "listener: maker\nsounds: {buzz: {}}\ncharacters: {light: {step_noise: {walk: 2}}}\n"
     "objects: {crate: {count: 0, solid: [0.4, 1, 0.4]}}\n";
 
 /* The worlds that `troupe state` and a live session build from the records. */
@@ -39,6 +42,7 @@ struct follower {
     struct playtest *play;
     struct pool pool;
     struct world_state decided, shown;
+    struct audio *audio;
 };
 
 static void apply_cue(void *context, const union record_value *value) {
@@ -52,11 +56,17 @@ static void follow(void *context) {
         if (record.kind == RECORD_CHANGE)
             world_state_apply_change(&follower->decided, &record);
     playtest_each(bytes_span(&follower->play->shown), RECORD_CUE, apply_cue, &follower->shown);
+    struct bytes heard = {0};
+    struct error error;
+    REQUIRE_OK(audio_follow(follower->audio, bytes_span(&follower->play->shown),
+                            follower->play->render->now_us, &heard, &error),
+               error);
+    bytes_release(&heard);
     follower->play->log.size = follower->play->shown.size = 0;
 }
 
 struct peaks {
-    size_t sim, render, state;
+    size_t sim, render, state; /* `state` has audio too */
 };
 
 static struct peaks run_to(struct follower *follower, int64_t ticks) {
@@ -67,7 +77,7 @@ static struct peaks run_to(struct follower *follower, int64_t ticks) {
         REQUIRE(playtest_tick(play, NULL), "%s", play->error.message);
         REQUIRE_OK(pool_run(&follower->pool, follow, follower, &error), error);
         size_t now[] = {play->sim->pool.live_bytes, play->render->pool.live_bytes,
-                        follower->pool.live_bytes};
+                        follower->pool.live_bytes + follower->audio->pool.live_bytes};
         most = (struct peaks){now[0] > most.sim ? now[0] : most.sim,
                               now[1] > most.render ? now[1] : most.render,
                               now[2] > most.state ? now[2] : most.state};
@@ -83,6 +93,9 @@ TEST(memory_is_flat_under_ever_new_names_and_variables) {
     struct follower follower = {.play = &play};
     follower.decided.pool = follower.shown.pool = &follower.pool;
     playtest_start(&play, &(struct draft){{{"s.yaml", scenario}, {"r.lua", rules}}, 2, {0}}, 1);
+    struct error error;
+    REQUIRE_OK(audio_create(play.content, 1, (struct sector_source){0}, &follower.audio, &error),
+               error);
     struct peaks early = run_to(&follower, 400);
     run_to(&follower, 700);
     struct peaks late = run_to(&follower, 1000);
@@ -91,6 +104,7 @@ TEST(memory_is_flat_under_ever_new_names_and_variables) {
     ck_assert_uint_le(late.render, early.render + SLACK_BYTES);
     ck_assert_uint_le(late.state, early.state + SLACK_BYTES);
     playtest_finish(&play);
+    audio_destroy(follower.audio);
     playtest_release(&play);
     pool_release(&follower.pool);
 }

@@ -1,4 +1,7 @@
 /* Top-level variables, lists and entities in a session: each rule with values worked by hand. */
+#include "sim/reload/playtest.h"
+#include "sim/state/entity.h"
+#include "support/scratch.h"
 #include "support/take.h"
 #include "support/test.h"
 
@@ -62,7 +65,7 @@ static const struct rule rules[] = {
      "script: [{set: world, vars: {line: [1]}},\n"
      "  {repeat: 10, steps: [{set: world, append: {line: {var: line}}}]}]",
      {"SELECT max(json_array_length(detail, '$.vars[0].value')) FROM ops", "512", FAILED,
-      "cancelled cannot append to world.line, which would have more items than a list can"}},
+      "cancelled cannot append to world.line, which would be longer than a list can be"}},
     {"a removal clears every holder, with one operation for each",
      "script: [" GUEST ", {set: guard, vars: {suspect: {entity: cy}}},\n"
      "  {set: world, vars: {line: [{entity: cy}, cy, {entity: cy}]}}, {at: 1, remove: cy}]",
@@ -111,8 +114,8 @@ static const struct rule rules[] = {
      "interactions: {arrest: {roles: [a, b], steps: [{wait: a, for: 2}, {route: a, to: b}]}}\n"
      "script: [" GUEST ", {set: world, vars: {boss: {entity: guest}}},\n"
      "  {do: arrest, with: {a: guard, b: {var: boss}}}, " NAMESAKE "]",
-     {"SELECT count(*) FROM routes", "0", "SELECT outcome FROM interactions WHERE name = 'arrest'",
-      "unreachable"}},
+     {"SELECT count(*) FROM routes", "0", "SELECT reason FROM interactions WHERE name = 'arrest'",
+      "guest was removed"}},
 };
 
 TEST_EACH(values_follow_the_rule, COUNT_OF(rules)) {
@@ -140,4 +143,23 @@ TEST(an_offer_may_depend_on_a_top_level_variable) {
             "interactions: {drink: {roles: [a], steps: [{wait: a, for: 1}]}}\n"
             "script: [{at: 2, set: world, vars: {open: true}}]",
             {"SELECT asked_ms >= 2000 FROM interactions WHERE name = 'drink'", "1"}});
+}
+
+/* The rule's command waits for the next tick, and by then the guest may have been replaced. */
+TEST_EACH(a_rules_command_does_not_store_a_namesake, 2) {
+    static const char lua[] =
+        "function on_start() timer('guard', 'note', 0.95) end\n"
+        "function on_timer(g) command{set = g, vars = {suspect = entity('guest')}} end\n";
+    const char *scenario =
+        scratch_printf("troupe: 1\nrules: r.lua\n%sscript: [" GUEST ", {wait: guard, for: 2}%s]",
+                       setting, index ? ", " NAMESAKE : "");
+    struct playtest play;
+    playtest_start(&play, &(struct draft){{{"s.yaml", scenario}, {"r.lua", lua}}, 2, {0}}, 1);
+    for (int64_t ticks = 1; ticks < 30; ticks++) {
+        REQUIRE(playtest_run_to(&play, ticks), "%s", play.error.message);
+        playtest_restore(&play);
+    }
+    struct value suspect = entity_var(play.sim, variable_owner(play.sim, "guard"), "suspect");
+    ck_assert_int_eq(suspect.kind, index ? VALUE_NONE : VALUE_ENTITY);
+    playtest_release(&play);
 }

@@ -132,6 +132,8 @@ static struct value read_list(struct value_reader *reader, struct node *list, co
             reader_fail(in, item->at, "an item of the list %s cannot be null or another list",
                         name);
     }
+    if (value_text_bytes(LIST_VALUE(items, list->count)) > LIMIT_TEXT_BYTES)
+        reader_fail(in, list->at, "a list has at most %d bytes of text", LIMIT_TEXT_BYTES);
     return LIST_VALUE(items, list->count);
 }
 

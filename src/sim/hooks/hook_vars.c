@@ -84,6 +84,9 @@ static enum status check_value(struct value value, struct error *error) {
     for (size_t i = 0; i < items.count; i++)
         if (check_item(items.items[i], error))
             return error->status;
+    if (value_text_bytes(value) > LIMIT_TEXT_BYTES)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a variable's list holds at most %d bytes of text", LIMIT_TEXT_BYTES);
     return STATUS_OK;
 }
 

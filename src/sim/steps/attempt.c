@@ -21,6 +21,11 @@ static bool check_role(struct attempt *attempt, const struct ref *ref, struct re
     struct entity *entity = role.entity;
     if (!entity && ref->kind == REF_VAR)
         return attempt_fail(attempt, outcome, ref->var, "holds no entity");
+    /* A role that has a name and no entity was pinned to one that has gone. */
+    const char *former =
+        entity ? NULL : role_bindings(attempt->sim, attempt->interaction).items[ref->role].entity;
+    if (former)
+        return attempt_fail(attempt, outcome, former, "was removed");
     if (!entity)
         return attempt_fail(attempt, outcome, attempt->interaction->program->roles[ref->role],
                             "is not played by an entity");

@@ -41,7 +41,8 @@ static void note_mistake(const struct attempt *attempt, int64_t line) {
     if (at.file)
         error_set(&sim->mistake, STATUS_FAILED, "%s:%" PRId64 ": %s", at.file, at.line,
                   sim->mistake.message);
-    const char *cause = strstr(sim->mistake.message, SET_CANNOT_ADD);
+    const char *cause = strstr(sim->mistake.message, " s: cannot ");
+    cause = cause ? cause + strlen(" s: ") : NULL;
     sim->mistake_site =
         (struct failure_site){.file = at.file,
                               .line = at.file ? at.line : 0,
@@ -92,10 +93,16 @@ static bool check_lists(struct attempt *attempt, const struct timer_fields *effe
     return true;
 }
 
+static bool is_too_long(struct value list, struct value more) {
+    return (list.kind == VALUE_LIST || more.kind) &&
+           (list.list.count + value_items(&more).count > VALUE_ITEM_LIMIT ||
+            value_text_bytes(list) + value_text_bytes(more) > LIMIT_TEXT_BYTES);
+}
+
 static bool check_lengths(struct attempt *attempt, const struct timer_fields *effect) {
-    static const char too_long[] = "would have more items than a list can";
+    static const char too_long[] = "would be longer than a list can be";
     for (size_t i = 0; i < effect->op.vars.count; i++)
-        if (effect->op.vars.items[i].value.list.count > VALUE_ITEM_LIMIT)
+        if (is_too_long(effect->op.vars.items[i].value, (struct value){0}))
             return refuse(attempt, effect, "cannot set", effect->op.vars.items[i].name, too_long);
     for (size_t i = 0; i < effect->append.count; i++) {
         const struct var *append = &effect->append.items[i];
@@ -104,7 +111,7 @@ static bool check_lengths(struct attempt *attempt, const struct timer_fields *ef
         if (take)
             list = set_list_take(attempt->sim, list,
                                  holders_keep_living(attempt->sim, take->value, effect->pins));
-        if (list.list.count + value_items(&append->value).count > VALUE_ITEM_LIMIT)
+        if (is_too_long(list, append->value))
             return refuse(attempt, effect, "cannot append to", append->name, too_long);
     }
     return true;
