@@ -186,6 +186,22 @@ TEST_EACH(it_survives_a_restore_at_every_tick, COUNT_OF(rules)) {
     take_check_restores(setting, &rules[index]);
 }
 
+TEST(the_rules_see_it_as_busy_only_once_it_is_taken) {
+    scratch_write("look.lua",
+                  "function on_done(name)\n"
+                  "  if name == 'wait' then entity('guard').vars.n =\n"
+                  "    entity('guard').vars.n * 10 + (entity('bob').busy and 2 or 1) end\n"
+                  "end\n");
+    const char *path =
+        scratch_write("hug.yaml", scratch_printf("troupe: 1\nrules: look.lua\n%s" HUG
+                                                 "script: [{do: hug, with: {a: ann, b: bob}},\n"
+                                                 "  {wait: cy, for: 0.5}, {wait: cy, for: 1}]",
+                                                 setting));
+    struct process run = TROUPE("run", path);
+    REQUIRE_EXIT(run, 0);
+    REQUIRE_CONTAINS(TROUPE("state", "last", "--json").out, "\"n\":12");
+}
+
 static const struct {
     const char *interaction, *message;
     int exit;

@@ -31,20 +31,20 @@ static int by_id(const void *a, const void *b) {
     return compare_numbers(first, second);
 }
 
-void cancel_sort_victims(struct victims *victims) {
+void interaction_list_sort(struct interaction_list *list) {
     size_t count = 0;
-    sort_items(victims->items, victims->count, sizeof(struct interaction *), by_id);
-    for (size_t i = 0; i < victims->count; i++)
-        if (!count || victims->items[i] != victims->items[count - 1])
-            victims->items[count++] = victims->items[i];
-    victims->count = count;
+    sort_items(list->items, list->count, sizeof(struct interaction *), by_id);
+    for (size_t i = 0; i < list->count; i++)
+        if (!count || list->items[i] != list->items[count - 1])
+            list->items[count++] = list->items[i];
+    list->count = count;
 }
 
-static void cancel_all(struct sim *sim, struct victims *victims, struct asker asker,
+static void cancel_all(struct sim *sim, struct interaction_list *victims, struct asker asker,
                        const char *reason, const struct gate *gate) {
     if (!victims->count)
         return;
-    cancel_sort_victims(victims);
+    interaction_list_sort(victims);
     for (size_t i = 0; i < victims->count; i++)
         cancel(sim, victims->items[i], asker, reason, gate);
     pool_free(&sim->pool, victims->items);
@@ -52,7 +52,7 @@ static void cancel_all(struct sim *sim, struct victims *victims, struct asker as
 
 void cancel_holders(struct sim *sim, struct entity *entity, const char *only, int64_t spared,
                     const struct gate *gate) {
-    struct victims victims = {0};
+    struct interaction_list victims = {0};
     LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
         struct interaction *holder = lane->interaction;
         if (holder->id != spared && (!only || text_equal(only, holder->program->name)))
@@ -62,7 +62,7 @@ void cancel_holders(struct sim *sim, struct entity *entity, const char *only, in
 }
 
 void cancel_expecters(struct sim *sim, struct entity *entity, int64_t spared) {
-    struct victims victims = {0};
+    struct interaction_list victims = {0};
     const struct tree_node *node = tree_first(&entity->lineup.by_interaction);
     for (; node; node = tree_next(node)) {
         const struct lane *lane = OWNER_OF(node, struct lane, by_interaction);
@@ -104,7 +104,8 @@ bool cancel_drop_if_busy(struct sim *sim, const struct lane *own, const struct s
     return true;
 }
 
-void cancel_find_victims(struct sim *sim, const struct lane *own, struct victims *victims) {
+void cancel_find_victims(struct sim *sim, const struct lane *own,
+                         struct interaction_list *victims) {
     const struct tree_node *node = tree_first(&lane_player(own)->lineup.by_priority);
     for (; node && node->key.major < own->interaction->fields->priority; node = tree_next(node)) {
         const struct lane *lane = OWNER_OF(node, struct lane, by_priority);
@@ -130,7 +131,7 @@ void cancel_to_make_room(struct sim *sim, struct interaction *interaction,
         if (own && own->entity && cancel_drop_if_busy(sim, own, NULL))
             return;
     }
-    struct victims victims = {0};
+    struct interaction_list victims = {0};
     for (size_t i = 0; i < count; i++)
         if (interaction->lanes[i] && interaction->lanes[i]->entity)
             cancel_find_victims(sim, interaction->lanes[i], &victims);

@@ -294,7 +294,7 @@ static bool examine(struct sim *sim, struct interaction *suspect) {
 
 bool deadlock_settle(struct sim *sim) {
     struct list *list = &sim->scheduler.suspects;
-    struct victims suspects = {0};
+    struct interaction_list suspects = {0};
     while (list->first) {
         struct interaction *suspect = OWNER_OF(list->first, struct interaction, in_suspects);
         list_remove(list, &suspect->in_suspects);
@@ -303,7 +303,7 @@ bool deadlock_settle(struct sim *sim) {
     }
     if (!suspects.count)
         return false;
-    cancel_sort_victims(&suspects);
+    interaction_list_sort(&suspects);
     bool broke = false;
     for (size_t i = 0; i < suspects.count; i++) {
         broke |= examine(sim, suspects.items[i]);

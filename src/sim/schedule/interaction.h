@@ -72,7 +72,7 @@ void cancel_because(struct sim *sim, struct interaction *interaction, const char
 void cancel_expecters(struct sim *sim, struct entity *entity, int64_t spared);
 
 /* A VEC. */
-struct victims {
+struct interaction_list {
     struct interaction **items;
     size_t count, capacity;
 };
@@ -81,9 +81,9 @@ struct victims {
  * which may be NULL, and returns true. */
 bool cancel_drop_if_busy(struct sim *sim, const struct lane *own, const struct step *step);
 /* Adds the interactions of lower priority that hold the lane's role. */
-void cancel_find_victims(struct sim *sim, const struct lane *own, struct victims *victims);
+void cancel_find_victims(struct sim *sim, const struct lane *own, struct interaction_list *victims);
 /* Sorts them in the order requested, and removes repeats. */
-void cancel_sort_victims(struct victims *victims);
+void interaction_list_sort(struct interaction_list *list);
 void cancel_preempt(struct sim *sim, const struct interaction *winner, struct interaction *victim,
                     const struct gate *gate);
 /* Pre-empts the interactions of lower priority on a new interaction's roles. If the new one has

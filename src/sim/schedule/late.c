@@ -66,7 +66,7 @@ struct channels late_stop_channels(struct sim *sim, const struct lane *lane, int
 
 /* Returns false if the interaction is dropped, because a role is busy. */
 static bool find_victims(const struct attempt *attempt, struct lane_list lanes,
-                         struct victims *victims) {
+                         struct interaction_list *victims) {
     for (size_t i = 0; i < lanes.count; i++) {
         LINEUP_EACH_OF (lane, lanes.items[i]->expected, attempt->interaction) {
             if (lane->fields->next && cancel_drop_if_busy(attempt->sim, lane, attempt->step))
@@ -75,14 +75,14 @@ static bool find_victims(const struct attempt *attempt, struct lane_list lanes,
                 cancel_find_victims(attempt->sim, lane, victims);
         }
     }
-    cancel_sort_victims(victims);
+    interaction_list_sort(victims);
     return true;
 }
 
 /* `lanes` are not taken yet. The attempt's step is the one that needs them, or NULL. */
 static void take(struct attempt *attempt, struct lane_list lanes) {
     struct sim *sim = attempt->sim;
-    struct victims victims = {0};
+    struct interaction_list victims = {0};
     if (!find_victims(attempt, lanes, &victims)) {
         pool_free(&sim->pool, victims.items);
         return;
