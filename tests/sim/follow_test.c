@@ -49,8 +49,8 @@ static const struct rule rules[] = {
     {"the follower catches up, keeps pace without a pause, and meets the target when it is free",
      "script: [{route: bob, to: [30, 0]}, {route: bob, to: [30, 10]}, " GREET "]",
      {HUGS_AT, "30", TOGETHER, "1", "SELECT count(*) FROM routes WHERE actor = 'ann'", "3",
-      "SELECT count(*) FROM cues s WHERE cue = 'stop' AND actor = 'ann' AND at_ms < 29900 AND "
-      "NOT EXISTS (SELECT 1 FROM cues WHERE cue = 'move' AND actor = 'ann' AND at_ms = s.at_ms)",
+      ("SELECT count(*) FROM cues s WHERE cue = 'stop' AND actor = 'ann' AND at_ms < 29900 AND "
+       "NOT EXISTS (SELECT 1 FROM cues WHERE cue = 'move' AND actor = 'ann' AND at_ms = s.at_ms)"),
       "0"}},
     {"standing beside a busy target takes no operations",
      "script: [{wait: bob, for: 100}, " GREET "]",
