@@ -197,7 +197,7 @@ static void write_level(struct random *random, struct bytes *text) {
     for (int z = 0; z < SIDE; z++) {
         bytes_printf(text, "    ");
         for (int x = 0; x < SIDE; x++) {
-            char cell = x % 2 || z % 2 ? "....##~"[random_below(random, 7)] : '.';
+            int cell = x % 2 || z % 2 ? "....##~"[random_below(random, 7)] : '.';
             bytes_printf(text, "%c", x != SIDE / 2 ? cell : z == 4 ? '+' : '#');
         }
         bytes_printf(text, "\n");

@@ -7,15 +7,7 @@
 
 #include <stdio.h>
 
-enum {
-    GUESTS = 200,
-    SECONDS = 5,
-    ROUNDS = 3,
-    MOST_RATIO = 13,
-    ROOM_M = 10,
-    ROWS = 4,
-    COLUMNS = 6
-};
+enum { GUESTS = 200, SECONDS = 5, ROUNDS = 3, MOST_RATIO = 13, ROOM_M = 10, ROWS = 4, COLUMNS = 6 };
 
 enum ground { ON_OPEN_GROUND, ON_GRID, ON_MESH, GROUND_COUNT };
 
