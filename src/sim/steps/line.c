@@ -164,8 +164,9 @@ static bool keep_nearest(void *context, struct resolved_role candidate) {
     struct spot spot;
     role_spot(best->sim, candidate, &spot);
     uint64_t own = point_distance_squared(best->from, spot.at);
-    uint64_t least = best->entity ? point_distance_squared(best->from, best->at) : UINT64_MAX;
-    if (own < least || (own == least && candidate.entity->order < best->entity->order)) {
+    uint64_t least = point_distance_squared(best->from, best->at);
+    if (!best->entity || own < least ||
+        (own == least && candidate.entity->order < best->entity->order)) {
         best->entity = candidate.entity;
         best->at = spot.at;
     }

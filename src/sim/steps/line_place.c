@@ -106,11 +106,10 @@ static bool is_by_a_door(const struct sim *sim, struct point at) {
 
 /* A waiter who is too wide for the track steps aside, but never by more than its radius. So no wall
  * comes between it and the track. */
-static bool fits_at(struct sim *sim, const struct waiter *waiter, struct line_place *place) {
+static bool fits_at(struct sim *sim, const struct waiter *waiter, struct pose pose,
+                    struct line_place *place) {
     static const int quarters[] = {0, 1, -1, 2, -2, 3, -3, 4, -4};
-    struct pose pose;
-    if (!line_track_at(sim, &waiter->line->track, place->along_mm, &pose) ||
-        is_taken(sim, waiter, pose.at) ||
+    if (is_taken(sim, waiter, pose.at) ||
         (place->along_mm > waiter->line->track.given_mm && is_by_a_door(sim, pose.at)))
         return false;
     for (size_t i = 0; i < COUNT_OF(quarters); i++) {
@@ -180,14 +179,19 @@ bool line_place_choose(struct sim *sim, const struct waiter *waiter, struct line
     if (ahead && ahead->fields->place.set)
         first_mm += radius_of(ahead) + radius_of(waiter) + LINE_ELBOW_ROOM_MM;
     *place = (struct line_place){.along_mm = own->along_mm};
-    bool may_stay = own->place.set && own->along_mm >= first_mm && fits_at(sim, waiter, place) &&
+    struct pose pose;
+    bool may_stay = own->place.set && own->along_mm >= first_mm &&
+                    line_track_at(sim, &waiter->line->track, own->along_mm, &pose) &&
+                    fits_at(sim, waiter, pose, place) &&
                     point_equal(place->at.value, own->place.value);
     int64_t last_mm = may_stay ? own->along_mm - least_gap_mm(first_mm) : INT64_MAX;
     last_mm = fixed_min(last_mm, first_mm + SEARCH_MM);
     int failures = 0;
     for (struct line_place trial = {.along_mm = first_mm};
          trial.along_mm <= last_mm && failures < MOST_FAILED_PATHS; trial.along_mm += PROBE_MM) {
-        if (!fits_at(sim, waiter, &trial))
+        if (!line_track_at(sim, &waiter->line->track, trial.along_mm, &pose))
+            break;
+        if (!fits_at(sim, waiter, pose, &trial))
             continue;
         if (can_reach(sim, line_walker(waiter), trial.at.value)) {
             *place = trial;
