@@ -161,15 +161,12 @@ static void touch(const struct run *run, struct place_node *node) {
     struct place_memo *memo = &node->memo;
     if (memo->walk_stamp == run->memo->walk_stamp)
         return;
-    const struct trip trip = run->search->trip;
-    if (!node->children[0] && vacancy_first(node)->moves)
-        memo->line_mm = line_to(run->sim, trip, vacancy_aim(vacancy_first(node)));
-    else
-        memo->line_mm = trip.walker ? place_box_distance_mm(&node->box, run->memo->outset.from) : 0;
+    memo->line_mm =
+        run->search->trip.walker ? place_box_distance_mm(&node->box, run->memo->outset.from) : 0;
     memo->walk_stamp = run->memo->walk_stamp;
     memo->either_mm = memo->line_mm;
     memo->walk_mm = is_sealed(run, node) ? NEAREST_UNREACHABLE : memo->line_mm;
-    memo->is_measured = false;
+    memo->is_placed = memo->is_measured = false;
 }
 
 static void learn_from_children(const struct run *run, struct place_node *node) {
@@ -205,6 +202,13 @@ static void push(const struct run *run, struct place_node *node) {
     int64_t cost = search->cost ? search->cost(search, mm) : mm;
     if (cost <= search->worst_cost)
         heap_set(&run->sim->pool, &run->memo->open, &node->in_search, cost, node->order);
+}
+
+static void place(const struct run *run, struct place_node *leaf) {
+    struct place_memo *memo = &leaf->memo;
+    memo->line_mm = line_to(run->sim, run->search->trip, vacancy_aim(vacancy_first(leaf)));
+    memo->walk_mm = memo->either_mm = memo->line_mm;
+    memo->is_placed = true;
 }
 
 /* The node is a leaf, or has all its leaves in one place. */
@@ -252,6 +256,11 @@ static bool is_admitted(const struct run *run, struct place_node *leaf) {
 static bool visit(const struct run *run, struct place_node *node) {
     struct nearest_search *search = run->search;
     bool is_leaf = !node->children[0];
+    if (is_leaf && !node->memo.is_placed && vacancy_first(node)->moves) {
+        place(run, node);
+        push(run, node);
+        return true;
+    }
     if (is_leaf && !is_admitted(run, node))
         return true;
     if (search->gauge != GAUGE_LINE && !node->memo.is_measured && (is_leaf || node->is_one_place)) {

@@ -15,6 +15,7 @@ struct place_memo {
     uint64_t walk_stamp;
     int64_t line_mm, walk_mm;
     int64_t either_mm;     /* the walk, or for what cannot be reached, the straight line */
+    bool is_placed;        /* `line_mm` is to where a leaf that moves now is */
     bool is_measured;      /* the bounds are exact for every leaf */
     uint64_t sealed_stamp; /* no leaf can be reached from the walker's island */
     uint64_t barren_stamp; /* every leaf is refused, whoever asks */

@@ -1,5 +1,5 @@
-/* Files each listed entity on its shelves. One that moves gets a loose box, and is filed again when
- * it may have left that. */
+/* Files each listed entity on its shelves. One that moves gets a box round its next few metres, and
+ * is filed again when it may have left that. */
 #include "sim/nearest/vacancies.h"
 
 #include "base/hash.h"
@@ -87,11 +87,19 @@ static struct place_box box_of(const struct sim *sim, const struct vacancy *vaca
     role_spot(sim, vacancy_aim(vacancy), &spot);
     if (!moves)
         return (struct place_box){spot.approach, spot.approach};
-    /* A part swings round as its entity turns, and a flight may rise at any rate. */
-    struct point at = pose_position(sim, vacancy->entity);
-    int64_t mm = NEARBY_SLACK_MM + ROUNDING_MM + point_distance(at, spot.approach);
-    return (struct place_box){point_make(at.x - mm, -POINT_LIMIT_MM, at.z - mm),
-                              point_make(at.x + mm, POINT_LIMIT_MM, at.z + mm)};
+    /* It keeps to one straight leg until it is stale. A part swings round as its entity turns. */
+    const struct entity *carrier = pose_carrier(vacancy->entity);
+    const struct route_fields *route = pose_route(carrier);
+    struct point a = pose_position(sim, carrier);
+    struct point b =
+        course_position(&route->course, nearby_stale_at_us(sim, carrier, a) - 1 - route->start_us);
+    int64_t mm = ROUNDING_MM + point_distance(a, spot.approach);
+    mm += mm / FIXED_ONE;
+    int64_t height_mm = mm + route->course.arc_mm;
+    return (struct place_box){point_make(fixed_min(a.x, b.x) - mm, fixed_min(a.y, b.y) - height_mm,
+                                         fixed_min(a.z, b.z) - mm),
+                              point_make(fixed_max(a.x, b.x) + mm, fixed_max(a.y, b.y) + height_mm,
+                                         fixed_max(a.z, b.z) + mm)};
 }
 
 static void file(struct sim *sim, struct vacancy *vacancy) {
@@ -138,7 +146,7 @@ static void complete(struct sim *sim, struct listing *listing, const struct stoc
 static void schedule(struct sim *sim, struct listing *listing) {
     const struct entity *carrier = pose_carrier(listing->entity);
     int64_t stale_us = nearby_stale_at_us(sim, carrier, pose_position(sim, carrier));
-    if (stale_us != NEVER_US)
+    if (stale_us != NEVER_US && !listing->stale.place)
         heap_set(&sim->pool, &sim->vacancies->stale, &listing->stale, stale_us, 0);
 }
 
@@ -172,8 +180,7 @@ void vacancies_stock(struct sim *sim, const struct kind *kind, struct stock stoc
     LIST_EACH (entity, entity_copies(sim, kind), struct entity, in_copies) {
         struct listing *listing = listing_of(sim, entity);
         complete(sim, listing, stocks);
-        if (!listing->stale.place)
-            schedule(sim, listing);
+        schedule(sim, listing);
     }
 }
 
