@@ -75,6 +75,7 @@ static bool may_point(const struct type *type) {
 
 /* Replaces every pointer in `value` with one to a copy. */
 static void own(struct pool *pool, const struct type *type, void *value) {
+    ENSURE(value);
     const char **text = text_in(type, value);
     if (text)
         *text = pool_copy_text(pool, *text);

@@ -27,7 +27,7 @@ static const struct rule rules[] = {
      "interactions: {pay: {roles: [a], steps: [{wait: a, for: 2}, {set: world, add: {gold: 3}}]}}\n"
      "script: [{do: pay, with: {a: guard}}, {at: 1, set: world, add: {gold: {var: guard.price}}},\n"
      "  {at: 1, do: pay, with: {a: cy}}]",
-     {SETS, "1000 world gold 5; 2000 world gold 8; 3000 world gold 11",
+     {(SETS), "1000 world gold 5; 2000 world gold 8; 3000 world gold 11",
       "SELECT count(*) FROM op_channels WHERE object = 'world'", "0",
       "SELECT cue, n FROM cues WHERE actor = 'world'", "vars 5; vars 8; vars 11"}},
     {"a top-level variable may change by itself, and be waited for",

@@ -3,16 +3,16 @@
 #include "support/tenfold.h"
 
 /* Each maker spawns one a tick, which is removed a fifth of a second later. */
-#define SPAWNS(does) \
-    "function on_idle(a)\n" \
-    "  if a.like == 'maker' then return timer(a, 'make', 0) end\n" \
-    "  if not a.vars.old then a.vars.old = true; timer(a, 'go', 0.2); " does " end\n" \
-    "end\n" \
-    "function on_timer(a, what)\n" \
-    "  if what == 'go' then return command{remove = a, now = true} end\n" \
-    "  a.vars.n = a.vars.n + 1\n" \
-    "  command{spawn = a.name .. 'x' .. a.vars.n, like = 'guest'}\n" \
-    "  timer(a, 'make', 0)\n" \
+#define SPAWNS(does)                                                                               \
+    "function on_idle(a)\n"                                                                        \
+    "  if a.like == 'maker' then return timer(a, 'make', 0) end\n"                                 \
+    "  if not a.vars.old then a.vars.old = true; timer(a, 'go', 0.2); " does " end\n"              \
+    "end\n"                                                                                        \
+    "function on_timer(a, what)\n"                                                                 \
+    "  if what == 'go' then return command{remove = a, now = true} end\n"                          \
+    "  a.vars.n = a.vars.n + 1\n"                                                                  \
+    "  command{spawn = a.name .. 'x' .. a.vars.n, like = 'guest'}\n"                               \
+    "  timer(a, 'make', 0)\n"                                                                      \
     "end\n"
 
 #define WALKS "command{route = a, to = 'random', within = 4}"
@@ -30,8 +30,8 @@ static const struct tenfold works[] = {
     {"standing, for N seconds", 50,
      "duration: $N\nactors: {maker: {vars: {n: 0}}, guest: {count: 0}}\n", SPAWNS(""), true},
     {"standing, from N spawners", 2,
-     "duration: 20\nactors: {maker: {count: $N, vars: {n: 0}}, guest: {count: 0}}\n",
-     SPAWNS(""), false},
+     "duration: 20\nactors: {maker: {count: $N, vars: {n: 0}}, guest: {count: 0}}\n", SPAWNS(""),
+     false},
     {"walking, seen and heard, for N seconds", 10, "duration: $N\n" BUSY_ROOM, SPAWNS(WALKS),
      false},
 };

@@ -114,9 +114,8 @@ static size_t clear_owner(struct sim *sim, const struct entity *gone, struct var
     }
     /* It has no channel, and so no cause: it is shown on time even if the removal is late. Then the
      * game never has a variable that holds what it has seen go. */
-    struct timer_fields effect = {.op = {.kind = OP_VARS,
-                                         .actor = all[0]->entity->name,
-                                         .vars = {vars, count}}};
+    struct timer_fields effect = {
+        .op = {.kind = OP_VARS, .actor = all[0]->entity->name, .vars = {vars, count}}};
     emit_op(sim, &effect.op);
     effect_apply(sim, &effect);
     return end;

@@ -20,14 +20,14 @@ struct cost {
     double seconds, memory_mb;
 };
 
-static const char *sized(struct bytes *out, const char *text, int size) {
+static const char *sized(struct bytes *out, const char *text, size_t size) {
     for (const char *mark = NULL; (mark = strstr(text, "$N")); text = mark + 2)
-        bytes_printf(out, "%.*s%d", (int)(mark - text), text, size);
+        bytes_printf(out, "%.*s%zu", (int)(mark - text), text, size);
     bytes_append_text(out, text);
     return bytes_text(out);
 }
 
-static struct cost run(const struct tenfold *work, int size, bool records) {
+static struct cost run(const struct tenfold *work, size_t size, bool records) {
     struct bytes scenario = {0};
     struct bytes rules = {0};
     struct content *content = NULL;
@@ -51,7 +51,7 @@ static struct cost run(const struct tenfold *work, int size, bool records) {
     return (struct cost){timing_now() - began, (double)usage.ru_maxrss * 1024 / 1e6};
 }
 
-static struct cost in_own_process(const struct tenfold *work, int size, bool records) {
+static struct cost in_own_process(const struct tenfold *work, size_t size, bool records) {
     struct cost cost = {0};
     int ends[2];
     ENSURE(fflush(stdout) == 0 && pipe(ends) == 0);
@@ -81,7 +81,7 @@ static bool measure(const struct tenfold *work, bool records) {
     bool grows =
         work->is_flat && !records && best[1].memory_mb > best[0].memory_mb + most_growth_mb;
     bool missed = ratio > most_ratio || grows;
-    printf("%-40s %-3s %6d %8.1f %8.1f %6.1f %7.1f %7.1f%s\n", work->name, records ? "yes" : "no",
+    printf("%-40s %-3s %6zu %8.1f %8.1f %6.1f %7.1f %7.1f%s\n", work->name, records ? "yes" : "no",
            work->size, best[0].seconds * 1e3, best[1].seconds * 1e3, ratio, best[0].memory_mb,
            best[1].memory_mb, missed ? "  MISSED" : "");
     return missed;

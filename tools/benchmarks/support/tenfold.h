@@ -6,7 +6,7 @@
 
 struct tenfold {
     const char *name;
-    int size;
+    size_t size;
     /* A scenario without `troupe` and `rules`, and its Lua. In both, `$N` stands for the size. */
     const char *scenario, *rules;
     bool is_flat; /* ten times the size must not need more memory */
