@@ -1,7 +1,7 @@
 /* schema/log.cddl against encoded values and logs, as libcbor's tree API reads them.
  *
  * The checker here knows only the CDDL that the schema uses: choices, ranges, names, arrays, and
- * maps of optional numbered members. */
+ * maps of numbered members. */
 #include "log/frame.h"
 #include "record/field.h"
 #include "record/random_value.h"
@@ -65,15 +65,17 @@ static bool fits_map(const char *schema, const char **at, const cbor_item_t *ite
     bool good = item && cbor_isa_map(item);
     size_t size = good ? cbor_map_size(item) : 0;
     size_t matched = 0;
-    while (accept(at, "?")) {
+    while (!accept(at, "}")) {
+        bool optional = accept(at, "?");
         uint64_t key = take_number(at);
         const cbor_item_t *value = NULL;
         for (size_t i = 0; i < size; i++)
             if (cbor_get_int(cbor_map_handle(item)[i].key) == key)
                 value = cbor_map_handle(item)[i].value;
         matched += accept(at, ":") && fits(schema, at, value);
+        good &= optional || value;
     }
-    return accept(at, "}") && good && matched == size;
+    return good && matched == size;
 }
 
 static bool fits_name(const char *schema, const char **at, const cbor_item_t *item) {

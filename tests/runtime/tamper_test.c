@@ -127,6 +127,13 @@ static const char holders[] =
     "append: {line: {entity: ann}}, take: {line: 1}}]}}, {at: 1, set: ann, vars: {a: {entity: "
     "ann}}}]\n";
 
+/* Ann follows bob, and takes him when she gets there, behind his own walk and wait. */
+static const char latecomers[] =
+    "troupe: 1\nduration: 8\nactors: {ann: {}, bob: {at: [3, 0]}}\n"
+    "interactions: {meet: {roles: [a, b], late: [b], steps: [{route: a, to: b, near: 1}, {wait: a, "
+    "for: 1, after: b}]}}\n"
+    "script: [{do: meet, with: {a: ann, b: bob}}, {route: bob, to: [4, 0]}, {wait: bob, for: 4}]\n";
+
 /* Only a reload sets the fields that keep a clip as it was when it began. */
 static struct bytes record_setting(const struct member *field) {
     static const char playing[] = "troupe: 1\nduration: 3\n"
@@ -139,6 +146,9 @@ static struct bytes record_setting(const struct member *field) {
         scenario = queues;
     if (field->key >= FIELD_TIMER_APPEND && field->key <= FIELD_INTERACTION_PINS)
         scenario = holders;
+    if (field->key == FIELD_WAIT_PURSUIT ||
+        (field->key >= FIELD_WAIT_LATE && field->key <= FIELD_WAIT_TICKET))
+        scenario = latecomers;
     struct content *content = sessions_compile(reloads ? scratch_printf(playing, 2) : scenario);
     struct session_def def = {.mode = SESSION_SINGLE};
     struct error error;
