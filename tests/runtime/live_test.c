@@ -396,3 +396,23 @@ TEST(an_outcome_can_be_held_until_its_receipt_is_taken) {
     host_finish(&host);
     host_release(&host);
 }
+
+TEST(a_change_to_what_is_not_a_list_is_refused) {
+    static const char *const commands[] = {"{\"set\": \"ann\", \"append\": {\"count\": 1}}",
+                                           "{\"set\": \"ann\", \"take\": {\"count\": 1}}",
+                                           "{\"set\": \"ann\", \"vars\": {\"count\": []}}",
+                                           "{\"set\": \"ann\", \"append\": {\"count\": 1}}"};
+    struct host host;
+    host_start(&host, yard, (struct live_def){.lock_step = true, .paused = true});
+    host_step(&host, 1);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        send_text(host.live, commands[i], i);
+    host_step(&host, 1);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct live_receipt receipt = await_receipt(&host, 0);
+        ck_assert_int_eq(receipt.error.status, receipt.ticket < 2 ? STATUS_BAD_INPUT : STATUS_OK);
+    }
+    host_finish(&host);
+    require_replay(&host);
+    host_release(&host);
+}

@@ -1,6 +1,8 @@
 /* Compiling a client's command with what the session knows. */
 #include "runtime/live/command_check.h"
 
+#include "content/operand.h"
+#include "record/value.h"
 #include "sim/state/entity.h"
 
 #include <string.h>
@@ -25,20 +27,56 @@ static bool is_known(const void *context, const char *name) {
            map_get_text(&checking->checker->spawning, name);
 }
 
-static uint64_t *find_number_sent(struct command_checker *checker, const char *var, uint64_t *bit) {
-    uint64_t hash = hash_text(0, var);
-    *bit = UINT64_C(1) << hash % 64;
-    return &checker->numbers_sent[hash / 64 % COUNT_OF(checker->numbers_sent)];
+static void note_sent(struct command_checker *checker, const char *var, uint64_t kind) {
+    uint64_t hash = hash_text(kind, var);
+    checker->sent[hash / 64 % COUNT_OF(checker->sent)] |= UINT64_C(1) << hash % 64;
+}
+
+static bool was_sent(const struct command_checker *checker, const char *var, uint64_t kind) {
+    uint64_t hash = hash_text(kind, var);
+    return checker->sent[hash / 64 % COUNT_OF(checker->sent)] >> hash % 64 & 1;
 }
 
 static enum addend find_addend(const void *context, const char *entity, const char *var) {
     const struct checking *checking = context;
-    uint64_t bit = 0;
-    const uint64_t *word = find_number_sent(checking->checker, var, &bit);
-    enum addend addend =
-        *word & bit ? ADDEND_NUMBER : variable_addend(checking->driver->sim, entity, var);
+    enum addend addend = was_sent(checking->checker, var, VALUE_NUMBER)
+                             ? ADDEND_NUMBER
+                             : variable_addend(checking->driver->sim, entity, var);
     /* The next tick's reload may add the variable. */
     return addend == ADDEND_MISSING && checking->driver->reloads ? ADDEND_UNKNOWN : addend;
+}
+
+static const struct step *bare_set(const struct command *command) {
+    const struct block *steps =
+        command->kind == COMMAND_STEP ? &command->call.program->steps : NULL;
+    return steps && steps->count == 1 && steps->steps[0].kind == STEP_SET ? steps->steps : NULL;
+}
+
+static enum status check_list_changes(const struct checking *checking, const struct step *step,
+                                      struct vars changes, const char *verb,
+                                      struct error *refusal) {
+    const struct sim *sim = checking->driver->sim;
+    const struct set_operands *own = step->own;
+    const struct entity *owner =
+        variable_owner(sim, own->on_world ? WORLD_NAME : step->subject.entity);
+    for (size_t i = 0; owner && i < changes.count; i++) {
+        const char *name = changes.items[i].name;
+        struct value now = entity_var(sim, owner, name);
+        if (now.kind && now.kind != VALUE_LIST && !vars_find(step->vars, name) &&
+            !was_sent(checking->checker, name, VALUE_LIST))
+            return error_set(refusal, STATUS_BAD_INPUT, "cannot %s %s.%s, which is not a list",
+                             verb, owner->name, name);
+    }
+    return STATUS_OK;
+}
+
+/* The step would fail the session when it ran. A reload may yet make the variable a list. */
+static enum status check_lists(const struct checking *checking, struct error *refusal) {
+    const struct step *step = checking->driver->reloads ? NULL : bare_set(&checking->command);
+    const struct set_operands *own = step ? step->own : NULL;
+    bool fails = own && (check_list_changes(checking, step, own->take, "take from", refusal) ||
+                         check_list_changes(checking, step, own->append, "append to", refusal));
+    return fails ? refusal->status : STATUS_OK;
 }
 
 /* Lets later commands rely on this one, even within one tick. */
@@ -48,10 +86,14 @@ static void remember(void *context) {
     const struct command *command = &checking->command;
     const struct program *program = command->call.program;
     checking->canonical = pool_copy_text(&checker->pool, command->json);
-    for (size_t i = 0; i < command->numbers.count; i++) {
-        uint64_t bit = 0;
-        uint64_t *word = find_number_sent(checker, command->numbers.items[i], &bit);
-        *word |= bit;
+    for (size_t i = 0; i < command->numbers.count; i++)
+        note_sent(checker, command->numbers.items[i], VALUE_NUMBER);
+    const struct step *set = bare_set(command);
+    for (size_t i = 0; set && i < set->vars.count; i++) {
+        struct value operand = set->vars.items[i].value;
+        /* Null is an empty list, and a placeholder may turn out to be either. */
+        if (!operand.kind || operand.kind == VALUE_LIST || operand.kind == VALUE_ENTITY)
+            note_sent(checker, set->vars.items[i].name, VALUE_LIST);
     }
     if (command->kind != COMMAND_STEP || !program->steps.count ||
         program->steps.steps[0].kind != STEP_SPAWN)
@@ -72,6 +114,8 @@ enum status command_check(struct command_checker *checker, const struct sim_driv
     enum status status = content_compile_live_command(
         driver->content, text, (struct known_names){is_known, &checking}, find_addend, &pool,
         &checking.command, refusal);
+    if (!status)
+        status = check_lists(&checking, refusal);
     if (!status)
         status = quota_take(&quota, &checking.command, refusal);
     if (!status)

@@ -10,9 +10,9 @@ struct command_checker {
     struct quota_share taken; /* by the accepted commands */
     struct map spawning;      /* the set of names that they will spawn */
     struct pool pool;
-    /* A Bloom filter of the variables that a client has ever set to a number. Such a `set` may not
-     * have run yet, so an `add` to one of these variables is checked only when it runs. */
-    uint64_t numbers_sent[256];
+    /* A Bloom filter of the variables that a client has ever set to a number, or to a list. Such a
+     * `set` may not have run yet, so a change to one of these is checked only when it runs. */
+    uint64_t sent[256];
 };
 
 /* Accepts a command for the driver's next tick, or fails with the reason for refusing it. `json`
