@@ -56,6 +56,8 @@ static const struct refusal scenarios[] = {
      "world.gold is not a number"},
     {"troupe: 1\nvars: {gold: 1}\nscript: [{set: world, append: {gold: 1}}]", "3:32",
      "never a list"},
+    {"troupe: 1\nvars: {n: 1, l: []}\nscript: [{set: world, add: {n: {var: l}}}]", "3:38",
+     "never a number"},
     {"troupe: 1\nvars: {line: []}\nscript: [{set: world, take: {lien: 1}}]", "3:30",
      "did you mean \"line\""},
     {"troupe: 1\nvars: {gold: 1}\nscript: [{ui: a, if: {var: gold, has: 1}}]", "3:39",

@@ -56,11 +56,11 @@ static const struct rule rules[] = {
     {"a step fails on what is not a list or a number, and changes nothing",
      "script: [{set: guard, vars: {suspect: 3}}, {set: guard, add: {price: 1}, append: {suspect: "
      "a}},\n"
-     "  {set: world, add: {gold: {var: boss}}}]",
+     "  {set: world, add: {gold: {var: boss}}}, {at: 1, set: world, vars: {boss: 1}}]",
      {FAILED,
       "cancelled cannot append to guard.suspect, which is not a list; "
       "cancelled cannot add to world.gold, which is given an amount that is not a number",
-      SETS, "0 guard suspect 3"}},
+      SETS, "0 guard suspect 3; 1000 world boss 1"}},
     {"a list stops at its limit",
      "script: [{set: world, vars: {line: [1]}},\n"
      "  {repeat: 10, steps: [{set: world, append: {line: {var: line}}}]}]",

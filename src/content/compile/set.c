@@ -39,6 +39,20 @@ static void check_lists(struct scope *scope, const struct node *map, const char 
     }
 }
 
+static void check_amounts(struct scope *scope, const struct node *add) {
+    for (size_t i = 0; add && add->form == NODE_MAP && i < add->count; i++) {
+        const struct node *copied = node_get(node_value(add, i), "var");
+        if (!copied)
+            continue;
+        const char *dot = strrchr(copied->text, '.');
+        struct assigned_types types =
+            value_possible_types(scope->compiler, copied->at, dot ? dot + 1 : copied->text);
+        if (!types.number && (types.text || types.boolean || types.list || types.entity))
+            reader_fail(scope->in, copied->at, "cannot add %s, which is never a number",
+                        copied->text);
+    }
+}
+
 /* Adds to the program's `held`, whose room is the next power of two. */
 static void note_held(struct scope *scope, struct position at, struct ref ref) {
     struct refs *held = &scope->program->held;
@@ -82,6 +96,7 @@ void set_compile(struct scope *scope, struct node *map, struct step *step) {
     own->refs = value_reader_finish(&reader, map->at);
     note_all_held(scope, step, own->refs);
     add_check_step(scope, map, step);
+    check_amounts(scope, node_get(map, "add"));
     check_lists(scope, map, "append", "append to");
     check_lists(scope, map, "take", "take from");
     step->sets_does = does;
