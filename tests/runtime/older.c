@@ -51,7 +51,8 @@ static void edit(void *context, int64_t tick, const struct record *record, struc
         value.header.hearing = older->parts & OLDER_HEARING ? 1 : value.header.hearing;
         value.header.renderer = older->parts & OLDER_RENDERER ? 1 : value.header.renderer;
     }
-    if (record->kind == RECORD_SOURCE && older->before) {
+    if (record->kind == RECORD_SOURCE && older->before &&
+        strstr(value.source.text, older->before)) {
         value.source.text = older_replace(value.source.text, older->before, older->after);
         older->before = NULL;
     }
@@ -65,8 +66,9 @@ void older_rewrite(const char *log, struct older older) {
     struct bytes original = {0};
     struct pool pool = {0};
     bytes_append(&original, file.data, file.size);
-    struct bytes rewritten =
-        sessions_rewrite(&original, edit, &(struct rewriting){older, {.pool = &pool}});
+    struct rewriting rewriting = {older, {.pool = &pool}};
+    struct bytes rewritten = sessions_rewrite(&original, edit, &rewriting);
+    REQUIRE(!rewriting.older.before, "\"%s\" is in no source", older.before);
     scratch_write_bytes(log, rewritten.data, rewritten.size);
     bytes_release(&rewritten);
     bytes_release(&original);

@@ -7,7 +7,7 @@
 
 struct older {
     unsigned parts;             /* bit n: part n is one version older */
-    const char *before, *after; /* in the scenario; or NULL */
+    const char *before, *after; /* in the scenario or its rules; or NULL */
     int64_t late_op;            /* whose start is to be a microsecond later; or 0 */
 };
 

@@ -63,6 +63,19 @@ TEST_EACH(a_difference_is_outdated_only_if_a_change_can_explain_it, COUNT_OF(ver
     ck_assert_int_eq(strstr(replay.out, "troupe rerecord old.trp") != NULL, replay.status == 6);
 }
 
+static const struct {
+    const char *test;
+    int status;
+} comparisons[] = {{"a == 'ann'", 6}, {"not ('ann' ~= a)", 6}, {"a.name == 'ann'", 1}};
+
+TEST_EACH(rules_that_compare_an_entity_with_a_name_are_outdated, COUNT_OF(comparisons)) {
+    const char *test = comparisons[index].test;
+    scratch_write("r.lua", "function on_idle(a) if false then a.vars.n = 1 end end");
+    older_record("old.trp", "troupe: 1\nrules: r.lua\nduration: 1\nactors: {ann: {}}",
+                 (struct older){OLDER_SEQUENCER, "false", test, 0});
+    REQUIRE_EXIT(TROUPE("replay", "old.trp"), comparisons[index].status);
+}
+
 TEST(it_is_skipped_in_junit_shown_in_json_and_not_stored) {
     record_on_mesh("old.trp", (struct older){OLDER_PATHS | OLDER_HEARING, GOAL_AT_30});
     REQUIRE_EXIT(TROUPE("import", "old.trp"), 0);

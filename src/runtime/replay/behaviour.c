@@ -4,6 +4,8 @@
 #include "runtime/replay/behaviour.h"
 
 #include "base/normal.h"
+#include "content/limits.h"
+#include "content/lua_scan.h"
 #include "content/outline.h"
 #include "nav/nav.h"
 #include "record/value.h"
@@ -320,6 +322,38 @@ static bool asks_for_path(const char *text) {
     return strstr(text, "function") && strstr(text, "path(");
 }
 
+static bool quotes_member(const struct content *content, const struct lexeme *lexeme) {
+    char name[LIMIT_NAME_BYTES + 1] = {0};
+    if (lexeme->kind != LEXEME_STRING || lexeme->size - 2 >= sizeof name)
+        return false;
+    memcpy(name, lexeme->text + 1, lexeme->size - 2);
+    return map_get_text(&content->members, name);
+}
+
+/* Looks for `actor == "ann"`, either way round, but not for `actor.name == "ann"`. */
+static bool compares_with_name(const struct log_preamble *preamble) {
+    enum { BEFORE, LEFT, OPERATOR, RIGHT, AFTER, COUNT };
+    struct content *content = compile_if_any(preamble, KEYWORDS("==", "~="));
+    struct lexeme last[COUNT] = {0};
+    bool found = false;
+    struct lexeme lexeme = {.text = content ? content->rules.text : NULL, .line = 1};
+    while (!found && lexeme.text && scan_next(&lexeme)) {
+        if (lexeme.kind == LEXEME_BLANK)
+            continue;
+        memmove(last, last + 1, AFTER * sizeof *last);
+        last[AFTER] = lexeme;
+        if (!last[BEFORE].text ||
+            !(scan_is(&last[OPERATOR], "==") || scan_is(&last[OPERATOR], "~=")))
+            continue;
+        found = last[LEFT].kind == LEXEME_STRING
+                    ? quotes_member(content, &last[LEFT]) && !scan_is(&last[AFTER], ".")
+                    : quotes_member(content, &last[RIGHT]) && !scan_is(&last[LEFT], "name") &&
+                          !scan_is(&last[LEFT], "like");
+    }
+    content_destroy(content);
+    return found;
+}
+
 static bool lacks_former_player(const char *reason) {
     return strncmp(reason, "the former ", strlen("the former ")) == 0;
 }
@@ -414,6 +448,8 @@ static const struct behaviour_change history[] = {
      .sentence = "An interaction is cancelled if somebody else removes or moves what it claims."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_op = stores_entity,
      .sentence = "A variable that a rule sets to an entity holds the entity, and not its name."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_preamble = compares_with_name,
+     .sentence = "In rules, an entity equals its name."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK | DIFFERS_IN_DRIFT, .in_op = clears_variable,
      .sentence = "An entity that has 64 variables or more may forget those that were cleared."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_interleave,
