@@ -1,6 +1,7 @@
 /* Finding the differences between two states, or two ticks' records. */
 #include "log/compare.h"
 
+#include "record/codec.h"
 #include "record/writer.h"
 
 #include <inttypes.h>
@@ -34,6 +35,42 @@ void compare_release(struct comparison *comparison) {
     bytes_release(&comparison->values[1]);
 }
 
+/* Writes an entity as a scenario does, since its bare name would look like text. */
+static void put_variable(struct writer *writer, const struct value *value) {
+    if (value->kind == VALUE_ENTITY) {
+        writer_begin_object(writer, NULL);
+        writer_text(writer, "entity", value->text);
+        writer_end_object(writer);
+    } else if (value->kind == VALUE_LIST) {
+        writer_begin_array(writer, NULL);
+        for (size_t i = 0; i < value->list.count; i++)
+            put_variable(writer, &value->list.items[i]);
+        writer_end_array(writer);
+    } else {
+        writer_value(writer, NULL, &type_value, value);
+    }
+}
+
+static void put_side(struct comparison *comparison, int side, const struct type *type,
+                     const void *value) {
+    struct writer writer = writer_json(&comparison->values[side]);
+    if (type == &type_value)
+        put_variable(&writer, value);
+    else
+        writer_value(&writer, NULL, type, value);
+}
+
+static void put_cell(struct comparison *comparison, int side, struct state_replica *replica,
+                     int64_t field, struct span cell) {
+    struct error error;
+    void *value = NULL;
+    if (field == FIELD_VAR_VALUE && cell.size &&
+        !codec_get_new(cell, &type_value, &comparison->arena, &value, &error))
+        put_side(comparison, side, &type_value, value);
+    else
+        state_replica_put_value(replica, &comparison->values[side], field, cell);
+}
+
 static void label_field(struct comparison *comparison, const struct state_replica *replica,
                         const struct state_replica_key *key, int64_t field) {
     comparison->entity = key->entity;
@@ -55,7 +92,7 @@ static void add_lone_row(struct comparison *comparison, struct state_replica *re
         bytes_append_text(&comparison->values[side], "true");
         bytes_append_text(&comparison->values[!side], "false");
     } else if (main_cell.size) {
-        state_replica_put_value(replica, &comparison->values[side], main_field, main_cell);
+        put_cell(comparison, side, replica, main_field, main_cell);
     } else {
         state_replica_put_row(replica, &comparison->values[side], row);
     }
@@ -84,8 +121,8 @@ static void compare_rows(struct comparison *comparison, struct state_replica *co
         /* If one side's release lacks the field, that side shows the other release's default. */
         label_field(comparison, replicas[lesser], &rows[lesser]->key, field);
         for (int side = 0; side < 2; side++)
-            state_replica_put_value(replicas[cells[side].size ? side : lesser],
-                                    &comparison->values[side], field, cells[side]);
+            put_cell(comparison, side, replicas[cells[side].size ? side : lesser], field,
+                     cells[side]);
         compare_add(comparison);
     }
 }
@@ -135,8 +172,8 @@ static void compare_values(struct comparison *comparison, const struct type *typ
             label->size = label_size;
         }
     } else {
-        json_put(&comparison->values[0], type, a);
-        json_put(&comparison->values[1], type, b);
+        put_side(comparison, 0, type, a);
+        put_side(comparison, 1, type, b);
         if (!span_equal(bytes_span(&comparison->values[0]), bytes_span(&comparison->values[1])))
             compare_add(comparison);
         comparison->values[0].size = comparison->values[1].size = 0;
