@@ -503,6 +503,9 @@ STRUCT(interaction_update,
     ITEM(interaction_update, 8, reason, "reason", type_text)
     /* Those that its actor scored, if the actor chose it. */
     ITEM(interaction_update, 9, offers, "offers", type_scored_offers)
+    /* Only in a snapshot. For each role that it claims or spawns: 1 + the `born` of the entity that
+     * it got, or 0 if it has got none. */
+    ITEM(interaction_update, 10, lives, "lives", type_ints)
     ITEM(interaction_update, 100, asked_by, "asked_by", type_asker) /* in the first update */
     /* When it is cancelled or pre-empted. */
     ITEM(interaction_update, 101, cancelled_by, "cancelled_by", type_asker)

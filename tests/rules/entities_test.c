@@ -93,6 +93,13 @@ static const struct {
          "start('chat', {host = 'ann', all = {}})") "function on_done(name, outcome, a, r) "
                                                     "print(r.host, #r.all, names(r.all)) end",
      "ann 2 bob,mug|ann 0 "},
+    /* The script's mug has the name of one that an interaction removed, or never spawned. */
+    {"  sip: {steps: [{spawn: mug, like: mug}, {remove: mug}, {wait: ann, for: 2}]}\n"
+     "script: [{do: sip}, {at: 1, spawn: mug, like: mug}, {at: 3, remove: mug}, {at: 4, do: sip}]",
+     "function on_done(name, outcome, a, r) print(r.mug, entity('mug')) end", "nil mug|mug nil"},
+    {"  sip: {steps: [{route: ann, to: crate}, {spawn: mug, like: mug, after: ann}]}\n"
+     "script: [{do: sip}, {at: 7, spawn: crate, like: crate, to: [7, 7]}]",
+     "function on_done(name, outcome, a, r) print(outcome, r.mug) end", "unreachable nil"},
     /* The reason lasts until bob's step ends, through each restore of the audit. */
     {"script: [{do: fetch}]",
      "function on_done(name, outcome, a, r, reason) print(now()) vars.why = reason print(reason) "
@@ -221,4 +228,14 @@ TEST(spawns_that_raise_hooks_for_ever_fail) {
     struct process program = TROUPE("run", path, "--no-db");
     REQUIRE_EXIT(program, 1);
     REQUIRE_CONTAINS(program.err, "r.lua:2: 100000 entities have been spawned at one instant");
+}
+
+TEST(a_replay_tells_an_entity_from_its_name) {
+    const char *path = scenario("", START("vars.who = 'ann' vars.line = {'bob'}"));
+    REQUIRE_EXIT(TROUPE("run", path, "--no-db", "--log", "a.trp"), 0);
+    scenario("", START("vars.who = entity('ann') vars.line = {entity('bob')}"));
+    struct process replay = TROUPE("replay", "a.trp", "--scenario", path);
+    REQUIRE_EXIT(replay, 1);
+    REQUIRE_CONTAINS(replay.out, "\"ann\"     {\"entity\":\"ann\"}");
+    REQUIRE_CONTAINS(replay.out, "[\"bob\"]   [{\"entity\":\"bob\"}]");
 }

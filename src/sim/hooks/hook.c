@@ -45,8 +45,8 @@ void hook_raise(struct sim *sim, const struct hook_call *call) {
         const char **names = arena_alloc(&sim->raised_memory, call->roles.count, sizeof *names);
         for (size_t i = 0; i < call->roles.count; i++) {
             roles[i] = call->roles.items[i];
-            bool has_namesake =
-                operand_is_stale(sim, &roles[i]) && host_living(sim, roles[i].entity);
+            bool has_namesake = roles[i].entity && operand_is_stale(sim, &roles[i]) &&
+                                entity_named(sim, roles[i].entity)->row;
             roles[i].entity = has_namesake ? NULL : keep(sim, roles[i].entity);
             roles[i].part = keep(sim, roles[i].part);
             roles[i].group = keep(sim, roles[i].group);

@@ -97,6 +97,8 @@ static bool hand_over(struct sim *sim, struct interaction *interaction, const st
     lanes_drop_steps(sim, interaction);
     lanes_destroy(sim, interaction);
     journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES, &roles);
+    pool_free(&sim->pool, interaction->lives); /* they were in the old order of roles */
+    interaction->lives = NULL;
     wind_up_hold(sim, flying);
     return true;
 }

@@ -131,6 +131,9 @@ static struct interaction *create(struct sim *sim, const struct program *program
     struct interaction *interaction = interaction_adopt(sim, row, program);
     interaction->asked_us = sim->now_us;
     interaction->asker = sim->asker;
+    size_t got_roles = program->role_count - program->declared_roles;
+    if (got_roles && hook_is_wanted(sim, HOOK_DONE))
+        interaction->lives = pool_alloc(&sim->pool, got_roles, sizeof *interaction->lives);
     list_append(&sim->unlogged, &interaction->in_unlogged);
     lanes_rewind(sim, interaction, false, gate);
     interaction_wake(sim, interaction);
@@ -216,7 +219,27 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
                       struct binding player) {
     player.group = interaction->fields->roles.items[role].group;
     journal_set_item(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES, role, &player);
+    if (interaction->lives)
+        interaction->lives[role - interaction->program->declared_roles] =
+            1 + entity_named(sim, player.entity)->fields->born;
     lanes_rebind(sim, interaction, role);
+}
+
+/* Leaves out the names that were only reserved, and pins the others, which may have been reused. */
+static struct bindings roles_as_played(struct sim *sim, const struct interaction *interaction) {
+    struct bindings all = interaction->fields->roles;
+    if (!interaction->lives)
+        return all;
+    size_t declared = interaction->program->declared_roles;
+    struct binding *roles = SCRATCH(sim, struct binding, all.count);
+    for (size_t i = 0; i < all.count; i++) {
+        roles[i] = all.items[i];
+        if (i >= declared && interaction->lives[i - declared] > 0)
+            roles[i].born = SOME_INT(interaction->lives[i - declared] - 1);
+        else if (i >= declared)
+            roles[i].entity = NULL;
+    }
+    return (struct bindings){roles, all.count};
 }
 
 /* Raises on_done, but not for an instant bare step that succeeded: a hook that replied with such a
@@ -232,7 +255,7 @@ static void raise_done(struct sim *sim, const struct interaction *interaction) {
                                         .interaction = interaction->id,
                                         .outcome = fields->outcome ? fields->outcome : OUTCOME_DONE,
                                         .reason = interaction->reason,
-                                        .roles = fields->roles,
+                                        .roles = roles_as_played(sim, interaction),
                                         .declared_roles = interaction->program->declared_roles,
                                         .role_names = interaction->program->roles});
 }
@@ -263,6 +286,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
     futile_loop_release(sim, interaction);
     sized_program_drop(sim, interaction->program);
     pool_free(&sim->pool, interaction->reason);
+    pool_free(&sim->pool, interaction->lives);
     pool_free(&sim->pool, interaction);
 }
 

@@ -209,6 +209,11 @@ static void index_interaction(struct restoring *restoring, struct row *row) {
     interaction->asked_us = request.asked_us;
     interaction->reason = pool_copy_text(&restoring->sim->pool, request.reason);
     interaction->given = rule_line_of(restoring, row);
+    const struct interaction_update *update = map_get(&restoring->updates, (uint64_t)row->key.id);
+    struct ints lives = update ? update->lives : (struct ints){0};
+    if (lives.count && lives.count == program->role_count - program->declared_roles)
+        interaction->lives =
+            pool_copy(&restoring->sim->pool, lives.items, lives.count * sizeof *lives.items);
 }
 
 static void index_timer(struct restoring *restoring, struct row *row) {

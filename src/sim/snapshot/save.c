@@ -76,14 +76,19 @@ static void put_interactions(const struct save_call *call, struct bytes *tail) {
             struct provenance rule = of_rule(sim, interaction->given);
             state_copy_follow_row(call->copy, row, RECORD_PROVENANCE, &rule);
         }
+        const struct program *program = interaction->program;
+        struct ints lives = {interaction->lives, 0};
+        if (lives.items)
+            lives.count = program->role_count - program->declared_roles;
         record_put(tail, RECORD_INTERACTION,
                    &(struct interaction_update){.id = interaction->id,
-                                                .name = interaction->program->name,
+                                                .name = program->name,
                                                 .actor = row->key.entity,
                                                 .asked_us = interaction->asked_us,
                                                 .start_us = interaction->fields->start_us,
                                                 .outcome = interaction->fields->outcome,
                                                 .reason = interaction->reason,
+                                                .lives = lives,
                                                 .asked_by = interaction->asker});
     }
     for (size_t i = 0; sim->foreign && i < sim->foreign->rows.count; i++)

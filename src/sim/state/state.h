@@ -168,6 +168,7 @@ struct interaction {
     int64_t asked_us;      /* only for log records; a snapshot carries it */
     struct asker asker;    /* likewise */
     char *reason;          /* for its outcome, or NULL; not hashed, but a snapshot carries it */
+    int64_t *lives;        /* for on_done, or NULL; likewise. See struct interaction_update */
     int64_t busy_tick, steps_that_tick;
     bool skipped; /* a bare step whose `if` was false; it ends at the same instant */
     struct loop_watch *loop_watch; /* or NULL; see schedule/futile_loop.c */
