@@ -58,8 +58,13 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
         return;
     }
     const struct step *step = lane_step_at(interaction->program, position);
-    if (follow_reopen_for(sim, interaction, position) || turn_is_kept(interaction, step) ||
-        late_take_for_step(sim, interaction, position))
+    if (follow_reopen_for(sim, interaction, position))
+        return;
+    if (turn_is_kept(interaction, step)) {
+        turn_give_up(sim, interaction);
+        return;
+    }
+    if (late_take_for_step(sim, interaction, position))
         return;
     struct interaction *first = turn_take(sim, interaction, step);
     if (first) {

@@ -179,10 +179,19 @@ void cohorts_refresh(struct sim *sim) {
         regroup(sim, OWNER_OF(sim->scheduler.ungrouped.first, struct interaction, in_ungrouped));
 }
 
+/* A cohort that is kept gives up its own roles when it is woken. So that this ends, it is offered a
+ * role only once in each state. */
+static bool takes_offer(const struct sim *sim, struct cohort *cohort) {
+    int64_t state = sim->journal.writes[TABLE_WAITS] + sim->journal.writes[TABLE_INTERACTIONS];
+    bool is_new = cohort->offered_in != state;
+    cohort->offered_in = state;
+    return is_new && lanes_ready(oldest_of(cohort));
+}
+
 void cohorts_wake(struct sim *sim, const struct entity *entity, bool only_ready) {
     LIST_EACH (seat, &entity->lineup.cohorts, struct cohort_seat, in_entity) {
         struct interaction *oldest = oldest_of(seat->cohort);
-        if (only_ready && !lanes_ready(oldest))
+        if (only_ready && !takes_offer(sim, seat->cohort))
             continue;
         if (!oldest->program->respawns) {
             stir_from(sim, seat->cohort, oldest);
@@ -217,20 +226,20 @@ static void deliver(struct sim *sim, struct cohort *cohort, int64_t due) {
         return;
     const struct step *step = position ? lane_step_at(oldest->program, position) : NULL;
     struct interaction *chosen = step ? oldest_unreserved(cohort, step) : NULL;
-    position = chosen ? lanes_ready(chosen) : 0;
-    if (position && !turn_is_kept(chosen, lane_step_at(chosen->program, position))) {
+    if (chosen && turn_is_open(chosen)) {
         stir_from(sim, cohort, chosen);
         if (chosen->id <= due)
             interaction_wake(sim, chosen);
         return;
     }
     heap_remove(&sim->scheduler.stirred, &cohort->stirred);
-    if (!step) /* so that it gives up what the cohort no longer reserves */
+    if (!chosen) /* so that it gives up what the cohort no longer reserves */
         interaction_wake(sim, oldest);
     /* A role that is not crowded is reserved, which says nothing about the other members. */
     for (struct interaction *member = chosen ? cohort_first(cohort) : NULL; member;
          member = cohort_next(member))
-        interaction_wake(sim, member);
+        if (member == oldest || turn_is_open(member))
+            interaction_wake(sim, member);
 }
 
 void cohorts_deliver(struct sim *sim) {

@@ -23,6 +23,7 @@ struct cohort {
     uint64_t key;
     struct tree members;      /* by turn_key */
     struct heap_node stirred; /* its key is always the id of a member */
+    int64_t offered_in;       /* see takes_offer */
     size_t seat_count;
     struct cohort_seat seats[];
 };

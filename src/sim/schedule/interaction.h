@@ -109,6 +109,11 @@ const struct interaction *turn_reserver(const struct lane *own, const struct int
 /* Returns whether a role of the step is reserved for another interaction, whose turn it is and
  * which is waiting for its other roles. */
 bool turn_is_kept(const struct interaction *interaction, const struct step *step);
+/* Call when a step occupies the entity. An interaction tries only its earliest ready step, so one
+ * that was kept from this entity may now start another. */
+void turn_note_start(struct sim *sim, const struct entity *entity);
+/* Returns whether the interaction has a step that is ready, and not kept. */
+bool turn_is_open(const struct interaction *interaction);
 /* Call when an interaction cannot start a step. Releases the roles that it no longer reserves. */
 void turn_give_up(struct sim *sim, const struct interaction *interaction);
 /* Call just before starting a step. Returns another interaction that should go first, or else NULL,

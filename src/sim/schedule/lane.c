@@ -336,6 +336,8 @@ void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t o
     if (until_us > sim->now_us)
         hook_note_busy(sim, lane->entity);
     set_occupant(sim, lane, lane->fields->next, until_us, op);
+    if (lane->entity)
+        turn_note_start(sim, lane->entity);
 }
 
 void lane_resume(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op) {

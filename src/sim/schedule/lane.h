@@ -76,7 +76,8 @@ int64_t lanes_ready(const struct interaction *interaction);
 /* Returns whether the lane's next step waits only for steps that other interactions have in
  * progress. The lane must have a next step. */
 bool lane_awaits_others(const struct lane *waiting);
-/* Returns an overlapping lane with a step in progress, or NULL. The lane must have an entity. */
+/* Returns an overlapping lane with a step in progress, or NULL. One of the same interaction comes
+ * first. The lane must have an entity. */
 const struct lane *lane_occupant(const struct lane *lane);
 /* Returns an own lane whose next step must start before this lane's, or NULL. */
 const struct lane *lane_earlier_sibling(const struct lane *lane);

@@ -90,7 +90,7 @@ static void reconsider(struct sim *sim, struct interaction *interaction) {
  * between it and the next firm lane of its line. */
 static void note_firm(struct sim *sim, const struct lane *lane) {
     const struct lineup *lineup = &lane->entity->lineup;
-    if (!lineup_is_crowded(lane->entity) || !is_at_head(&lineup->firm, &lane->firm))
+    if (!lineup->interleavers || !is_at_head(&lineup->firm, &lane->firm))
         return;
     const struct tree_node *next = next_in_line(&lane->firm);
     struct ticket last = next ? ticket_of(next) : after_all;

@@ -11,12 +11,19 @@ bool lanes_claims_allow(const struct interaction *interaction, int64_t position)
     return position == claims->fields->next && claim_may_start(interaction, position);
 }
 
+/* The order of `busy` is not in the rows, so it must not decide. */
 const struct lane *lane_occupant(const struct lane *lane) {
+    const struct lane *first = NULL;
     LIST_EACH (other, &lane->entity->busy, struct lane, in_busy) {
-        if (other->fields->mask & lane->fields->mask)
-            return other;
+        if (!(other->fields->mask & lane->fields->mask))
+            continue;
+        bool is_own = other->interaction == lane->interaction;
+        if (!first || (is_own == (first->interaction == lane->interaction)
+                           ? other->fields->mask < first->fields->mask
+                           : is_own))
+            first = other;
     }
-    return NULL;
+    return first;
 }
 
 /* A role that has yet to be spawned may have no entity, and so no queue to order its lanes. */

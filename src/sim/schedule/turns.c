@@ -53,26 +53,33 @@ bool turn_is_kept(const struct interaction *interaction, const struct step *step
     return reserved_lane(interaction, step) != NULL;
 }
 
-static void wake_if_ready(void *sim, struct lane *lane) {
-    if (lanes_ready(lane->interaction))
+bool turn_is_open(const struct interaction *interaction) {
+    int64_t position = lanes_ready(interaction);
+    return position && !turn_is_kept(interaction, lane_step_at(interaction->program, position));
+}
+
+/* Waking one that is kept could go on for ever, since it gives up its own lanes in turn. */
+static void wake_if_open(void *sim, struct lane *lane) {
+    if (turn_is_open(lane->interaction))
         interaction_wake(sim, lane->interaction);
 }
 
-static void wake_those_ready(struct sim *sim, const struct entity *entity) {
-    lineup_visit_front(entity, false, wake_if_ready, sim);
+static void wake_those_open(struct sim *sim, const struct entity *entity) {
+    lineup_visit_front(entity, false, wake_if_open, sim);
     if (lineup_is_crowded(entity)) {
         cohorts_wake(sim, entity, true);
         return;
     }
     LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
-        wake_if_ready(sim, lane);
+        wake_if_open(sim, lane);
     }
 }
 
+/* One that has just had a turn still reserves, but now behind the others. */
 static void give_up_lane(struct sim *sim, const struct lane *lane) {
     if (lane && lane->entity && lane->fields->next && !lane->fields->step &&
-        !lane_awaits_others(lane))
-        wake_those_ready(sim, lane->entity);
+        (lane->interaction->fields->turn_us == sim->now_us || !lane_awaits_others(lane)))
+        wake_those_open(sim, lane->entity);
 }
 
 void turn_give_up(struct sim *sim, const struct interaction *interaction) {
@@ -84,6 +91,24 @@ void turn_give_up(struct sim *sim, const struct interaction *interaction) {
         return;
     LIST_EACH (own, &interaction->copies->waiting, struct copy_lane, in_waiting) {
         give_up_lane(sim, &own->lane);
+    }
+}
+
+static void wake_if_it_has_more(void *sim, struct lane *lane) {
+    if (!lane->fields->step && lane->interaction->program->lanes.count > 1)
+        interaction_wake(sim, lane->interaction);
+}
+
+void turn_note_start(struct sim *sim, const struct entity *entity) {
+    if (!entity->interleaving.first)
+        return;
+    lineup_visit_front(entity, false, wake_if_it_has_more, sim);
+    if (lineup_is_crowded(entity)) {
+        cohorts_wake(sim, entity, false);
+        return;
+    }
+    LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
+        wake_if_it_has_more(sim, lane);
     }
 }
 
