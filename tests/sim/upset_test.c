@@ -12,7 +12,10 @@ static const char setting[] = "tick_rate: 10\n"
                               "  chair: {at: [4, 0], parts: {seat: {}}}\n"
                               "  cart: {at: [4, 0]}\n"
                               "  stool: {at: [1, 0]}\n"
-                              "actors: {ann: {at: [0, 0], speed: 1}, bob: {at: [0, 9], speed: 1}}\n"
+                              "  crate: {count: 0, solid: [1, 1, 1]}\n"
+                              "actors:\n"
+                              "  ann: {at: [0, 0], speed: 1, parts: [legs, arms]}\n"
+                              "  bob: {at: [0, 9], speed: 1}\n"
                               "interactions:\n";
 
 #define USE(steps) "  use: {roles: [a], on_cancel: [{ui: oops}], steps: [" steps "]}\n"
@@ -114,6 +117,52 @@ static const struct rule rules[] = {
      USE("{route: a, to: [9, 0]}, {vfx: there}") THEN("{at: 1, parent: ann, to: bob, now: true}"),
      {END, "cancelled 1000 ann was picked up by bob", OOPS, "1000",
       "SELECT count(*) FROM ops WHERE kind = 'vfx'", "0"}},
+    {"a route goes on after another part's root motion",
+     USE("{route: a.legs, to: [9, 0]}") THEN("{at: 1, play: {ann.arms: roll}}"),
+     {END, "done 8000 null", WALKS, "0 9; 3 9", "SELECT count(*) FROM desyncs", "0"}},
+    {"and after its flight",
+     USE("{claim: chair}, {route: a.legs, to: chair}")
+         THEN("{at: 1, move: ann.arms, to: [-3, 0], for: 2}"),
+     {END, "done 10000 null", WALKS, "0 4; -3 4"}},
+    {"so does a follower that was standing",
+     USE("{route: a.legs, to: chair, near: 1}, {play: {a.legs: shove, chair: shove}}") "script: "
+                                                                                       "[{wait: "
+                                                                                       "chair, "
+                                                                                       "for: 20}, "
+                                                                                       "{do: use, "
+                                                                                       "with: {a: "
+                                                                                       "ann}}, "
+                                                                                       "{at: 5, "
+                                                                                       "move: "
+                                                                                       "ann.arms, "
+                                                                                       "to: [-3, "
+                                                                                       "0], for: "
+                                                                                       "2}]",
+     {END, "done 22000 null", "SELECT sim_ms FROM ops WHERE kind = 'route'", "0; 7000"}},
+    {"another part's route cancels it",
+     USE("{route: a.legs, to: [9, 0]}, {vfx: there}") THEN("{at: 1, route: ann.arms, to: [0, 0]}"),
+     {END, "cancelled 1000 ann was sent elsewhere by route", OOPS, "1000"}},
+    {"a route that does not follow never learns where its target has gone",
+     USE("{route: a, to: chair}") THEN("{at: 1, place: chair, to: [-30, 0]}, "
+                                       "{at: 1, spawn: crate, like: crate, to: [4, 0]}"),
+     {WALKS, "0 4; 1 2.5"}},
+    {"a user who is placed away from what it has claimed goes back for its next step",
+     USE("{claim: chair}, {route: a, to: chair}, {wait: a, for: 2}, {play: {a: sit}}")
+         THEN("{at: 5, place: ann, to: [9, 0], now: true}"),
+     {END, "done 15000 null", WALKS, "0 4; 9 4"}},
+    {"so does one who is led away between two steps",
+     SIT
+     "  off: {if_busy: interleave, steps: [{route: ann, to: [7, 0]}]}\n" THEN("{at: 1, do: off}"),
+     {END, "done 14000 null", WALKS, "0 4; 4 7; 7 4"}},
+    {"but not once it has released the thing, which may then be removed",
+     USE("{claim: chair}, {route: a, to: chair}, {wait: a, for: 2}, {release: chair}, "
+         "{play: {a: sit}}")
+         THEN("{at: 5, place: ann, to: [9, 0], now: true}, {at: 7, remove: chair}"),
+     {END, "done 10000 null", WALKS, "0 4"}},
+    {"nor if its own interaction has placed it",
+     USE("{claim: chair}, {route: a, to: chair}, {place: a, to: [9, 0]}, {play: {a: sit}}")
+         THEN(""),
+     {END, "done 8000 null", WALKS, "0 4"}},
 };
 
 TEST_EACH(upsets_keep_the_rule, COUNT_OF(rules)) {

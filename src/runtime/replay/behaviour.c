@@ -287,6 +287,14 @@ static bool may_move_walker(const struct op *op) {
     return op->kind == OP_PARENT || (op->kind == OP_PLACE && op->at.set);
 }
 
+static bool routes_a_part(const struct op *op) {
+    return op->kind == OP_ROUTE && op->mask;
+}
+
+static bool may_block_a_walk(const char *text) {
+    return strstr(text, "solid") || may_lock(text);
+}
+
 static bool is_upset(const char *reason) {
     return strstr(reason, " was moved") || strstr(reason, " was removed");
 }
@@ -453,9 +461,13 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK | DIFFERS_IN_DRIFT, .in_op = clears_variable,
      .sentence = "An entity that has 64 variables or more may forget those that were cleared."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_interleave,
-     .sentence =
-         "Where more than 32 interactions interleave on an entity, a role that was reserved "
-         "may be used again at another time."},
+     .sentence = "Among interactions that interleave, a role that is no longer reserved is used "
+                 "again at once."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_op = routes_a_part,
+     .sentence = "A part's route goes on after another part's flight or root motion, and is "
+                 "cancelled by its route."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_block_a_walk,
+     .sentence = "A route whose end is blocked stays near where its target was."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

@@ -109,6 +109,7 @@ static bool reopen(const struct quarry *quarry) {
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_STEP, pursuit.step);
     follow_set(sim, lane, &pursuit);
     lane_resume(sim, lane, FOLLOW_STANDING_US, 0);
+    turn_note_start(sim, walker);
     follow_look_again(sim, lane);
     return true;
 }
@@ -125,8 +126,17 @@ static void look_before_meeting(const struct quarry *quarry) {
         follower->reopened_us = SOME_INT(quarry->sim->now_us);
 }
 
+/* Returns whether the step is one that the follower takes at the thing that it has claimed. */
+static bool uses_claim(const struct follower *follower, int64_t position) {
+    const struct interaction *interaction = follower->lane->interaction;
+    const struct step *step = lane_step_at(interaction->program, position);
+    return step_takes_time(step) && step->kind != STEP_ROUTE && !interaction->fields->outcome &&
+           position == follower->lane->fields->next && claim_is_by(follower->target, interaction) &&
+           !meeting_of(follower).position;
+}
+
 /* Returns a follower whose route has ended, and whose walker plays the step's lane with that index.
- * Its target must be in the step too. Returns NULL if there is none. */
+ * The step must need its target too. Returns NULL if there is none. */
 static struct follower *awaiting(const struct interaction *interaction, int64_t position,
                                  size_t index) {
     const struct entity *walker = lane_at(interaction, index, position)->entity;
@@ -134,7 +144,8 @@ static struct follower *awaiting(const struct interaction *interaction, int64_t 
         return NULL;
     LIST_EACH (follower, &walker->follows, struct follower, in_walker) {
         if (follower->lane->interaction == interaction && follower_pursuit(follower)->awaits &&
-            meeting_lane(interaction, position, follower->target))
+            (meeting_lane(interaction, position, follower->target) ||
+             uses_claim(follower, position)))
             return follower;
     }
     return NULL;
@@ -154,7 +165,9 @@ bool follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t
         if (!follower)
             continue;
         struct quarry quarry = quarry_of(sim, follower->lane);
-        reopened |= has_strayed(&quarry) && meeting_of(follower).is_next && reopen(&quarry);
+        reopened |= has_strayed(&quarry) &&
+                    (meeting_of(follower).is_next || uses_claim(follower, position)) &&
+                    reopen(&quarry);
     }
     return reopened;
 }

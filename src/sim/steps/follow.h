@@ -8,7 +8,8 @@
  * The meeting is the walker's first later step that needs the target too. Before a meeting, the
  * route lasts while the target has a step in progress. It never waits for a step that has not
  * begun, so following adds no wait that could deadlock. Instead, a route that has ended is opened
- * again if the target strays before the meeting starts. */
+ * again if the target strays before the meeting starts. If somebody else takes the walker away from
+ * a claimed target, its next step that takes time counts as a meeting too. */
 #pragma once
 
 #include "sim/steps/walking.h"
@@ -61,8 +62,11 @@ void follow_refit(struct sim *sim, struct entity *walker);
 void follow_wake(struct sim *sim, struct entity *entity);
 /* Call when the entity has another place, facing, course or parent. */
 void follow_note_motion(struct sim *sim, struct entity *entity);
-/* Call when the entity sets off: it is no longer at whatever it had arrived at. */
-void follow_note_departure(struct sim *sim, struct entity *walker);
+/* Notes that the lane's walker is not where its pursuit has put it. */
+void follow_unsettle(struct sim *sim, struct lane *lane);
+/* Call when the interaction with the id `by` sets the entity off from whatever it had arrived at.
+ */
+void follow_note_departure(struct sim *sim, struct entity *walker, int64_t by);
 /* Call when the interaction with the id `by` places the entity or gives it a parent. */
 void follow_note_placing(struct sim *sim, struct entity *walker, int64_t by);
 /* Makes the route go on to where it was going, and no farther. */

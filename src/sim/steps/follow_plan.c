@@ -26,7 +26,7 @@ static bool plan_trail(const struct quarry *quarry, struct point aim, int64_t ne
     const struct route_fields *route = pose_route(carrier);
     if (!intercept_plan_to(quarry->sim, quarry->walker, quarry->target, aim, near_mm, plan))
         return false;
-    int64_t left_us = route->start_us + course_duration_us(&route->course) - quarry->sim->now_us;
+    int64_t left_us = motion_end_us(carrier) - quarry->sim->now_us;
     int64_t pace = journey_lane(carrier)
                        ? journey_lane(carrier)->fields->journey.speed
                        : fixed_scale(walking_length_mm(plan), SECOND_US, left_us + TRAIL_LATE_US);

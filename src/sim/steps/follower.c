@@ -2,6 +2,7 @@
 #include "sim/following.h"
 #include "sim/schedule/lane.h"
 #include "sim/state/carried.h"
+#include "sim/steps/meeting.h"
 #include "sim/steps/quarry.h"
 
 /* Returns a number that orders followers as their lanes' rows are ordered. */
@@ -146,7 +147,9 @@ void follow_refit(struct sim *sim, struct entity *walker) {
 void follow_wake(struct sim *sim, struct entity *entity) {
     wake_followers(sim, entity);
     LIST_EACH (follower, &entity->follows, struct follower, in_walker) {
-        if (follower_pursuit(follower)->awaits)
+        if (follower_pursuit(follower)->awaits ||
+            (follower->lane->fields->until_us == FOLLOW_STANDING_US &&
+             !follower_pursuit(follower)->settled && !entity->route))
             follow_look_again(sim, follower->lane);
     }
 }
@@ -157,32 +160,43 @@ void follow_note_motion(struct sim *sim, struct entity *entity) {
         wake_followers(sim, moved);
 }
 
-/* If its own interaction takes it away, a meeting is meant to be at a distance. */
-static void unsettle(struct sim *sim, struct lane *lane, bool is_own) {
+void follow_unsettle(struct sim *sim, struct lane *lane) {
     struct pursuit pursuit = lane->fields->pursuit;
-    bool is_on = pursuit_is_on(&pursuit);
+    pursuit.awaits |= pursuit.arrived;
     pursuit.settled = pursuit.arrived = false;
-    if (is_on || (pursuit.awaits && !is_own))
-        follow_set(sim, lane, &pursuit);
-    else
-        follow_drop(sim, lane);
+    follow_set(sim, lane, &pursuit);
     follow_look_again(sim, lane);
 }
 
-void follow_note_departure(struct sim *sim, struct entity *walker) {
+/* A user whom somebody else takes away from a thing that it still claims has to go back. */
+static bool must_return(struct sim *sim, const struct lane *lane, int64_t by) {
+    const struct pursuit *pursuit = &lane->fields->pursuit;
+    const struct entity *thing = map_get_text(&sim->entities, pursuit->target);
+    return lane->interaction->id != by && thing && claim_is_by(thing, lane->interaction);
+}
+
+void follow_note_departure(struct sim *sim, struct entity *walker, int64_t by) {
     for (struct link *link = walker->follows.first; link;) {
-        struct lane *lane = OWNER_OF(link, struct follower, in_walker)->lane;
+        struct follower *follower = OWNER_OF(link, struct follower, in_walker);
+        const struct pursuit *pursuit = follower_pursuit(follower);
         link = link->next;
-        if (!pursuit_is_on(&lane->fields->pursuit))
-            unsettle(sim, lane, false);
+        if (pursuit_is_on(pursuit))
+            continue;
+        bool meets = pursuit->awaits && meeting_of(follower).position;
+        (meets || must_return(sim, follower->lane, by) ? follow_unsettle
+                                                       : follow_drop)(sim, follower->lane);
     }
 }
 
+/* If its own interaction places it, a meeting is meant to be at a distance. */
 void follow_note_placing(struct sim *sim, struct entity *walker, int64_t by) {
     for (struct link *link = walker->follows.first; link;) {
         struct lane *lane = OWNER_OF(link, struct follower, in_walker)->lane;
+        const struct pursuit *pursuit = &lane->fields->pursuit;
         link = link->next;
-        unsettle(sim, lane, lane->interaction->id == by);
+        bool goes_on = pursuit_is_on(pursuit) || (pursuit->awaits && lane->interaction->id != by) ||
+                       must_return(sim, lane, by);
+        (goes_on ? follow_unsettle : follow_drop)(sim, lane);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "sim/steps/refit.h"
 #include "sim/steps/root_motion.h"
 #include "sim/steps/upset.h"
+#include "sim/steps/walking.h"
 
 #include <string.h>
 
@@ -121,7 +122,7 @@ static void start_root_motion(struct attempt *attempt, struct controller *contro
     int64_t position = attempt->interaction->starting;
     for (size_t i = 0; i < step->tracks.count; i++)
         if (moves_its_player(attempt->interaction, position, &play, &tracks[i]))
-            route_interrupt(sim, player_of(attempt->interaction, position, &tracks[i]));
+            route_suspend(sim, player_of(attempt->interaction, position, &tracks[i]));
     sim->journal.op = emit_next_op(sim);
     for (size_t i = 0; i < step->tracks.count; i++) {
         if (!moves_its_player(attempt->interaction, position, &play, &tracks[i]))

@@ -10,6 +10,9 @@
 #include "sim/steps/upset.h"
 #include "sim/steps/walking.h"
 
+/* How far beyond `near` a walk may end, because of furniture and of others who stand there. */
+enum { CROWDED_OUT_MM = 2 * ARMS_REACH_MM };
+
 void route_compile(struct scope *scope, struct node *map, struct step *step) {
     struct reader *in = scope->in;
     step_read_subject(scope, map, step, ALLOW_PART);
@@ -36,14 +39,19 @@ void route_compile(struct scope *scope, struct node *map, struct step *step) {
     step->own = reader_keep_copy(in, follow->at, &follows, 1, sizeof follows);
 }
 
+static bool plan_goal(struct attempt *attempt, const struct entity *walker, struct route_goal *goal,
+                      struct itinerary *plan) {
+    if (!walking_plan(attempt->sim, walker, goal, plan))
+        return walking_fail(attempt, walker);
+    plan->journey.facing = goal->facing;
+    return true;
+}
+
 static bool plan_step(struct attempt *attempt, struct entity *walker, struct itinerary *plan) {
     struct route_goal goal;
-    if (!route_goal_choose(attempt, walker, walking_planning_start(attempt->sim, walker), &goal))
-        return false;
-    if (!walking_plan(attempt->sim, walker, &goal, plan))
-        return walking_fail(attempt, walker);
-    plan->journey.facing = goal.facing;
-    return true;
+    return route_goal_choose(attempt, walker, walking_planning_start(attempt->sim, walker),
+                             &goal) &&
+           plan_goal(attempt, walker, &goal, plan);
 }
 
 bool route_start(struct attempt *attempt) {
@@ -119,6 +127,34 @@ static bool depends_on_start(struct attempt *attempt, struct point end) {
            point_distance(spot.approach, end) <= step->near_mm + ARMS_REACH_MM;
 }
 
+/* Returns whether the step's target is no longer where the walk to it ends. */
+static bool has_left(struct attempt *attempt, struct point end) {
+    const struct step *step = attempt->step;
+    if (step->to.kind == REF_RANDOM || step->to.kind == REF_POINT)
+        return false;
+    struct resolved_role target = role_of(attempt->sim, attempt->interaction, &step->to);
+    struct spot spot;
+    if (!role_spot(attempt->sim, target, &spot))
+        return true;
+    const struct solid *solid = target.entity ? target.entity->kind->solid : NULL;
+    int64_t size_mm = solid ? ((int64_t)solid->size.x + solid->size.z) / 2 : 0;
+    return point_distance(spot.approach, end) > step->near_mm + size_mm + CROWDED_OUT_MM;
+}
+
+/* A route that does not follow must not learn where its target has gone. */
+static bool choose_again(struct attempt *attempt, struct entity *walker, struct point end,
+                         struct itinerary *plan) {
+    if (!has_left(attempt, end))
+        return plan_step(attempt, walker, plan);
+    struct route_wish wish = {.walker = walker,
+                              .from = walking_planning_start(attempt->sim, walker),
+                              .radius_mm = walker->kind->radius_mm,
+                              .spot = {.at = end, .approach = end},
+                              .near_mm = ARMS_REACH_MM};
+    struct route_goal goal = route_goal_of(attempt->sim, &wish);
+    return plan_goal(attempt, walker, &goal, plan);
+}
+
 /* Plans a way to the same end. If that is no longer a place to stand, or was one of several and is
  * cut off, the step chooses again. Returns false if the step fails. */
 static bool plan_remainder(struct attempt *attempt, struct entity *walker,
@@ -137,7 +173,7 @@ static bool plan_remainder(struct attempt *attempt, struct entity *walker,
         if (!route_goal_has_choice(step) && !(rest->displaced && step->to.kind == REF_RANDOM))
             return walking_fail(attempt, walker);
     }
-    if (!plan_step(attempt, walker, plan))
+    if (!choose_again(attempt, walker, end, plan))
         return false;
     if (!plan->journey.facing.set || step->facing.set || step->face.kind != REF_NONE)
         plan->journey.facing = rest->facing;
@@ -171,6 +207,10 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
 
 bool route_resume(struct sim *sim, struct lane *lane) {
     const struct entity *walker = lane->entity;
+    if (lane->fields->journey.legs.count && walker->route && motion_end_us(walker) > sim->now_us) {
+        lane_resume(sim, lane, motion_end_us(walker), 0); /* another part has moved it aside */
+        return true;
+    }
     /* Whatever else moves a walker also ends its route, except in a damaged snapshot. */
     if (!entity_is_alive(walker) || walker->route || walker->parent)
         return false;
@@ -226,16 +266,35 @@ void route_displace(struct sim *sim, struct entity *entity) {
     steer_yield(sim, entity);
 }
 
+void route_suspend(struct sim *sim, struct entity *entity) {
+    struct lane *lane = follow_lane(entity);
+    route_displace(sim, entity);
+    if (lane)
+        follow_unsettle(sim, lane);
+}
+
+/* The reason is the walker's name, `what` and `whom`. */
+static void cancel_route(struct sim *sim, const struct lane *lane, const char *what,
+                         const char *whom) {
+    struct attempt attempt = walking_attempt(sim, lane);
+    attempt_fail(&attempt, OUTCOME_CANCELLED, what, whom);
+    attempt_fail(&attempt, OUTCOME_CANCELLED, lane->entity->name, attempt.reason);
+    if (!lane->interaction->fields->outcome)
+        upset_cancel(sim, lane->interaction, lane->entity, attempt.reason);
+    else
+        interaction_fail(&attempt);
+}
+
+void route_replace(struct sim *sim, struct entity *entity, const struct interaction *by) {
+    struct lane *lane = route_lane(entity);
+    if (lane && lane->interaction != by && !is_in_line(lane))
+        cancel_route(sim, lane, "was sent elsewhere by", by->program->name);
+    route_interrupt(sim, entity);
+}
+
 void route_pick_up(struct sim *sim, struct entity *entity, const struct entity *parent) {
     struct lane *lane = route_lane(entity);
-    if (lane) {
-        struct attempt attempt = walking_attempt(sim, lane);
-        attempt_fail(&attempt, OUTCOME_CANCELLED, "was picked up by", parent->name);
-        attempt_fail(&attempt, OUTCOME_CANCELLED, entity->name, attempt.reason);
-        if (!lane->interaction->fields->outcome)
-            upset_cancel(sim, lane->interaction, entity, attempt.reason);
-        else
-            interaction_fail(&attempt);
-    }
+    if (lane)
+        cancel_route(sim, lane, "was picked up by", parent->name);
     route_interrupt(sim, entity);
 }

@@ -8,6 +8,7 @@
 #include "sim/steps/claim.h"
 #include "sim/steps/follow.h"
 #include "sim/steps/in_range.h"
+#include "sim/steps/meeting.h"
 
 struct upset {
     int64_t interaction, thing_order, serial;
@@ -161,7 +162,8 @@ void upset_removal(struct sim *sim, struct entity *removed, int64_t by) {
         if (holders.items[i]->id != by)
             upset_by(sim, holders.items[i], removed, "was removed");
     LIST_EACH (follower, &removed->followers, struct follower, in_target) {
-        if (follower->lane->interaction->id != by)
+        if (follower->lane->interaction->id != by &&
+            (!follower_pursuit(follower)->awaits || meeting_of(follower).position))
             upset_by(sim, follower->lane->interaction, removed, "was removed");
     }
     if (sim->upsets && sim->upsets->pending.count)

@@ -74,7 +74,7 @@ static int64_t start_motion(struct sim *sim, struct entity *entity, struct op *o
     if (entity->parent || course->points.count > 2 || course->arc_mm ||
         !point_equal(course->points.items[0], course->points.items[1]))
         upset_move(sim, entity, op->interaction);
-    follow_note_departure(sim, entity);
+    follow_note_departure(sim, entity, op->interaction);
     op->actor = entity->name;
     op->points = course->points;
     emit_op(sim, op);
@@ -88,7 +88,10 @@ static int64_t start_motion(struct sim *sim, struct entity *entity, struct op *o
 
 void walking_launch(struct attempt *attempt, struct resolved_role role, struct op *op,
                     const struct course *course) {
-    route_interrupt(attempt->sim, role.entity);
+    if (op->kind == OP_ROUTE)
+        route_replace(attempt->sim, role.entity, attempt->interaction);
+    else
+        route_suspend(attempt->sim, role.entity);
     op->mask = role.part ? role_mask(role) : 0;
     struct channels events;
     events.items = attempt_event_channels(attempt, op, 0, &events.count);
@@ -104,7 +107,7 @@ static struct op walk_before(const struct journey *journey) {
                        .facing = journey->legs.count ? (struct maybe_int){0} : journey->facing};
 }
 
-static int64_t landing_us(const struct entity *entity) {
+int64_t motion_end_us(const struct entity *entity) {
     return pose_route(entity)->start_us + course_duration_us(&pose_route(entity)->course);
 }
 
@@ -126,8 +129,8 @@ static void await_landing(struct attempt *attempt, struct entity *walker, struct
     for (size_t i = 0; i < later.count; i++)
         legs[i + 1] = later.items[i];
     plan->journey.legs = (struct journey_legs){legs, later.count + 1};
-    route_interrupt(sim, walker);
-    lane_occupy(sim, attempt_lane(attempt, attempt->step->subject_lane), landing_us(walker), 0);
+    route_replace(sim, walker, attempt->interaction);
+    lane_occupy(sim, attempt_lane(attempt, attempt->step->subject_lane), motion_end_us(walker), 0);
 }
 
 bool walking_begin(struct attempt *attempt, struct resolved_role role, struct itinerary *plan) {

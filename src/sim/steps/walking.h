@@ -41,6 +41,8 @@ void walking_turn(struct sim *sim, const struct lane *lane, int64_t facing);
 /* Stops the lane's walk where it is, or on landing from a link. The step's time is then up. */
 void walking_stop(struct sim *sim, struct lane *lane);
 
+/* Returns when the entity's walk, flight or root motion ends. It must have one. */
+int64_t motion_end_us(const struct entity *entity);
 /* Returns the lane whose step is the entity's walk, or NULL. */
 struct lane *walking_lane(const struct entity *entity);
 /* Returns an attempt at the step that is in progress on the lane. */
@@ -50,5 +52,10 @@ struct attempt walking_attempt(struct sim *sim, const struct lane *lane);
 
 /* Call just before placing an entity. Its route, if any, is planned again from the new place. */
 void route_displace(struct sim *sim, struct entity *entity);
+/* Call just before a flight or root motion. The entity's route, if any, goes on after it. */
+void route_suspend(struct sim *sim, struct entity *entity);
+/* Call just before starting a route. One that another part of the entity is on ends, and cancels
+ * its interaction unless that is `by`. */
+void route_replace(struct sim *sim, struct entity *entity, const struct interaction *by);
 /* Call just before giving an entity a parent. Its route, if any, cancels its interaction. */
 void route_pick_up(struct sim *sim, struct entity *entity, const struct entity *parent);
