@@ -1,13 +1,14 @@
 /* Runs each case at two sizes, in turns, as a whole headless session without its loading. */
 #include "seating.h"
 
-#include "runtime/session.h"
+#include "base/random.h"
+#include "tenfold.h"
 #include "timing.h"
 #include "world/built.h"
 
 #include <stdio.h>
 
-enum { GUESTS = 200, SECONDS = 5, ROUNDS = 3, MOST_RATIO = 13, ROOM_M = 10, ROWS = 4, COLUMNS = 6 };
+enum { GUESTS = 200, SECONDS = 5, ROOM_M = 10, ROWS = 4, COLUMNS = 6 };
 
 enum ground { ON_OPEN_GROUND, ON_GRID, ON_MESH, GROUND_COUNT };
 
@@ -125,45 +126,30 @@ static struct content *load(const struct seating *seating, const struct seating_
     return content;
 }
 
-static double time_session(const struct content *content) {
-    struct session_def def = {
-        .content = content,
-        .ticks = SOME_INT(content->tick_rate * content->duration_us.value / SECOND_US)};
-    struct session_result result;
-    double start = timing_now();
-    bench_require(session_run(&def, &result, &error), &error);
-    return timing_now() - start;
-}
-
 /* Prints the least times and their ratio, and returns that. */
 static double measure(const struct seating *seating, const struct seating_case *of,
                       enum ground ground) {
     struct content *contents[] = {load(seating, of, ground, size_of(of, 1)),
                                   load(seating, of, ground, size_of(of, 10))};
-    double seconds[COUNT_OF(contents)][ROUNDS];
-    for (size_t round = 0; round < ROUNDS; round++)
-        for (size_t i = 0; i < COUNT_OF(contents); i++)
-            seconds[i][round] = time_session(contents[i]);
-    double few = timing_spread(seconds[0], ROUNDS).least;
-    double many = timing_spread(seconds[1], ROUNDS).least;
-    printf(" %7.1f %6.1f %5.1fx", few * 1e3, many * 1e3, many / few);
-    for (size_t i = 0; i < COUNT_OF(contents); i++)
-        content_destroy(contents[i]);
-    return many / few;
+    struct cost best[2];
+    tenfold_compare(contents, false, best);
+    double ratio = best[1].seconds / best[0].seconds;
+    printf(" %7.1f %6.1f %5.1fx", best[0].seconds * 1e3, best[1].seconds * 1e3, ratio);
+    return ratio;
 }
 
 bool seating_misses_target(const struct seating *seating) {
     bool has_missed = false;
     printf("CPU time in ms for the work and for ten times the work (target: at most %dx):\n"
            "%-20s%22s%22s%22s\n",
-           MOST_RATIO, "", "open ground", "grid", "mesh");
+           TENFOLD_MOST_RATIO, "", "open ground", "grid", "mesh");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         printf("%-20s", cases[i].name);
         for (enum ground ground = 0; ground < GROUND_COUNT; ground++) {
             if (cases[i].layout == LOCKED_AWAY && ground != ON_GRID)
                 printf("%22s", "");
             else
-                has_missed |= measure(seating, &cases[i], ground) > MOST_RATIO;
+                has_missed |= measure(seating, &cases[i], ground) > TENFOLD_MOST_RATIO;
         }
         printf("\n");
     }

@@ -1,8 +1,16 @@
 /* Measures whole sessions at a size N and at 10 N, with and without a database. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "content/content.h"
+
+enum { TENFOLD_MOST_RATIO = 13 };
+
+struct cost {
+    double seconds, memory_mb;
+};
+
+/* Runs a small and a large scenario in turns, finds the least cost of each, and destroys them. */
+void tenfold_compare(struct content *const contents[2], bool records, struct cost best[2]);
 
 struct tenfold {
     const char *name;
