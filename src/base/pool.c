@@ -106,6 +106,7 @@ void pool_release(struct pool *pool) {
     *pool = (struct pool){.guard = pool->guard};
     while (link) {
         struct link *next = link->next;
+        __builtin_prefetch(next);
         free(OWNER_OF(link, struct pool_block, link));
         link = next;
     }

@@ -1,14 +1,11 @@
 /* What one interaction costs with a group of 100, and with a group of 1,000. Each run is a whole
  * session, so it includes compiling the interaction for that size. */
-#include "runtime/session.h"
+#include "support/tenfold.h"
 #include "support/timing.h"
 
 #include <stdio.h>
 
 enum { FEW = 100, MANY = 1000 };
-
-/* The smaller session fits in the processor's cache, and the larger does not. */
-static const double most_ratio = 16;
 
 static const struct {
     const char *name, *steps;
@@ -40,27 +37,19 @@ static struct content *compile(const char *steps, int members) {
     return content;
 }
 
-static void run(void *content) {
-    struct session_def def = {.content = content, .mode = SESSION_SINGLE};
-    struct session_result result;
-    struct error error;
-    bench_require(session_run(&def, &result, &error), &error);
-}
-
 int main(void) {
     bool met = true;
     printf("%-14s %10s %10s %6s\n", "each member", "100 (ms)", "1,000 (ms)", "ratio");
     for (size_t i = 0; i < COUNT_OF(loads); i++) {
-        struct timed timings[] = {{.work = run, .context = compile(loads[i].steps, FEW)},
-                                  {.work = run, .context = compile(loads[i].steps, MANY)}};
-        timing_compare(timings, COUNT_OF(timings));
-        double ratio = timings[1].median_seconds / timings[0].median_seconds;
-        printf("%-14s %10.2f %10.2f %6.1f\n", loads[i].name, timings[0].median_seconds * 1e3,
-               timings[1].median_seconds * 1e3, ratio);
-        met &= ratio <= most_ratio;
-        content_destroy(timings[0].context);
-        content_destroy(timings[1].context);
+        struct cost best[2];
+        tenfold_compare(
+            (struct content *[]){compile(loads[i].steps, FEW), compile(loads[i].steps, MANY)},
+            false, best);
+        double ratio = best[1].seconds / best[0].seconds;
+        printf("%-14s %10.2f %10.2f %6.1f\n", loads[i].name, best[0].seconds * 1e3,
+               best[1].seconds * 1e3, ratio);
+        met &= ratio <= TENFOLD_MOST_RATIO;
     }
-    printf("Target: a ratio of at most %.0f: %s.\n", most_ratio, met ? "met" : "MISSED");
+    printf("Target: a ratio of at most %d: %s.\n", TENFOLD_MOST_RATIO, met ? "met" : "MISSED");
     return !met;
 }

@@ -23,7 +23,7 @@ struct listing {
 };
 
 struct vacancies {
-    struct map stocks;  /* by a kind's name */
+    struct map stocks;  /* by a kind's address */
     struct map shelves; /* by a hash of the names of a tag and an aim */
     struct heap stale;  /* listings, by the time at which they need filing */
 };
@@ -45,7 +45,7 @@ static struct listing *listing_of(struct sim *sim, struct entity *entity) {
 void vacancies_note(struct sim *sim, struct entity *entity) {
     struct vacancies *index = sim->vacancies;
     if (index && entity->row &&
-        (entity->listing || map_get_text(&index->stocks, entity->kind->name)))
+        (entity->listing || map_get(&index->stocks, (uintptr_t)entity->kind)))
         heap_set(&sim->pool, &index->stale, &listing_of(sim, entity)->stale, 0, 0);
 }
 
@@ -156,7 +156,7 @@ void vacancies_refresh(struct sim *sim) {
         struct listing *listing = OWNER_OF(node, struct listing, stale);
         for (size_t i = 0; i < listing->vacancies.count; i++)
             file(sim, listing->vacancies.items[i]);
-        complete(sim, listing, map_get_text(&index->stocks, listing->entity->kind->name));
+        complete(sim, listing, map_get(&index->stocks, (uintptr_t)listing->entity->kind));
         schedule(sim, listing);
     }
 }
@@ -165,10 +165,10 @@ void vacancies_refresh(struct sim *sim) {
 void vacancies_stock(struct sim *sim, const struct kind *kind, struct stock stock) {
     struct vacancies *index = index_of(sim);
     vacancies_refresh(sim);
-    struct stocks *stocks = map_get_text(&index->stocks, kind->name);
+    struct stocks *stocks = map_get(&index->stocks, (uintptr_t)kind);
     if (!stocks) {
         stocks = POOL_NEW(&sim->pool, struct stocks);
-        map_put_text(&sim->pool, &index->stocks, kind->name, stocks);
+        map_put(&sim->pool, &index->stocks, (uintptr_t)kind, stocks);
     }
     VEC_PUSH(&sim->pool, &stocks->all, stock);
     if (stock.aim) {

@@ -252,6 +252,7 @@ static void rehash(struct journal *journal, struct bytes *saved) {
     ENSURE(!journal->dirty.first);
     for (size_t table = 0; table < TABLE_COUNT; table++) {
         LIST_EACH (row, &journal->rows[table], struct row, in_table) {
+            __builtin_prefetch(row->in_table.next);
             sum += rehash_row(journal, row);
             if (saved)
                 put_cells(journal, saved, RECORD_SAVED, change_of(row));

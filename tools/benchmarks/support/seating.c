@@ -78,15 +78,18 @@ static void encode_mesh(struct bytes *encoded, struct size size) {
 
 /* Each has an entry of its own, at a random place clear of the walls. */
 static void write_entries(struct bytes *text, const char *name, int count, struct size size,
-                          int from_z, const char *keys) {
+                          int from_z, const char *keys, bool wanders) {
     struct random random = random_stream(1, name, "place");
     for (int i = 0; i < count; i++) {
         int x = (int)random_below(&random, (uint64_t)size.columns) * ROOM_M;
         int z = (int)random_below(&random, (uint64_t)size.rows) * ROOM_M + from_z;
         double along = 1.5 + (double)random_below(&random, 750) / 100;
         double across = 1.5 + (double)random_below(&random, 750) / 100;
-        bytes_printf(text, "  %s%d: {at: [%.2f, %.2f], %s}\n", name, i, x + along, z + across,
-                     keys);
+        bytes_printf(text, "  %s%d: {at: [%.2f, %.2f], %s", name, i, x + along, z + across, keys);
+        if (wanders)
+            bytes_printf(text, ", does: {do: drift, with: {out: [%.2f, %.2f], back: [%.2f, %.2f]}}",
+                         x + across, z + ROOM_M - along, x + along, z + across);
+        bytes_printf(text, "}\n");
     }
 }
 
@@ -94,7 +97,6 @@ static struct content *load(const struct seating *seating, const struct seating_
                             enum ground ground, struct size size) {
     struct bytes text = {0};
     struct bytes level = {0};
-    struct bytes seat = {0};
     struct content *content = NULL;
     bytes_printf(&text, "troupe: 1\nduration: %d\ntick_rate: 10\n", size.seconds);
     if (ground == ON_GRID)
@@ -104,25 +106,26 @@ static struct content *load(const struct seating *seating, const struct seating_
         encode_mesh(&level, size);
     }
     bytes_printf(&text, "interactions:\n%s", seating->interactions);
-    bytes_printf(&text, "  drift: {roles: [a], steps: [{route: a, to: random, within: 9}]}\n");
+    bytes_printf(
+        &text,
+        "  drift: {roles: [a, out, back], steps: [{route: a, to: out}, {route: a, to: back}]}\n");
     bytes_printf(&text, "actors:\n");
     if (of->layout == ONE_DOOR)
         bytes_printf(&text, "  guest: {at: [5, 5], count: %d, %s}\n", size.guests, seating->guest);
     else
-        write_entries(&text, "guest", size.guests, size, 0, seating->guest);
+        write_entries(&text, "guest", size.guests, size, 0, seating->guest, false);
     bytes_printf(&text, "objects:\n");
-    bytes_printf(&seat, "%s%s", seating->seat, of->layout == WANDERING ? ", does: drift" : "");
     if (of->layout == ONE_HEAP)
         bytes_printf(&text, "  stool: {at: [5, 5], count: %d, %s}\n", size.seats, seating->seat);
     else
         write_entries(&text, "stool", size.seats, size,
-                      of->layout == LOCKED_AWAY ? size.rows * ROOM_M + 2 : 0, bytes_text(&seat));
+                      of->layout == LOCKED_AWAY ? size.rows * ROOM_M + 2 : 0, seating->seat,
+                      of->layout == WANDERING);
     bench_require(content_restore_sources(&(struct source){"seats.yaml", bytes_text(&text)}, 1,
                                           bytes_span(&level), &content, &error),
                   &error);
     bytes_release(&text);
     bytes_release(&level);
-    bytes_release(&seat);
     return content;
 }
 
