@@ -9,9 +9,9 @@
 struct lexeme {
     /* A comment counts as blank. */
     enum { LEXEME_BLANK, LEXEME_WORD, LEXEME_NUMBER, LEXEME_STRING, LEXEME_SIGN } kind;
+    int line;
     const char *text;
     size_t size;
-    int line;
 };
 
 /* Moves to the next token. Returns false at the end. */
