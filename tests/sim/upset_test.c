@@ -154,6 +154,11 @@ static const struct rule rules[] = {
      SIT
      "  off: {if_busy: interleave, steps: [{route: ann, to: [7, 0]}]}\n" THEN("{at: 1, do: off}"),
      {END, "done 14000 null", WALKS, "0 4; 4 7; 7 4"}},
+    {"it goes back only when the other has no step to start, so they cannot tug it for ever",
+     SIT
+     "  off: {if_busy: interleave, steps: [{route: ann, to: stool},\n"
+     "    {repeat: 2, steps: [{play: {ann: shove, stool: shove}}]}]}\n" THEN("{at: 1, do: off}"),
+     {END, "done 18000 null", WALKS, "0 4; 4 1; 1 4"}},
     {"but not once it has released the thing, which may then be removed",
      USE("{claim: chair}, {route: a, to: chair}, {wait: a, for: 2}, {release: chair}, "
          "{play: {a: sit}}")

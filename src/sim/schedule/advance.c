@@ -41,37 +41,8 @@ static bool count_step(struct sim *sim, struct interaction *interaction, const s
               where.message, interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
 }
 
-void interaction_advance(struct sim *sim, struct interaction *interaction) {
-    if (interaction->waiter)
-        claim_attend_queue(sim, interaction);
-    if (interaction->fields->outcome) {
-        marks_stop_walkers(sim, interaction);
-        follow_abandon_steps(sim, interaction);
-    }
-    cohorts_refresh(sim);
-    int64_t position = lanes_ready(interaction);
-    if (!position) {
-        if (lanes_are_finished(interaction))
-            interaction_end(sim, interaction);
-        else
-            turn_give_up(sim, interaction);
-        return;
-    }
+static void start_step(struct sim *sim, struct interaction *interaction, int64_t position) {
     const struct step *step = lane_step_at(interaction->program, position);
-    if (follow_reopen_for(sim, interaction, position))
-        return;
-    if (turn_is_kept(interaction, step)) {
-        turn_give_up(sim, interaction);
-        return;
-    }
-    if (late_take_for_step(sim, interaction, position))
-        return;
-    struct interaction *first = turn_take(sim, interaction, step);
-    if (first) {
-        interaction_wake(sim, interaction);
-        interaction_advance(sim, first);
-        return;
-    }
     if (!count_step(sim, interaction, step)) {
         lanes_drop_steps(sim, interaction);
         return;
@@ -99,4 +70,40 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
     /* Even a step that starts can fail its interaction, by locking a door on its own route. */
     if (interaction->fields->outcome == outcome)
         lanes_pass(sim, interaction, position);
+}
+
+void interaction_advance(struct sim *sim, struct interaction *interaction) {
+    if (interaction->waiter)
+        claim_attend_queue(sim, interaction);
+    if (interaction->fields->outcome) {
+        marks_stop_walkers(sim, interaction);
+        follow_abandon_steps(sim, interaction);
+    }
+    cohorts_refresh(sim);
+    int64_t position = lanes_ready(interaction);
+    if (!position) {
+        if (lanes_are_finished(interaction))
+            interaction_end(sim, interaction);
+        else
+            turn_give_up(sim, interaction);
+        return;
+    }
+    const struct step *step = lane_step_at(interaction->program, position);
+    if (turn_is_kept(interaction, step)) {
+        turn_give_up(sim, interaction);
+        return;
+    }
+    bool strays = follow_must_reopen(sim, interaction, position);
+    if (!strays && late_take_for_step(sim, interaction, position))
+        return;
+    struct interaction *first = turn_take(sim, interaction, step, strays);
+    if (first) {
+        interaction_wake(sim, interaction);
+        interaction_advance(sim, first);
+        return;
+    }
+    if (strays)
+        follow_reopen_for(sim, interaction, position);
+    else
+        start_step(sim, interaction, position);
 }

@@ -117,9 +117,10 @@ bool turn_is_open(const struct interaction *interaction);
 /* Call when an interaction cannot start a step. Releases the roles that it no longer reserves. */
 void turn_give_up(struct sim *sim, const struct interaction *interaction);
 /* Call just before starting a step. Returns another interaction that should go first, or else NULL,
- * and then this one has had its turn. */
+ * and then this one has had its turn. With `yields`, it lets any other go first, and keeps its
+ * turn. */
 struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
-                              const struct step *step);
+                              const struct step *step, bool yields);
 
 /* ---- tick.c: the main loop. */
 

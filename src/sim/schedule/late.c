@@ -154,7 +154,7 @@ void late_look(struct sim *sim, struct interaction *interaction) {
     take_after_claims(sim, interaction);
     cohorts_refresh(sim);
     int64_t position = lanes_ready(interaction);
-    if (position && !follow_reopen_for(sim, interaction, position) &&
+    if (position && !follow_must_reopen(sim, interaction, position) &&
         !turn_is_kept(interaction, lane_step_at(interaction->program, position)))
         late_take_for_step(sim, interaction, position);
 }

@@ -2,6 +2,7 @@
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
+#include "sim/steps/follow.h"
 
 /* The order of turns: whoever has waited longest, then one that interleaves, then the older
  * request. */
@@ -113,15 +114,17 @@ void turn_note_start(struct sim *sim, const struct entity *entity) {
 }
 
 struct contest {
+    struct sim *sim;
     const struct interaction *own;
     const struct lane *lane;    /* the one of its lanes that is being contested */
     struct interaction *winner; /* another interaction that goes first, or NULL */
     bool contested;
+    bool yields; /* `own` has to walk back first, so any step that can start goes before it */
 };
 
-/* Returns whether the contender lost only because a role of its own is reserved, so that the next
- * member of its cohort may still win. An instant step belongs with the step before it, so nothing
- * may come between them. */
+/* Returns whether the contender lost only because a role of its own is reserved or has strayed, so
+ * that the next member of its cohort may still win. An instant step belongs with the step before
+ * it, so nothing may come between them. */
 static bool consider(struct contest *contest, struct interaction *contender) {
     if (contender == contest->own)
         return true;
@@ -130,8 +133,10 @@ static bool consider(struct contest *contest, struct interaction *contender) {
         return false;
     int64_t position = lanes_ready(contender);
     const struct step *step = position ? lane_step_at(contender->program, position) : NULL;
-    if (!step || (step_takes_time(step) && !is_before(contender, contest->own)))
+    if (!step || (step_takes_time(step) && !contest->yields && !is_before(contender, contest->own)))
         return false;
+    if (follow_must_reopen(contest->sim, contender, position))
+        return true;
     const struct lane *reserved = reserved_lane(contender, step);
     if (!reserved)
         contest->winner = contender;
@@ -185,18 +190,21 @@ static bool has_role_in_use(const struct interaction *interaction) {
 }
 
 struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
-                              const struct step *step) {
-    if (!step_takes_time(step))
+                              const struct step *step, bool yields) {
+    if (!step_takes_time(step) && !yields)
         return NULL;
-    struct contest contest = {
-        .own = interaction, .contested = interleaves(interaction) && !has_role_in_use(interaction)};
+    struct contest contest = {.sim = sim,
+                              .yields = yields,
+                              .own = interaction,
+                              .contested =
+                                  interleaves(interaction) && !has_role_in_use(interaction)};
     int64_t position = position_ready(interaction);
     for (size_t i = 0; i < step->lanes.count; i++) {
         const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
         if (lane->entity)
             consider_all(&contest, lane);
     }
-    if (contest.contested && !contest.winner) {
+    if (contest.contested && !contest.winner && !yields) {
         journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_TURN, sim->now_us);
         cohort_note(sim, interaction);
     }

@@ -95,13 +95,15 @@ static bool has_strayed(const struct quarry *quarry) {
            !quarry_is_in_reach(quarry, 0);
 }
 
-static bool reopen(const struct quarry *quarry) {
+static bool can_reopen(const struct lane *lane) {
+    const struct entity *walker = lane->entity;
+    return !lane_occupant(lane) && !walker->route && !walker->parent && !journey_lane(walker) &&
+           !follow_lane(walker);
+}
+
+static void reopen(const struct quarry *quarry) {
     struct sim *sim = quarry->sim;
     struct lane *lane = quarry->lane;
-    const struct entity *walker = quarry->walker;
-    if (lane_occupant(lane) || walker->route || walker->parent || journey_lane(walker) ||
-        follow_lane(walker))
-        return false;
     struct pursuit pursuit = lane->fields->pursuit;
     pursuit.awaits = pursuit.arrived = false;
     if (pursuit.gives_up_us && pursuit.gives_up_us <= sim->now_us)
@@ -109,9 +111,8 @@ static bool reopen(const struct quarry *quarry) {
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_STEP, pursuit.step);
     follow_set(sim, lane, &pursuit);
     lane_resume(sim, lane, FOLLOW_STANDING_US, 0);
-    turn_note_start(sim, walker);
+    turn_note_start(sim, quarry->walker);
     follow_look_again(sim, lane);
-    return true;
 }
 
 /* A route is opened only to wait at most once an instant, or two followers could take turns. */
@@ -119,11 +120,12 @@ static void look_before_meeting(const struct quarry *quarry) {
     struct follower *follower = quarry->lane->follower;
     bool is_again = follower->reopened_us.set && follower->reopened_us.value == quarry->sim->now_us;
     struct meeting meeting = meeting_of(follower);
-    if (meeting.is_next &&
+    if (meeting.is_next && can_reopen(quarry->lane) &&
         (has_strayed(quarry) ||
-         (!is_again && meeting_keeps_waiting(quarry->sim, follower, meeting, true))) &&
-        reopen(quarry))
+         (!is_again && meeting_keeps_waiting(quarry->sim, follower, meeting, true)))) {
+        reopen(quarry);
         follower->reopened_us = SOME_INT(quarry->sim->now_us);
+    }
 }
 
 /* Returns whether the step is one that the follower takes at the thing that it has claimed. */
@@ -157,19 +159,36 @@ static struct indexes lanes_to_meet(const struct sim *sim, const struct interact
                                : (struct indexes){0};
 }
 
-bool follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t position) {
+/* Returns the lane whose route must be opened again for the step's lane with that index, or NULL.
+ */
+static struct lane *stray_lane(struct sim *sim, const struct interaction *interaction,
+                               int64_t position, size_t index) {
+    const struct follower *follower = awaiting(interaction, position, index);
+    if (!follower || !can_reopen(follower->lane))
+        return NULL;
+    struct quarry quarry = quarry_of(sim, follower->lane);
+    return has_strayed(&quarry) && (meeting_of(follower).is_next || uses_claim(follower, position))
+               ? follower->lane
+               : NULL;
+}
+
+bool follow_must_reopen(struct sim *sim, const struct interaction *interaction, int64_t position) {
     struct indexes lanes = lanes_to_meet(sim, interaction, position);
-    bool reopened = false;
+    for (size_t i = 0; i < lanes.count; i++)
+        if (stray_lane(sim, interaction, position, lanes.items[i]))
+            return true;
+    return false;
+}
+
+void follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t position) {
+    struct indexes lanes = lanes_to_meet(sim, interaction, position);
     for (size_t i = 0; i < lanes.count; i++) {
-        const struct follower *follower = awaiting(interaction, position, lanes.items[i]);
-        if (!follower)
+        struct lane *lane = stray_lane(sim, interaction, position, lanes.items[i]);
+        if (!lane)
             continue;
-        struct quarry quarry = quarry_of(sim, follower->lane);
-        reopened |= has_strayed(&quarry) &&
-                    (meeting_of(follower).is_next || uses_claim(follower, position)) &&
-                    reopen(&quarry);
+        struct quarry quarry = quarry_of(sim, lane);
+        reopen(&quarry);
     }
-    return reopened;
 }
 
 void follow_meet(struct sim *sim, struct interaction *interaction, int64_t position) {

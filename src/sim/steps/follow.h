@@ -91,8 +91,9 @@ bool follow_plan_again(struct sim *sim, struct lane *lane);
 
 /* Call when the route's last walk has ended. Returns true if the route goes on. */
 bool follow_resume(struct sim *sim, struct lane *lane);
-/* Call before starting a ready step. Returns true if a route had to be opened again first. */
-bool follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t position);
+/* Returns whether a route must be opened again before the ready step can start. */
+bool follow_must_reopen(struct sim *sim, const struct interaction *interaction, int64_t position);
+void follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t position);
 /* Call as a step starts. It ends the pursuits whose meeting it is. */
 void follow_meet(struct sim *sim, struct interaction *interaction, int64_t position);
 /* Returns whether the lane's step in progress follows a target, and is within `near` of it. */
