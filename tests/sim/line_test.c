@@ -18,6 +18,7 @@ static const char setting[] =
     "objects:\n"
     "  till: {at: [1, 2], facing: 90, parts: {front: {at: [0, 1]}, back: {at: [0, 5]}}}\n"
     "  crate: {count: 0, solid: [1, 1, 3]}\n"
+    "  tray: {parts: {lip: {at: [0, 0.4]}}}\n"
     "actors:\n"
     "  ann: {at: [1, 2], speed: 2}\n"
     "  bob: {at: [2, 4], speed: 2}\n"
@@ -109,6 +110,12 @@ static const struct rule rules[] = {
               "    {wait: cy, for: 2}]}\n" THREE ", {at: 5, do: chat}]",
      {"SELECT sim_ms FROM ops WHERE actor = 'cy' AND sim_ms < 20000", "0; 5000; 8000",
       PLACES(20000), IN_A_ROW}},
+    {"a waiter who carries the place where it will be served does not turn to and fro for ever",
+     "  buy: {roles: [a], steps: [{claim: till, queue: true, line: [[2, 2], [6, 2]]},\n"
+     "    {route: a, to: tray.lip}]}\n"
+     "script: [{place: bob, to: [2.4, 2], face: 270}, {parent: tray, to: bob}, {do: hold},\n"
+     "  {do: buy, with: {a: bob}}, {spawn: crate, like: crate, to: [5, 4.4]}]",
+     {PLACES(19000), "bob 2 2 270"}},
 };
 
 TEST_EACH(lines_follow_the_rule, COUNT_OF(rules)) {

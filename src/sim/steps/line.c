@@ -83,6 +83,14 @@ static const struct list *watches_on(const struct sim *sim, const struct entity 
     return watched ? &watched->watches : &none;
 }
 
+bool line_has_walker(const struct sim *sim, const struct entity *entity) {
+    LIST_EACH (watch, watches_on(sim, entity), struct watch, in_watched) {
+        if (watch->is_walker)
+            return true;
+    }
+    return false;
+}
+
 /* Returns whether the entity stands in any line. */
 static bool note_walker_moved(struct sim *sim, const struct entity *entity) {
     bool is_walker = false;

@@ -153,7 +153,10 @@ static bool find_serving_spot(struct sim *sim, const struct waiter *waiter, stru
             to.part = step->to.part ? step->to.part : to.part;
         }
         waiter->interaction->starting = waiter->position;
-        return !step->near_mm && role_spot(sim, role_of(sim, waiter->interaction, &to), spot);
+        struct resolved_role target = role_of(sim, waiter->interaction, &to);
+        /* A spot that a waiter carries would move with each new choice of a place. */
+        return !step->near_mm && role_spot(sim, target, spot) &&
+               !(target.entity && line_has_walker(sim, pose_carrier(target.entity)));
     }
     return false;
 }

@@ -87,6 +87,8 @@ void line_adopt(struct sim *sim, struct waiter *waiter);
 /* Stops the waiter's walk, and lets those behind move up. */
 void line_leave(struct sim *sim, struct waiter *waiter);
 void line_review(struct sim *sim, struct waiter *waiter);
+/* Returns whether the entity stands in any line. */
+bool line_has_walker(const struct sim *sim, const struct entity *entity);
 /* Call for each edit of the world that affects walkers. */
 void lines_meet_edit(struct sim *sim, struct rectangle area);
 /* Finds a place for one of `unplaced`. Returns false if that is empty. */
