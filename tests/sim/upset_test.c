@@ -13,6 +13,7 @@ static const char setting[] = "tick_rate: 10\n"
                               "  cart: {at: [4, 0]}\n"
                               "  stool: {at: [1, 0]}\n"
                               "  crate: {count: 0, solid: [1, 1, 1]}\n"
+                              "  screen: {count: 0, solid: [0.2, 3, 2]}\n"
                               "actors:\n"
                               "  ann: {at: [0, 0], speed: 1, parts: [legs, arms]}\n"
                               "  bob: {at: [0, 9], speed: 1}\n"
@@ -159,6 +160,20 @@ static const struct rule rules[] = {
      "  off: {if_busy: interleave, steps: [{route: ann, to: stool},\n"
      "    {repeat: 2, steps: [{play: {ann: shove, stool: shove}}]}]}\n" THEN("{at: 1, do: off}"),
      {END, "done 18000 null", WALKS, "0 4; 4 1; 1 4"}},
+    {"one who is carried off before the step that needs both is cancelled then",
+     USE("{route: a, to: chair}, {wait: a, for: 2}, {play: {a: shove, chair: shove}}")
+         THEN("{at: 5, parent: ann, to: bob, now: true}"),
+     {END, "cancelled 6000 ann was carried off", OOPS, "6000"}},
+    {"one who is walled off from a target in range goes round before that step",
+     USE("{route: a, to: chair, near: 2}, {play: {a: shove, chair: shove}}") "script: [{wait: "
+                                                                             "chair, for: 5}, {do: "
+                                                                             "use, with: {a: "
+                                                                             "ann}}, "
+                                                                             "{at: 3, spawn: "
+                                                                             "screen, like: "
+                                                                             "screen, to: [3, 0]}]",
+     {"SELECT sim_ms FROM ops WHERE kind = 'route'", "0; 5000",
+      "SELECT outcome, end_ms > 7000 FROM interactions WHERE name = 'use'", "done 1"}},
     {"but not once it has released the thing, which may then be removed",
      USE("{claim: chair}, {route: a, to: chair}, {wait: a, for: 2}, {release: chair}, "
          "{play: {a: sit}}")

@@ -3,10 +3,12 @@
 
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/late.h"
+#include "sim/steps/in_range.h"
 #include "sim/steps/intercept.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/meeting.h"
 #include "sim/steps/quarry.h"
+#include "sim/steps/upset.h"
 
 enum {
     TRAIL_MM = 500, /* this far beyond the range, a follower only keeps pace */
@@ -89,8 +91,19 @@ bool follow_resume(struct sim *sim, struct lane *lane) {
 
 /* ---- Opening a route again */
 
+/* Returns whether a door or a solid has come between the two since the last plan. */
+static bool is_walled_off(const struct quarry *quarry) {
+    struct point feet = pose_position(quarry->sim, quarry->walker);
+    return quarry->lane->fields->pursuit.planned_us < quarry->sim->now_us &&
+           quarry->step->near_mm &&
+           range_from_body_mm(quarry->sim->world, feet, quarry->place) <= quarry->step->near_mm &&
+           !range_is_clear(quarry->sim->world, feet, quarry->place);
+}
+
 static bool has_strayed(const struct quarry *quarry) {
     const struct pursuit *pursuit = &quarry->lane->fields->pursuit;
+    if (is_walled_off(quarry))
+        return true;
     return !(pursuit->settled && point_equal(pursuit->aim, quarry->place)) &&
            !quarry_is_in_reach(quarry, 0);
 }
@@ -106,6 +119,7 @@ static void reopen(const struct quarry *quarry) {
     struct lane *lane = quarry->lane;
     struct pursuit pursuit = lane->fields->pursuit;
     pursuit.awaits = pursuit.arrived = false;
+    pursuit.settled = pursuit.settled && !is_walled_off(quarry);
     if (pursuit.gives_up_us && pursuit.gives_up_us <= sim->now_us)
         pursuit.gives_up_us = sim->now_us + quarry->step->for_us;
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_STEP, pursuit.step);
@@ -164,7 +178,7 @@ static struct indexes lanes_to_meet(const struct sim *sim, const struct interact
 static struct lane *stray_lane(struct sim *sim, const struct interaction *interaction,
                                int64_t position, size_t index) {
     const struct follower *follower = awaiting(interaction, position, index);
-    if (!follower || !can_reopen(follower->lane))
+    if (!follower || !(follower->walker->parent || can_reopen(follower->lane)))
         return NULL;
     struct quarry quarry = quarry_of(sim, follower->lane);
     return has_strayed(&quarry) && (meeting_of(follower).is_next || uses_claim(follower, position))
@@ -180,6 +194,16 @@ bool follow_must_reopen(struct sim *sim, const struct interaction *interaction, 
     return false;
 }
 
+/* A walker who has been carried off cannot go back. */
+static void end_carried(const struct quarry *quarry) {
+    struct sim *sim = quarry->sim;
+    struct interaction *interaction = quarry->lane->interaction;
+    if (!interaction->fields->outcome)
+        upset_by(sim, interaction, quarry->walker, "was carried off");
+    follow_drop(sim, quarry->lane);
+    interaction_wake(sim, interaction);
+}
+
 void follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t position) {
     struct indexes lanes = lanes_to_meet(sim, interaction, position);
     for (size_t i = 0; i < lanes.count; i++) {
@@ -187,7 +211,7 @@ void follow_reopen_for(struct sim *sim, struct interaction *interaction, int64_t
         if (!lane)
             continue;
         struct quarry quarry = quarry_of(sim, lane);
-        reopen(&quarry);
+        (lane->entity->parent ? end_carried : reopen)(&quarry);
     }
 }
 

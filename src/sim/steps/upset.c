@@ -60,8 +60,8 @@ void upset_cancel(struct sim *sim, const struct interaction *interaction,
     heap_set(&sim->pool, &sim->alarms, &upsets->due.node, sim->now_us, -1);
 }
 
-static void upset_by(struct sim *sim, const struct interaction *interaction,
-                     const struct entity *thing, const char *what) {
+void upset_by(struct sim *sim, const struct interaction *interaction, const struct entity *thing,
+              const char *what) {
     struct attempt words = {.sim = sim};
     attempt_fail(&words, OUTCOME_CANCELLED, thing->name, what);
     upset_cancel(sim, interaction, thing, words.reason);

@@ -11,3 +11,6 @@ void upset_removal(struct sim *sim, struct entity *removed, int64_t by);
 /* Cancels the interaction, because of `thing`, as soon as the step that is starting has started. */
 void upset_cancel(struct sim *sim, const struct interaction *interaction,
                   const struct entity *thing, const char *reason);
+/* Like upset_cancel, with the reason "THING WHAT". */
+void upset_by(struct sim *sim, const struct interaction *interaction, const struct entity *thing,
+              const char *what);
