@@ -1,7 +1,11 @@
 /* What becomes of an interaction whose walker or claim is moved or removed, with values worked by
  * hand. */
+#include "sim/stepper.h"
+#include "support/program.h"
 #include "support/take.h"
 #include "support/test.h"
+
+#include <string.h>
 
 static const char setting[] = "tick_rate: 10\n"
                               "clips:\n"
@@ -17,6 +21,7 @@ static const char setting[] = "tick_rate: 10\n"
                               "actors:\n"
                               "  ann: {at: [0, 0], speed: 1, parts: [legs, arms]}\n"
                               "  bob: {at: [0, 9], speed: 1}\n"
+                              "  cat: {at: [0, -9]}\n"
                               "interactions:\n";
 
 #define USE(steps) "  use: {roles: [a], on_cancel: [{ui: oops}], steps: [" steps "]}\n"
@@ -27,6 +32,12 @@ static const char setting[] = "tick_rate: 10\n"
 #define WALKS                                                                                      \
     ("SELECT points ->> '$[0][0]', points ->> '$[#-1][0]' FROM routes WHERE actor = 'ann' "        \
      "ORDER BY op")
+/* Each waits for a role of its own before it meets. The younger arrives first. */
+#define TWO_MEETINGS                                                                               \
+    "  one: {if_busy: interleave, steps: [{wait: bob, for: 5}, {wait: cat, for: 30},\n"            \
+    "    {route: ann, to: chair, after: bob}, {play: {ann: shove, chair: shove, cat: shove}}]}\n"  \
+    "  two: {if_busy: interleave, steps: [{wait: cart, for: 40}, {route: ann, to: stool},\n"       \
+    "    {play: {ann: shove, stool: shove, cart: shove}}]}\n"
 #define MOVED "cancelled 5000 chair was moved"
 
 static const struct rule rules[] = {
@@ -160,6 +171,9 @@ static const struct rule rules[] = {
      "  off: {if_busy: interleave, steps: [{route: ann, to: stool},\n"
      "    {repeat: 2, steps: [{play: {ann: shove, stool: shove}}]}]}\n" THEN("{at: 1, do: off}"),
      {END, "done 18000 null", WALKS, "0 4; 4 1; 1 4"}},
+    {"nor does one that is awaited at two meetings walk between them meanwhile",
+     TWO_MEETINGS "script: [{do: one}, {do: two}]",
+     {WALKS, "0 1; 1 4; 4 1", "SELECT end_ms FROM interactions ORDER BY 1", "32000; 42000"}},
     {"one who is carried off before the step that needs both is cancelled then",
      USE("{route: a, to: chair}, {wait: a, for: 2}, {play: {a: shove, chair: shove}}")
          THEN("{at: 5, parent: ann, to: bob, now: true}"),
@@ -191,4 +205,27 @@ TEST_EACH(upsets_keep_the_rule, COUNT_OF(rules)) {
 
 TEST_EACH(a_restore_changes_no_upset, COUNT_OF(rules)) {
     take_check_restores(setting, &rules[index]);
+}
+
+TEST(a_restore_keeps_the_order_in_which_a_walkers_pursuits_are_logged) {
+    struct source source = {
+        "test.yaml", scratch_printf("troupe: 1\n%s%s", setting,
+                                    TWO_MEETINGS "script: [{do: one}, {do: two},\n"
+                                                 "  {at: 12, place: ann, to: [9, 9], now: true}]")};
+    struct content *content = NULL;
+    struct error error;
+    REQUIRE_OK(content_restore_sources(&source, 1, (struct span){0}, &content, &error), error);
+    struct stepper plain = stepper_start(content, 1);
+    struct stepper restored = stepper_start(content, 1);
+    for (int64_t tick = 1; tick <= 130; tick++) {
+        stepper_run_to(&plain, tick);
+        stepper_run_to(&restored, tick);
+        ck_assert_uint_eq(plain.log.size, restored.log.size);
+        REQUIRE(!plain.log.size || !memcmp(plain.log.data, restored.log.data, plain.log.size),
+                "tick %d differs", (int)tick);
+        REQUIRE_OK(stepper_restore(&restored, stepper_save(&restored), &error), error);
+    }
+    stepper_release(&plain);
+    stepper_release(&restored);
+    content_destroy(content);
 }

@@ -129,12 +129,22 @@ static void reopen(const struct quarry *quarry) {
     follow_look_again(sim, lane);
 }
 
+/* Two interactions that both await a meeting would fetch their walker to and fro. */
+static bool is_awaited_elsewhere(const struct follower *own) {
+    LIST_EACH (other, &own->walker->follows, struct follower, in_walker) {
+        if (other->lane->interaction != own->lane->interaction && follower_pursuit(other)->awaits &&
+            meeting_of(other).is_next)
+            return true;
+    }
+    return false;
+}
+
 /* A route is opened only to wait at most once an instant, or two followers could take turns. */
 static void look_before_meeting(const struct quarry *quarry) {
     struct follower *follower = quarry->lane->follower;
     bool is_again = follower->reopened_us.set && follower->reopened_us.value == quarry->sim->now_us;
     struct meeting meeting = meeting_of(follower);
-    if (meeting.is_next && can_reopen(quarry->lane) &&
+    if (meeting.is_next && can_reopen(quarry->lane) && !is_awaited_elsewhere(follower) &&
         (has_strayed(quarry) ||
          (!is_again && meeting_keeps_waiting(quarry->sim, follower, meeting, true)))) {
         reopen(quarry);

@@ -49,6 +49,19 @@ void follow_schedule(struct sim *sim, struct follower *follower) {
                   rank_of(lane));
 }
 
+/* Lists of followers are in the order of their rows, so that a restore gives the same order.
+ * `offset` is that of the list's link in a follower. */
+static void enlist(struct list *list, struct follower *follower, size_t offset) {
+    struct link *before = NULL;
+    for (struct link *link = list->last; link; link = link->previous) {
+        const struct follower *other = (const void *)((const char *)link - offset);
+        if (rank_of(other->lane) < rank_of(follower->lane))
+            break;
+        before = link;
+    }
+    list_insert(list, before, (void *)((char *)follower + offset));
+}
+
 static void adopt(struct sim *sim, struct lane *lane) {
     ENSURE(lane->entity);
     const struct pursuit *pursuit = &lane->fields->pursuit;
@@ -59,7 +72,7 @@ static void adopt(struct sim *sim, struct lane *lane) {
                                       .walker = lane->entity,
                                       .glance.fire = follow_glance,
                                       .look.fire = follow_look};
-        list_append(&lane->entity->follows, &follower->in_walker);
+        enlist(&lane->entity->follows, follower, offsetof(struct follower, in_walker));
         sim->follower_count++;
     }
     struct entity *target = watched_by(sim, pursuit);
@@ -67,7 +80,7 @@ static void adopt(struct sim *sim, struct lane *lane) {
         if (follower->target)
             list_remove(&follower->target->followers, &follower->in_target);
         if (target)
-            list_append(&target->followers, &follower->in_target);
+            enlist(&target->followers, follower, offsetof(struct follower, in_target));
     }
     follower->target = target;
     follow_schedule(sim, follower);
