@@ -208,10 +208,20 @@ TEST_EACH(a_restore_changes_no_upset, COUNT_OF(rules)) {
 }
 
 TEST(a_restore_keeps_the_order_in_which_a_walkers_pursuits_are_logged) {
-    struct source source = {
-        "test.yaml", scratch_printf("troupe: 1\n%s%s", setting,
-                                    TWO_MEETINGS "script: [{do: one}, {do: two},\n"
-                                                 "  {at: 12, place: ann, to: [9, 9], now: true}]")};
+    /* The younger pursuit is made first. The knock has it arrive again, so the place changes both.
+     */
+    static const char scenario[] =
+        "  one: {if_busy: interleave, steps: [{wait: bob, for: 5}, {wait: cat, for: 30},\n"
+        "    {route: ann, to: stool, near: 0.5, after: bob}, {wait: ann, for: 1, after: cat},\n"
+        "    {play: {ann: shove, stool: shove}}]}\n"
+        "  two: {if_busy: interleave, steps: [{wait: cart, for: 40},\n"
+        "    {route: ann, to: stool, near: 0.6}, {play: {ann: shove, stool: shove, cart: "
+        "shove}}]}\n"
+        "  knock: {if_busy: interleave, steps: [{wait: stool, for: 1}, {ui: done}]}\n"
+        "script: [{do: one}, {do: two}, {at: 7, do: knock}, {at: 7.5, turn: stool, to: 9, now: "
+        "true},\n"
+        "  {at: 12, place: ann, to: [9, 9], now: true}]";
+    struct source source = {"test.yaml", scratch_printf("troupe: 1\n%s%s", setting, scenario)};
     struct content *content = NULL;
     struct error error;
     REQUIRE_OK(content_restore_sources(&source, 1, (struct span){0}, &content, &error), error);
