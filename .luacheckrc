@@ -7,4 +7,5 @@ globals = {
 }
 read_globals = {
   "start", "command", "timer", "entity", "now", "near", "distance", "path", "sees", "log",
+  "spawn", "all", vars = {other_fields = true, read_only = false},
 }

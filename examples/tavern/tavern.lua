@@ -10,11 +10,11 @@ function chances.mingle()
   for _, furniture in ipairs(all("furniture")) do
     local company = {}
     for _, guest in ipairs(all("guest")) do
-      if guest.vars.table == furniture and guest.vars.thirst > 2 then company[#company + 1] = guest end
+      if guest.vars.table == furniture then table.insert(company, guest) end
     end
-    local speaker = #company > 1 and table.remove(company, math.random(#company))
-    if speaker and math.random() < vars.temper then start("brawl", {bully = speaker, victim = company[1]})
-    elseif speaker then start("chat", {speaker = speaker, listeners = company}) end
+    local first = #company > 1 and table.remove(company, math.random(#company))
+    if first and math.random() < vars.temper then start("brawl", {bully = first, foe = company[1]})
+    elseif first then start("chat", {speaker = first, listeners = company}) end
   end
   return math.random(6, 10)
 end

@@ -124,15 +124,15 @@ interactions:
     if_busy: interleave
     steps: [{play: {speaker: talk, listeners: listen}}]
   brawl:
-    roles: [bully, victim]
+    roles: [bully, foe]
     priority: 5
     steps:
       - {set: bully, does: leave}
-      - {route: bully, to: victim, near: 0.8, face: victim, for: 10}
-      - {turn: victim, to: bully}
+      - {route: bully, to: foe, near: 0.8, face: foe, for: 10}
+      - {turn: foe, to: bully}
       - repeat: 40
         steps:
-          - play: {bully: punch, victim: flinch}
+          - play: {bully: punch, foe: flinch}
             events: {hit: [{sound: smack, from: bully}]}
   # The brawl goes on until the guard gets there.
   break_up:

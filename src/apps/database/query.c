@@ -1,6 +1,6 @@
 /* Running SQL, and printing its rows. */
-#include "store/lives.h"
 #include "store/query.h"
+#include "store/lives.h"
 
 #include "apps/database/database.h"
 #include "store/read_only.h"

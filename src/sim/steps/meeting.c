@@ -15,7 +15,7 @@ struct lane *meeting_lane(const struct interaction *interaction, int64_t positio
                           const struct entity *entity) {
     const struct step *step = lane_step_at(interaction->program, position);
     struct lane *first = NULL;
-    LINEUP_EACH_OF(lane, entity, interaction) {
+    LINEUP_EACH_OF (lane, entity, interaction) {
         size_t index = lane_index(lane);
         if (indexes_have(lane->entity ? step->lanes : step->named, index) &&
             lane_at(interaction, index, position) == lane && (!first || index < lane_index(first)))
@@ -27,7 +27,7 @@ struct lane *meeting_lane(const struct interaction *interaction, int64_t positio
 /* Returns the first position after `position` that is left on a lane that overlaps `own`, or 0. */
 static int64_t next_overlapping(const struct lane *own, int64_t position) {
     int64_t least = 0;
-    LINEUP_EACH_OF(lane, own->entity, own->interaction) {
+    LINEUP_EACH_OF (lane, own->entity, own->interaction) {
         if (!(lane->fields->mask & own->fields->mask) || !lane->fields->next)
             continue;
         int64_t next = lane->fields->next > position
