@@ -57,11 +57,11 @@ static const struct rule rules[] = {
      "script: [{play: {ann: read}, for: 1, skippable: {ann: hug},\n"
      "  events: {pat: {ui: a}, page: {ui: b}}}, {turn: ann, to: 9}]",
      {STARTS, "arb 0; ui 2500; ui 3000; place 1000"}},
-    {"root motion that is still to come stops another part's walk, facing as it was",
+    {"root motion that is still to come pauses another part's walk, facing as it was",
      "  cy: {speed: 1, parts: [top, legs]}\n"
      "script: [{route: cy.legs, to: [5, 0]}, {at: 1, play: {cy.top: [bow, hop]}}]",
-     {"SELECT at_ms, x, z FROM cues WHERE cue = 'stop'", "1000 1000 0; 2800 2000 0",
-      "SELECT facing FROM cues WHERE cue = 'stop' AND at_ms > 1000", "90"}},
+     {"SELECT at_ms, x, z FROM cues WHERE cue = 'stop'", "1000 1000 0; 5800 5000 0",
+      "SELECT points FROM routes WHERE op > 1", "[[2,0,0],[5,0,0]]"}},
     {"what flies from its carrier keeps the carrier's facing",
      "script: [{turn: ann, to: 30}, {parent: cup, to: ann}, {move: cup, to: bob, for: 1}]",
      {"SELECT facing FROM cues WHERE cue = 'stop'", "30"}},
