@@ -126,6 +126,11 @@ static inline struct rectangle rectangle_grown(struct rectangle box, int32_t mar
     return (struct rectangle){extent_grown(box.x, margin), extent_grown(box.z, margin)};
 }
 
+static inline struct rectangle square_around(struct point at, int64_t radius_mm) {
+    struct point2 middle = point2_of(at);
+    return rectangle_grown(rectangle_around(&middle, 1), (int32_t)radius_mm);
+}
+
 static inline struct extent extent_union(struct extent a, struct extent b) {
     return (struct extent){a.least < b.least ? a.least : b.least,
                            a.greatest > b.greatest ? a.greatest : b.greatest};

@@ -116,22 +116,28 @@ static void begin_answer(struct printer *printer, const json_t *answer) {
     bytes_append_text(&printer->text, ": ");
 }
 
+/* Prints a row for each object in the array, and nothing if it is empty. */
+static void print_table(struct printer *printer, const json_t *array, const char *const *columns,
+                        size_t count) {
+    struct rows rows;
+    if (!json_array_size(array))
+        return;
+    begin_table(printer, &rows, columns, count);
+    for (size_t i = 0; i < json_array_size(array); i++)
+        add_fields(printer, &rows, json_array_get(array, i), columns, count);
+    rows_end(&rows);
+}
+
 static void print_dump(struct printer *printer, const json_t *dump) {
     static const char *const columns[] = {"op", "kind", "barrier", "channels", "blocked_by"};
     const json_t *entries = json_object_get(dump, "entries");
     json_int_t total = json_integer_value(json_object_get(dump, "total"));
-    struct rows rows;
     begin_answer(printer, dump);
     bytes_printf(&printer->text, "%" JSON_INTEGER_FORMAT " in the queue", total);
     if (total > (json_int_t)json_array_size(entries))
         bytes_printf(&printer->text, ", of which %zu are listed", json_array_size(entries));
     end_line(printer);
-    if (!json_array_size(entries))
-        return;
-    begin_table(printer, &rows, columns, COUNT_OF(columns));
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        add_fields(printer, &rows, json_array_get(entries, i), columns, COUNT_OF(columns));
-    rows_end(&rows);
+    print_table(printer, entries, columns, COUNT_OF(columns));
 }
 
 static void print_status(struct printer *printer, const json_t *status) {
@@ -170,16 +176,10 @@ static void print_fit(struct printer *printer, const json_t *answer) {
 static void print_sight(struct printer *printer, const json_t *answer) {
     static const char *const columns[] = {"watcher", "target", "distance_m", "noticed"};
     const json_t *sightings = json_object_get(answer, "sightings");
-    struct rows rows;
     begin_answer(printer, answer);
     bytes_printf(&printer->text, "%zu in sight", json_array_size(sightings));
     end_line(printer);
-    if (!json_array_size(sightings))
-        return;
-    begin_table(printer, &rows, columns, COUNT_OF(columns));
-    for (size_t i = 0; i < json_array_size(sightings); i++)
-        add_fields(printer, &rows, json_array_get(sightings, i), columns, COUNT_OF(columns));
-    rows_end(&rows);
+    print_table(printer, sightings, columns, COUNT_OF(columns));
 }
 
 /* Prints the members as key=value, except those in `shown`, which ends with NULL. */

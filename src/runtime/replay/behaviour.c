@@ -93,13 +93,24 @@ static struct content *compile_if_any(const struct log_preamble *preamble,
 
 #define KEYWORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-struct loop_search {
+struct content_search {
     struct content *content;
     bool found;
 };
 
+/* Runs `find` on a content_search, if the sources have one of the keywords. */
+static bool content_shows(const struct log_preamble *preamble, const char *const *keywords,
+                          void (*find)(void *search)) {
+    struct content_search search = {compile_if_any(preamble, keywords), false};
+    struct error error;
+    if (search.content)
+        pool_run(&search.content->pool, find, &search, &error);
+    content_destroy(search.content);
+    return search.found;
+}
+
 static void find_spawning_loop(void *context) {
-    struct loop_search *search = context;
+    struct content_search *search = context;
     struct outline outline = outline_make(search->content, &search->content->pool);
     search->found = may_spawn_in_loop(search->content->rules.text);
     for (size_t i = 0; i < outline.steps.count; i++)
@@ -107,12 +118,7 @@ static void find_spawning_loop(void *context) {
 }
 
 static bool spawns_in_loop(const struct log_preamble *preamble) {
-    struct loop_search search = {compile_if_any(preamble, KEYWORDS("spawn")), false};
-    struct error error;
-    if (search.content)
-        pool_run(&search.content->pool, find_spawning_loop, &search, &error);
-    content_destroy(search.content);
-    return search.found;
+    return content_shows(preamble, KEYWORDS("spawn"), find_spawning_loop);
 }
 
 static bool lacks_player(const char *reason) {
@@ -224,7 +230,7 @@ static bool may_spin(struct block block) {
 }
 
 static void find_loop_in_on_cancel(void *context) {
-    struct loop_search *search = context;
+    struct content_search *search = context;
     struct outline outline = outline_make(search->content, &search->content->pool);
     const struct program *last = NULL;
     for (size_t i = 0; i < outline.steps.count; last = outline.steps.items[i++].program)
@@ -234,12 +240,7 @@ static void find_loop_in_on_cancel(void *context) {
 
 /* Only an `until` loop counts, or a `repeat` that is too long for one tick. */
 static bool loops_in_on_cancel(const struct log_preamble *preamble) {
-    struct loop_search search = {compile_if_any(preamble, KEYWORDS("on_cancel")), false};
-    struct error error;
-    if (search.content)
-        pool_run(&search.content->pool, find_loop_in_on_cancel, &search, &error);
-    content_destroy(search.content);
-    return search.found;
+    return content_shows(preamble, KEYWORDS("on_cancel"), find_loop_in_on_cancel);
 }
 
 static bool may_follow(const struct outlined_step *outlined) {
@@ -258,19 +259,14 @@ static bool may_follow(const struct outlined_step *outlined) {
 }
 
 static void find_following_route(void *context) {
-    struct loop_search *search = context;
+    struct content_search *search = context;
     struct outline outline = outline_make(search->content, &search->content->pool);
     for (size_t i = 0; i < outline.steps.count; i++)
         search->found |= may_follow(&outline.steps.items[i]);
 }
 
 static bool has_following_route(const struct log_preamble *preamble) {
-    struct loop_search search = {compile_if_any(preamble, KEYWORDS("route")), false};
-    struct error error;
-    if (search.content)
-        pool_run(&search.content->pool, find_following_route, &search, &error);
-    content_destroy(search.content);
-    return search.found;
+    return content_shows(preamble, KEYWORDS("route"), find_following_route);
 }
 
 static bool command_may_follow(const char *text) {

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "content/limits.h"
 #include "sim/senses/senses.h"
+#include "sim/state/carried.h"
 #include "sim/steps/claim.h"
 
 _Static_assert((int)LIMIT_PARTS < (int)VACANCY_ORDERS, "parts must not share an order");
@@ -50,14 +51,8 @@ void vacancies_note(struct sim *sim, struct entity *entity) {
 }
 
 void vacancies_note_move(struct sim *sim, struct entity *entity) {
-    /* No recursion: a chain of carried things may be very long. */
-    for (struct entity *at = entity; sim->vacancies && at;) {
+    for (struct entity *at = entity; sim->vacancies && at; at = carried_next(entity, at))
         vacancies_note(sim, at);
-        struct link *next = at->children.first;
-        for (; !next && at != entity; at = at->parent)
-            next = at->in_parent.next;
-        at = OWNER_OF(next, struct entity, in_parent);
-    }
 }
 
 static void unfile(struct sim *sim, struct vacancy *vacancy) {

@@ -18,11 +18,6 @@ struct destinations {
     struct list stale;
 };
 
-static struct rectangle square_around(struct point at, int64_t radius_mm) {
-    struct point2 middle = point2_of(at);
-    return rectangle_grown(rectangle_around(&middle, 1), (int32_t)radius_mm);
-}
-
 void destinations_moved(struct sim *sim, struct entity *entity) {
     struct destinations *index = sim->destinations;
     if (!index || !entity->kind->actor)

@@ -105,7 +105,6 @@ struct entity {
     struct link in_parent;
 
     struct list lanes;        /* all its lanes */
-    int64_t least_priority;   /* no lane has a lower priority, so most requests skip the lanes */
     struct list queued;       /* lanes with a step left, in the order requested */
     struct list busy;         /* lanes with a step in progress */
     struct list interleaving; /* lanes of `queued` whose interaction interleaves */

@@ -33,11 +33,6 @@ static int64_t radius_of(const struct waiter *waiter) {
     return fixed_max(walker && walker->kind ? walker->kind->radius_mm : 0, LINE_LEAST_RADIUS_MM);
 }
 
-static struct rectangle square_around(struct point at, int64_t radius_mm) {
-    struct point2 middle = point2_of(at);
-    return rectangle_grown(rectangle_around(&middle, 1), (int32_t)radius_mm);
-}
-
 struct place_search {
     struct sim *sim;
     const struct waiter *waiter;
