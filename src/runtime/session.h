@@ -48,7 +48,8 @@ struct session_def {
     struct revision *edit;      /* new content from that tick on, or NULL */
 
     struct sector_source sectors;
-    bool no_audio; /* leave out the audio cues; no hash depends on them */
+    bool no_audio;  /* leave out the audio cues; no hash depends on them */
+    bool no_expect; /* leave out the `expect` queries, from the log too; invariants stay */
 
     const char *scenario, *label;
     const char *log_path;
@@ -122,8 +123,8 @@ static inline const struct content *session_own_content(const struct session_def
 /* Returns the queries that it must make true. They are about a whole story, so a session that lacks
  * its past has none. */
 static inline struct expectations session_expectations(const struct session_def *def) {
-    return session_first_tick(def) ? (struct expectations){0}
-                                   : session_own_content(def)->expectations;
+    return def->no_expect || session_first_tick(def) ? (struct expectations){0}
+                                                     : session_own_content(def)->expectations;
 }
 
 /* Returns the number of ticks that cover a duration, rounded up. */

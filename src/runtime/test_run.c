@@ -30,7 +30,7 @@ enum status test_run_prepare(struct session_def *def, struct error *error) {
     struct source rules = {content->rules_path, content->rules.text};
     if (rules.name && rules_check(&rules, NULL, NULL, error))
         return error->status;
-    return test_run_check_queries(content, error);
+    return def->no_expect ? STATUS_OK : test_run_check_queries(content, error);
 }
 
 enum status test_run_check_ended(const struct session_def *def, const struct session_result *result,
@@ -40,6 +40,15 @@ enum status test_run_check_ended(const struct session_def *def, const struct ses
     return error_set(error, STATUS_FAILED,
                      "it has no duration, and was still busy an hour after its last command; give "
                      "it a \"duration\", or use --duration");
+}
+
+static void place_queries(const struct content *content, struct verdicts verdicts) {
+    for (size_t i = 0; i < verdicts.count && i < content->expectations.count; i++) {
+        struct place at = content_place(content, content->queries_written[i]);
+        verdicts.items[i].file = at.file;
+        verdicts.items[i].line = at.line;
+        verdicts.items[i].column = at.column;
+    }
 }
 
 enum status test_run_execute(const struct session_def *def, struct test_run *run,
@@ -58,8 +67,9 @@ enum status test_run_execute_with(struct session_runner runner, const struct ses
                                     : session_run(&stored, &run->result, error);
     if (expects && !status)
         status = expect_read(stored.store, run->result.session, &run->pool, &run->verdicts, error);
+    place_queries(session_own_content(def), run->verdicts);
     for (size_t i = 0; i < run->verdicts.count; i++)
-        run->failures += !run->verdicts.items[i].passed;
+        run->failures += verdict_fails_session(&run->verdicts.items[i]);
     if (!def->store) {
         store_close(stored.store);
         run->result.session = 0;

@@ -7,8 +7,9 @@
 
 struct test_run {
     struct session_result result;
-    struct verdicts verdicts; /* one for each expectation, or none if the session failed */
-    size_t failures;          /* how many verdicts did not pass */
+    /* One for each query, unless the session failed; and then one for each invariant. */
+    struct verdicts verdicts;
+    size_t failures; /* how many of them verdict_fails_session is true of */
     struct pool pool;
 };
 
@@ -23,7 +24,7 @@ enum status test_run_prepare(struct session_def *def, struct error *error);
 enum status test_run_check_ended(const struct session_def *def, const struct session_result *result,
                                  struct error *error);
 
-/* Runs the session as session_run does, with a temporary store if the expectations need one. A
+/* Runs the session as session_run does, with a temporary store if it has `expect` queries. A
  * failed expectation is not an error. Release `run` even if this fails. */
 enum status test_run_execute(const struct session_def *def, struct test_run *run,
                              struct error *error);

@@ -36,6 +36,11 @@ struct judgement {
     struct bytes text, detail;
 };
 
+const char *expectation_kind_name(enum expectation_kind kind) {
+    static const char *const names[] = {"expect", "never", "sometimes"};
+    return names[kind];
+}
+
 static struct budget budget_for(int64_t ops) {
     int64_t each_us = fixed_min(LEAST_US + US_AN_OP * ops, MOST_US);
     return (struct budget){LEAST_STEPS + STEPS_AN_OP * ops, each_us,
@@ -285,10 +290,10 @@ static void read_rows(void *context) {
     sqlite3_stmt *row = reading->rows;
     while (store_step(reading->store, row))
         VEC_PUSH(pool, &reading->verdicts,
-                 (struct verdict){pool_copy_text(pool, store_column_text(row, 0)),
-                                  sqlite3_column_int(row, 1) != 0,
-                                  pool_copy_text(pool, store_column_text(row, 2)),
-                                  pool_copy_text(pool, store_column_text(row, 3))});
+                 (struct verdict){.name = pool_copy_text(pool, store_column_text(row, 0)),
+                                  .passed = sqlite3_column_int(row, 1) != 0,
+                                  .value = pool_copy_text(pool, store_column_text(row, 2)),
+                                  .detail = pool_copy_text(pool, store_column_text(row, 3))});
 }
 
 enum status expect_read(struct store *store, int64_t session, struct pool *pool,

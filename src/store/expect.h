@@ -4,16 +4,31 @@
 
 #include "store/query.h"
 
-/* A row of `expectations`. */
+enum expectation_kind { EXPECT_QUERY, EXPECT_NEVER, EXPECT_SOMETIMES };
+
+/* Returns "expect", "never" or "sometimes". */
+const char *expectation_kind_name(enum expectation_kind kind);
+
+/* A row of `expectations`, and where the scenario has it. */
 struct verdict {
     const char *name;
+    enum expectation_kind kind;
     bool passed;
-    const char *value;  /* as text; NULL for NULL */
-    const char *detail; /* the row's other columns, or why there is no value; or NULL */
+    struct maybe_int at_us; /* when an invariant's condition first held */
+    const char *value;      /* a query's, as text; NULL for NULL */
+    /* An invariant's witness. A query's other columns, or why it has no value. Or NULL. */
+    const char *detail;
+    const char *file; /* NULL if it is not known */
+    uint32_t line, column;
 };
 
+/* One session need not make a `sometimes` hold. */
+static inline bool verdict_fails_session(const struct verdict *verdict) {
+    return !verdict->passed && verdict->kind != EXPECT_SOMETIMES;
+}
+
 struct verdicts {
-    const struct verdict *items;
+    struct verdict *items;
     size_t count;
 };
 

@@ -68,6 +68,7 @@ enum status launch_read_options(struct cli *cli, struct session_def *def, struct
     if (cli_has(cli, "--duration"))
         def->ticks = session_ticks_for(def->content, SOME_INT(duration_us));
     def->no_audio = cli_has(cli, "--no-audio");
+    def->no_expect = cli_has(cli, "--no-expect");
     const char *inputs = cli_text(cli, "--inputs");
     return inputs ? content_load_inputs(session_own_content(def), inputs, &cli->pool, &def->inputs,
                                         error)
@@ -94,9 +95,9 @@ enum status launch_check_targets(const struct cli *cli, const struct content *co
     return overwrite_check_scenario(cli_text(cli, "-o"), content, error);
 }
 
-static size_t count_unchecked(const struct cli *cli, const struct session_def *def) {
+static size_t count_unchecked(const struct session_def *def) {
     size_t written = session_own_content(def)->expectations.count;
-    return cli_has(cli, "--no-expect") ? 0 : written - session_expectations(def).count;
+    return def->no_expect ? 0 : written - session_expectations(def).count;
 }
 
 static void write_origin(const struct cli *cli, const struct session_def *def) {
@@ -106,7 +107,7 @@ static void write_origin(const struct cli *cli, const struct session_def *def) {
     struct span rest = bytes_span(def->adjustments);
     writer_text(json, "parent", def->parent_uid);
     writer_int(json, "fork_tick", def->fork_tick);
-    writer_int(json, "unchecked_expectations", (int64_t)count_unchecked(cli, def));
+    writer_int(json, "unchecked_expectations", (int64_t)count_unchecked(def));
     writer_begin_array(json, "adjustments");
     for (struct record record; !record_take(&rest, &record); arena_reset(&arena)) {
         struct adjustment adjustment;
@@ -147,7 +148,7 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
         writer_text(json, "status", failure ? "failed" : "complete");
         writer_bool(json, "stopped", verdict->stopped_early);
         writer_text(json, "error", failure);
-        verdicts_write(json, content, run);
+        verdicts_write(json, run);
         if (def->start)
             write_origin(cli, def);
         output_end_json(cli->out, cli->json);
@@ -167,8 +168,8 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
                   result->ticks, plural(result->ticks),
                   times_format(tick_start_us(result->ticks, content->tick_rate), time), result->ops,
                   plural(result->ops), hash);
-    verdicts_print(cli->out, content, run);
-    if (!failure && count_unchecked(cli, def))
+    verdicts_print(cli->out, run);
+    if (!failure && count_unchecked(def))
         output_line(
             cli->out,
             "`expect` is not checked, because a loaded session lacks its past. A fork checks it.");
@@ -187,7 +188,7 @@ static enum status prepare(struct cli *cli, struct session_def *def, struct erro
     /* Nobody can edit a recording's queries, so a wrong one there only fails as a verdict. */
     if (cli_check_target(cli, def->log_path, error) ||
         launch_check_targets(cli, session_own_content(def), error) ||
-        (!session_first_tick(def) && (def->edit || !def->history) &&
+        (session_expectations(def).count && (def->edit || !def->history) &&
          test_run_check_queries(session_own_content(def), error)) ||
         cli_read_cache(cli, &def->sectors, error))
         return error->status;
@@ -212,8 +213,6 @@ enum status launch_session(struct cli *cli, struct session_def def,
         test_run_execute_with(server ? *server : (struct session_runner){0}, &def, &run, error);
     progress_clear(&cli->progress);
     store_close(def.store);
-    if (cli_has(cli, "--no-expect"))
-        run.failures = run.verdicts.count = 0;
     struct run_verdict verdict =
         status ? (struct run_verdict){0} : verdicts_judge(&def, server, &run);
     /* After a failed write, these would be the figures of ticks that were not kept. */

@@ -18,6 +18,8 @@
 #define CLI_OPTION_NO_DB {"--no-db", NULL, "store nothing in the database", NULL, NULL}
 #define CLI_OPTION_NO_AUDIO \
     {"--no-audio", NULL, "work out no audio cues; the hash is the same", NULL, NULL}
+#define CLI_OPTION_NO_EXPECT \
+    {"--no-expect", NULL, "drop the `expect` queries, and keep the invariants", NULL, NULL}
 #define CLI_OPTION_LABEL {"--label", "TEXT", "a note to keep with the session", NULL, NULL}
 /* clang-format on */
 
@@ -25,7 +27,8 @@
 enum status launch_read_seeds(const struct cli *cli, struct seed_range *seeds, struct error *error);
 /* Reads --jobs. The default is one for each processor. */
 enum status launch_read_jobs(const struct cli *cli, int64_t *jobs, struct error *error);
-/* Applies --seed, --duration, --no-audio and --inputs to a definition that has its content. */
+/* Applies --seed, --duration, --no-audio, --no-expect and --inputs to a definition that has its
+ * content. */
 enum status launch_read_options(struct cli *cli, struct session_def *def, struct error *error);
 /* Loads the scenario into `cli->scenario`, in place of any other, and gives it to `def` with its
  * seed and its length. Then calls launch_read_options. */

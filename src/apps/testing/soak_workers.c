@@ -79,7 +79,7 @@ static const char *record(const struct soak *soak, const struct session_def *def
         run.verdicts.count = 0;
     if (error.status == STATUS_IO)
         state->io_error = error;
-    verdicts_visit_problems(def->content, &run, &error, add_line, state);
+    verdicts_visit_problems(&run, &error, add_line, state);
     test_run_release(&run);
     return error.status ? "failed" : NULL;
 }

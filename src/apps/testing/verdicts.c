@@ -28,12 +28,10 @@ struct run_verdict verdicts_judge(const struct session_def *def, bool is_served,
     return verdict;
 }
 
-/* Appends FILE:LINE:COLUMN, the name and what the query gave. */
-static void describe(struct bytes *text, const struct content *content, const struct test_run *run,
-                     size_t index) {
-    const struct verdict *verdict = &run->verdicts.items[index];
-    struct place at = content_place(content, content->queries_written[index]);
-    bytes_printf(text, "%s:%u:%u: %s: ", at.file, at.line, at.column, verdict->name);
+void verdict_describe(struct bytes *text, const struct verdict *verdict) {
+    if (verdict->file)
+        bytes_printf(text, "%s:%u:%u: ", verdict->file, verdict->line, verdict->column);
+    bytes_printf(text, "%s: ", verdict->name);
     if (!verdict->value && verdict->detail)
         bytes_append_text(text, verdict->detail);
     else
@@ -42,8 +40,7 @@ static void describe(struct bytes *text, const struct content *content, const st
         bytes_printf(text, " (%s)", verdict->detail);
 }
 
-void verdicts_visit_problems(const struct content *content, const struct test_run *run,
-                             const struct error *error,
+void verdicts_visit_problems(const struct test_run *run, const struct error *error,
                              void (*take)(void *context, const char *line), void *context) {
     struct bytes line = {0};
     if (error->status)
@@ -55,23 +52,23 @@ void verdicts_visit_problems(const struct content *content, const struct test_ru
         take(context, bytes_text(&line));
     }
     for (size_t i = 0; i < run->verdicts.count; i++) {
-        if (run->verdicts.items[i].passed)
+        if (!verdict_fails_session(&run->verdicts.items[i]))
             continue;
         line.size = 0;
-        describe(&line, content, run, i);
+        verdict_describe(&line, &run->verdicts.items[i]);
         take(context, bytes_text(&line));
     }
     bytes_release(&line);
 }
 
-void verdicts_print(struct output *out, const struct content *content, const struct test_run *run) {
+void verdicts_print(struct output *out, const struct test_run *run) {
     for (size_t i = 0; i < run->verdicts.count; i++) {
         if (run->verdicts.items[i].passed) {
             output_line(out, "ok     %s", run->verdicts.items[i].name);
             continue;
         }
         struct bytes text = {0};
-        describe(&text, content, run, i);
+        verdict_describe(&text, &run->verdicts.items[i]);
         output_line(out, "FAILED %s", bytes_text(&text));
         bytes_release(&text);
     }
@@ -87,21 +84,19 @@ static void write_value(struct writer *json, const char *text) {
     json_decref(number);
 }
 
-void verdicts_write(struct writer *json, const struct content *content,
-                    const struct test_run *run) {
+void verdicts_write(struct writer *json, const struct test_run *run) {
     const char *traceback = run->result.failure.traceback;
     writer_text(json, "traceback", *traceback ? traceback : NULL);
     writer_begin_array(json, "expectations");
     for (size_t i = 0; i < run->verdicts.count; i++) {
         const struct verdict *verdict = &run->verdicts.items[i];
-        struct place at = content_place(content, content->queries_written[i]);
         writer_begin_object(json, NULL);
         writer_text(json, "name", verdict->name);
         writer_bool(json, "passed", verdict->passed);
         write_value(json, verdict->value);
         writer_text(json, "detail", verdict->detail);
-        writer_text(json, "file", at.file);
-        writer_int(json, "line", at.line);
+        writer_text(json, "file", verdict->file);
+        writer_int(json, "line", verdict->line);
         writer_end_object(json);
     }
     writer_end_array(json);

@@ -83,6 +83,7 @@ const struct cli_command cli_fork_command = {
                 CLI_OPTION_INPUTS,
                 CLI_OPTION_DURATION,
                 CLI_OPTION_LABEL,
+                CLI_OPTION_NO_EXPECT,
                 CLI_OPTION_LOG,
                 CLI_OPTION_DB,
                 CLI_OPTION_NO_DB,

@@ -47,6 +47,7 @@ const struct cli_command cli_run_command = {
                 CLI_OPTION_LABEL,
                 {"--realtime", NULL, "run against the real clock", NULL, NULL},
                 {"--single-thread", NULL, "write the same log from one thread", NULL, NULL},
+                CLI_OPTION_NO_EXPECT,
                 CLI_OPTION_NO_AUDIO,
                 CLI_OPTION_LOG,
                 CLI_OPTION_DB,

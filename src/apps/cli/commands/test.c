@@ -30,6 +30,7 @@ static void put_command(struct bytes *text, const struct cli *cli,
     terminal_append_shell_word(text, def->scenario);
     bytes_printf(text, " --seed %" PRIu64, def->seed);
     cli_put_option(cli, "--duration", text);
+    cli_put_option(cli, "--no-expect", text);
     if (!cli_has(cli, "--duration") && def->most_ticks &&
         result->run.result.ticks >= def->most_ticks)
         bytes_printf(text, " --duration %" PRId64, def->most_ticks / def->content->tick_rate);
@@ -53,7 +54,7 @@ static void write_run(struct writer *json, const struct batch_result *result, bo
     writer_int(json, "ticks", result->run.result.ticks);
     writer_text(json, "hash", hash_format(result->run.result.hash, hash));
     writer_text(json, "error", result->error.status ? result->error.message : NULL);
-    verdicts_write(json, result->def.content, &result->run);
+    verdicts_write(json, &result->run);
     writer_text(json, "command", again);
     writer_end_object(json);
 }
@@ -74,7 +75,7 @@ static void report_run(void *context, const struct batch_result *result) {
     put_command(&again, cli, result);
     if (command->shown)
         output_line(cli->out, "FAILED %s, seed %" PRIu64, def->scenario, def->seed);
-    verdicts_visit_problems(def->content, &result->run, &result->error, add_problem, command);
+    verdicts_visit_problems(&result->run, &result->error, add_problem, command);
     if (command->shown)
         output_line(cli->out, "         to see it again: %s", bytes_text(&again));
     if (command->shown && result->run.result.session)
@@ -211,6 +212,7 @@ const struct cli_command cli_test_command = {
     .options = {CLI_OPTION_SEEDS,
                 CLI_OPTION_SEED,
                 CLI_OPTION_DURATION,
+                CLI_OPTION_NO_EXPECT,
                 CLI_OPTION_JUNIT,
                 CLI_OPTION_JOBS,
                 {"--db", "FILE", "keep the sessions in this database", NULL, NULL},
