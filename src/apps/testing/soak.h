@@ -8,9 +8,8 @@
 #pragma once
 
 #include "apps/testing/batch.h"
+#include "apps/testing/campaign.h"
 #include "apps/testing/chaos.h"
-#include "platform/file.h"
-#include "record/writer.h"
 
 /* Set the first group of members with an initialiser. */
 struct soak {
@@ -18,14 +17,12 @@ struct soak {
     struct chaos_def chaos;
     struct seed_range seeds;
     int64_t shard, shards;         /* this soak runs share number `shard`, counted from 1 */
-    int64_t jobs;                  /* processes, from 1 to BATCH_MOST_JOBS */
+    int64_t jobs;                  /* processes, from 1 to WORKERS_MOST */
     int64_t timeout_us, memory_mb; /* for each seed; 0 for no limit */
     bool expects;                  /* check the `expect` queries */
     bool keeps_passing;            /* keep the logs of seeds that pass too */
 
-    char folder[FILE_PATH_SIZE];
-    bool temporary;   /* soak_close removes the folder */
-    uint64_t tag;     /* random; tells this soak's unfinished files from other soaks' */
+    struct campaign campaign;
     int64_t finished; /* seeds that this soak has run, not counting those done before */
 };
 
@@ -46,10 +43,6 @@ struct soak_result {
     struct bytes problems; /* a line for each */
 };
 
-struct soak_path {
-    char text[FILE_PATH_SIZE + 64];
-};
-
 /* ---- soak_folder.c */
 
 /* Makes the folder, or checks that it holds a soak with the same settings. NULL asks for a
@@ -64,9 +57,9 @@ bool soak_read_result(const struct soak *soak, uint64_t seed, struct soak_result
 /* Adds the result's members to the open object. */
 void soak_write_result(struct writer *json, const struct soak_result *result);
 /* Returns where the seed's log is, if it has been kept. */
-struct soak_path soak_log_path(const struct soak *soak, uint64_t seed);
+struct campaign_path soak_log_path(const struct soak *soak, uint64_t seed);
 /* Returns where the seed's log is written while the seed runs. */
-struct soak_path soak_unfinished_log_path(const struct soak *soak, uint64_t seed);
+struct campaign_path soak_unfinished_log_path(const struct soak *soak, uint64_t seed);
 /* Keeps or drops the seed's log, and then stores its result, unless another soak has stored one. */
 enum status soak_store_result(const struct soak *soak, const struct soak_result *result,
                               struct error *error);

@@ -1,17 +1,14 @@
-/* A process for each seed: its work, and how the parent starts it, times it and stores its result.
- */
+/* The work of each seed's process, and how the parent stores its result. */
 #include "apps/testing/soak.h"
 #include "apps/testing/verdicts.h"
+#include "apps/testing/workers.h"
 #include "apps/text/terminal.h"
-#include "platform/clock.h"
-#include "platform/program/child.h"
 #include "runtime/replay/replay.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { POLL_US = 100000, MEGABYTE = 1000000, MOST_STDERR_BYTES = 2000, PROBLEMS_SIZE = 8192 };
+enum { PROBLEMS_SIZE = 8192 };
 
 /* What a seed's process tells its parent. It is in shared memory, and so survives a crash. */
 struct soak_seed_state {
@@ -23,19 +20,11 @@ struct soak_seed_state {
     char problems[PROBLEMS_SIZE]; /* a line for each */
 };
 
-struct soak_worker {
-    const struct soak *soak;
-    struct child child; /* all zeroes while it has no seed */
-    uint64_t seed;
-    int64_t took_us;
-    bool timed_out;
-};
-
 struct soak_supervisor {
     struct soak *soak;
     const atomic_bool *stop;
-    struct soak_worker workers[BATCH_MOST_JOBS];
-    int64_t busy, failed;
+    struct progress progress;
+    int64_t failed;
     uint64_t next; /* an index into the seeds */
 };
 
@@ -108,21 +97,20 @@ static const char *replay(const struct session_def *session, struct soak_seed_st
 }
 
 /* Runs in the child: records the seed, checks its expectations and replays it. */
-static void run_child(void *context, const struct child *self) {
-    const struct soak_worker *worker = context;
-    const struct soak *soak = worker->soak;
-    struct soak_seed_state *state = self->shared;
-    struct soak_path log = soak_unfinished_log_path(soak, worker->seed);
+static void run_seed(void *context, const struct worker *worker) {
+    const struct soak *soak = ((const struct soak_supervisor *)context)->soak;
+    struct soak_seed_state *state = worker->shared;
+    struct campaign_path log = soak_unfinished_log_path(soak, worker->job);
     struct session_def def = soak->def;
     struct chaos chaos;
     struct error error;
     const char *outcome = NULL;
-    if (chaos_draw(def.content, soak->chaos, worker->seed, &chaos, &error))
+    if (chaos_draw(def.content, soak->chaos, worker->job, &chaos, &error))
         outcome = fail(state, &error);
     def.content = &chaos.content;
     def.inputs = chaos.commands;
     def.extra_stalls = soak->chaos.stalls > 0;
-    def.seed = worker->seed;
+    def.seed = worker->job;
     def.log_path = log.text;
     def.progress = (struct session_progress){note_tick, state};
     if (!outcome)
@@ -135,46 +123,27 @@ static void run_child(void *context, const struct child *self) {
     state->outcome = outcome;
 }
 
-static enum status start(struct soak_supervisor *supervisor, struct soak_worker *worker,
-                         uint64_t seed, struct error *error) {
-    *worker = (struct soak_worker){.soak = supervisor->soak, .seed = seed};
-    struct child_def def = {.run = run_child,
-                            .context = worker,
-                            .shared_size = sizeof(struct soak_seed_state),
-                            .memory_bytes = (uint64_t)supervisor->soak->memory_mb * MEGABYTE};
-    if (!child_start(&def, &worker->child))
-        return error_set(error, STATUS_IO, "cannot start a process for seed %" PRIu64 ": %s", seed,
-                         strerror(errno));
-    supervisor->busy++;
-    return STATUS_OK;
+static void drop_log(void *context, const struct worker *worker) {
+    const struct soak_supervisor *supervisor = context;
+    file_remove(soak_unfinished_log_path(supervisor->soak, worker->job).text);
 }
 
-static void release(struct soak_supervisor *supervisor, struct soak_worker *worker) {
-    child_release(&worker->child);
-    file_remove(soak_unfinished_log_path(supervisor->soak, worker->seed).text);
-    *worker = (struct soak_worker){0};
-    supervisor->busy--;
-}
-
-static void describe_death(const struct soak_worker *worker, struct bytes *problems) {
-    const struct soak_seed_state *state = worker->child.shared;
-    if (worker->timed_out)
-        bytes_append_text(problems, "it ran out of time");
-    else
-        child_describe_end(&worker->child, problems);
+static void describe_death(const struct worker *worker, struct bytes *problems) {
+    const struct soak_seed_state *state = worker->shared;
+    worker_describe_death(worker, problems);
     bytes_printf(problems, " while %s, after tick %" PRId64 "\n",
                  state->replaying ? "replaying" : "running", state->tick);
-    child_append_errors(&worker->child, MOST_STDERR_BYTES, problems);
+    worker_append_errors(worker, problems);
 }
 
-static enum status store_result(struct soak_supervisor *supervisor,
-                                const struct soak_worker *worker, struct error *error) {
-    const struct soak_seed_state *state = worker->child.shared;
+static enum status store_result(struct soak_supervisor *supervisor, const struct worker *worker,
+                                struct error *error) {
+    const struct soak_seed_state *state = worker->shared;
     if (state->io_error.status) {
         *error = state->io_error;
         return error->status;
     }
-    struct soak_result result = {.seed = worker->seed,
+    struct soak_result result = {.seed = worker->job,
                                  .ticks = state->result.began ? state->result.ticks : state->tick,
                                  .took_ms = worker->took_us / 1000};
     const char *outcome = state->outcome;
@@ -195,58 +164,46 @@ static enum status store_result(struct soak_supervisor *supervisor,
     return status;
 }
 
-static enum status poll_worker(struct soak_supervisor *supervisor, struct soak_worker *worker,
-                               int64_t passed_us, struct error *error) {
-    worker->took_us += passed_us;
-    if (child_has_ended(&worker->child)) {
-        enum status status = store_result(supervisor, worker, error);
-        release(supervisor, worker);
-        return status;
-    }
-    if (supervisor->soak->timeout_us && worker->took_us > supervisor->soak->timeout_us) {
-        worker->timed_out = true;
-        child_kill(&worker->child);
-    }
-    return STATUS_OK;
+static enum status finish_seed(void *context, const struct worker *worker, struct error *error) {
+    enum status status = store_result(context, worker, error);
+    drop_log(context, worker);
+    return status;
 }
 
-static enum status start_next_seed(struct soak_supervisor *supervisor, struct soak_worker *worker,
-                                   struct error *error) {
+static bool next_seed(void *context, uint64_t *seed) {
+    struct soak_supervisor *supervisor = context;
     const struct soak *soak = supervisor->soak;
     while (supervisor->next < soak->seeds.count && !*supervisor->stop) {
-        uint64_t seed = soak->seeds.first + supervisor->next++;
-        if (soak_owns(soak, seed) && !soak_read_result(soak, seed, NULL))
-            return start(supervisor, worker, seed, error);
+        *seed = soak->seeds.first + supervisor->next++;
+        if (soak_owns(soak, *seed) && !soak_read_result(soak, *seed, NULL))
+            return true;
     }
-    return STATUS_OK;
+    return false;
+}
+
+static bool show_progress(void *context) {
+    struct soak_supervisor *supervisor = context;
+    const struct soak *soak = supervisor->soak;
+    progress_show(&supervisor->progress,
+                  "soaking: %" PRId64 " seeds run, %" PRId64 " failed, %d%% begun", soak->finished,
+                  supervisor->failed, (int)(supervisor->next * 100 / soak->seeds.count));
+    return true;
 }
 
 enum status soak_run(struct soak *soak, const atomic_bool *stop, struct error *error) {
     struct soak_supervisor supervisor = {.soak = soak, .stop = stop};
-    struct progress progress = {0};
-    enum status status = STATUS_OK;
-    for (int64_t before_us = clock_now_us(); !status && !*stop;) {
-        /* A longer gap means that the soak was suspended, which is no seed's fault. */
-        int64_t now_us = clock_now_us();
-        int64_t passed_us = fixed_min(now_us - before_us, SECOND_US);
-        before_us = now_us;
-        for (int64_t i = 0; !status && i < soak->jobs; i++) {
-            struct soak_worker *worker = &supervisor.workers[i];
-            if (worker->child.id)
-                status = poll_worker(&supervisor, worker, passed_us, error);
-            if (!status && !worker->child.id)
-                status = start_next_seed(&supervisor, worker, error);
-        }
-        if (!supervisor.busy)
-            break;
-        progress_show(&progress, "soaking: %" PRId64 " seeds run, %" PRId64 " failed, %d%% begun",
-                      soak->finished, supervisor.failed,
-                      (int)(supervisor.next * 100 / soak->seeds.count));
-        child_await_any(POLL_US);
-    }
-    progress_clear(&progress);
-    for (int64_t i = 0; i < soak->jobs; i++)
-        if (supervisor.workers[i].child.id)
-            release(&supervisor, &supervisor.workers[i]);
+    struct workers_def def = {.jobs = soak->jobs,
+                              .timeout_us = soak->timeout_us,
+                              .memory_mb = soak->memory_mb,
+                              .shared_size = sizeof(struct soak_seed_state),
+                              .stop = stop,
+                              .next = next_seed,
+                              .run = run_seed,
+                              .finish = finish_seed,
+                              .abandon = drop_log,
+                              .poll = show_progress,
+                              .context = &supervisor};
+    enum status status = workers_run(&def, error);
+    progress_clear(&supervisor.progress);
     return status;
 }

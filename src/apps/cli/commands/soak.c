@@ -97,7 +97,7 @@ static void put_command(struct bytes *text, const struct cli *cli, uint64_t seed
 static void print_result(struct soak_report *report, struct soak_result *result,
                          const char *again) {
     struct output *out = report->cli->out;
-    struct soak_path path = soak_log_path(report->soak, result->seed);
+    struct campaign_path path = soak_log_path(report->soak, result->seed);
     const char *log = file_exists(path.text) ? path.text : NULL;
     if (report->cli->json) {
         struct writer *json = cli_json_list_add(&report->runs);
@@ -170,9 +170,10 @@ static enum status report_seeds(struct cli *cli, const struct soak *soak, struct
     if (junit_finish(&report.junit, cli_text(cli, "--junit"), error))
         return error->status;
     if (report.unfinished)
-        return error_set(
-            error, STATUS_FAILED, "interrupted with %" PRId64 " seeds to go; %s", report.unfinished,
-            soak->temporary ? "a soak with --logs can be resumed" : "the same command resumes it");
+        return error_set(error, STATUS_FAILED, "interrupted with %" PRId64 " seeds to go; %s",
+                         report.unfinished,
+                         soak->campaign.temporary ? "a soak with --logs can be resumed"
+                                                  : "the same command resumes it");
     return report.failed ? STATUS_FAILED : STATUS_OK;
 }
 
