@@ -1,0 +1,23 @@
+/* The shrunk example of a group of failures, for `soak` and `explore`.
+ *
+ * An example is two files in a folder: NAME.jsonl has the inputs, and NAME.json says how they were
+ * found. NAME has the cause, and a hash of all that the result depends on. So an example is made
+ * only once, and any number of campaigns may share the folder. */
+#pragma once
+
+#include "apps/shrink/shrink.h"
+#include "apps/testing/campaign.h"
+#include "apps/testing/failures.h"
+
+struct example_def {
+    /* With the example's seed and inputs. Its goal and its progress are ignored. */
+    struct shrink_def shrink;
+    bool keeps_whole; /* write the inputs as they are; they must be known to give the cause */
+    const struct campaign *campaign; /* whose folder gets the files */
+};
+
+/* Fills in the example of `group`, apart from `log`: from the folder, or else by shrinking, with
+ * progress on the terminal. The group's cause becomes the one that the shrunk inputs give. If they
+ * do not give it at all, only `state` changes. */
+enum status example_make(const struct example_def *def, struct failure_group *group,
+                         struct error *error);
