@@ -10,10 +10,11 @@ enum { DEFAULT_SEED = 1, DEFAULT_TICK_RATE = 30, DEFAULT_FRAME_RATE = 60 };
 
 const struct keys keys_scenario = {
     .owner = "the scenario",
-    .words = WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level",
-                   "clips", "sounds", "objects", "actors", "interactions", "script", "stalls",
-                   "catch_up", "avoidance", "doors", "listener", "bed", "rules", "expect",
-                   "characters", "materials", "zones", "on_error", "links", "vars")};
+    .words =
+        WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
+              "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
+              "avoidance", "doors", "listener", "bed", "rules", "expect", "characters", "materials",
+              "zones", "on_error", "links", "vars", "never", "sometimes")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
@@ -177,6 +178,7 @@ static void compile(void *context) {
     vars_declare_world(in, content, root);
     links_compile(compiler, content, node_get(root, "links"));
     read_listener(in, content, node_get(root, "listener"));
+    zones_declare(in, content, root);
     read_interactions(compiler, content, root);
     cast_compile_behaviour(compiler, content, root);
     zones_compile(compiler, content, root);
@@ -186,6 +188,7 @@ static void compile(void *context) {
     parenting_check_script(compiler, content->script);
     read_stalls(in, content, root);
     expect_compile(in, content, node_get(root, "expect"));
+    invariants_compile(compiler, content, root);
     unused_find(compiler, content, root);
     keep_sources(in, content);
     content->hash = hash_content(content, root);

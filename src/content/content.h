@@ -5,6 +5,7 @@
  * the level, and compile/ turns the tree into the structs here and in step.h. */
 #pragma once
 
+#include "content/invariants.h"
 #include "content/misreadings.h"
 #include "content/step.h"
 #include "content/zone.h"
@@ -69,13 +70,16 @@ struct catch_up {
     int64_t route_rate, resync_after_us;
 };
 
-/* The test of an `if` or `until`. sim/steps/condition.c evaluates it. */
+/* The test of an `if`, an `until` or an invariant. sim/steps/condition.c evaluates it. */
 struct condition {
     enum condition_kind {
         CONDITION_VAR, /* all its comparisons hold; with none, the variable is set and true */
         CONDITION_ALL,
         CONDITION_ANY,
         CONDITION_NONE, /* none of its terms holds */
+        CONDITION_IN,   /* `owner` is in `zone` */
+        CONDITION_NEAR, /* `owner` is at most `within_mm` from `other` */
+        CONDITION_SOME, /* all its terms hold for some bearer of `tag`, which they name as `pick` */
     } kind;
     LIST_OF(struct condition) terms;
 
@@ -87,6 +91,15 @@ struct condition {
         struct value value; /* VALUE_NONE for null */
         struct refs refs;   /* what its entities stand for; see operand.h */
     } is, is_not, has;
+
+    const struct zone *zone;
+    struct ref other;
+    int64_t within_mm;
+
+    const struct tag *tag;
+    size_t pick; /* the `role` of a REF_PICK; below LIMIT_PICKS */
+    uint32_t
+        picks; /* a bit for each pick that it names, and that a CONDITION_SOME above it makes */
 };
 
 /* Needs' names are interned, so they can be compared by address. */
@@ -217,6 +230,8 @@ struct content {
     const char *rules_path; /* for messages */
     bool skips_errors;      /* `on_error: skip` */
     LIST_OF(struct unused) unused;
+    struct invariant_defs invariants;
+    struct declared_invariants declared_invariants; /* the same, as recorded */
     struct expectations expectations;
     const struct position *queries_written; /* one for each expectation */
     LIST_OF(struct stall) stalls;           /* sorted by time */

@@ -36,6 +36,8 @@ enum {
     LIMIT_ROLES = 1000,
     LIMIT_MEMBERS = 4000, /* of one group */
     LIMIT_EXPECTATIONS = 10000,
+    LIMIT_INVARIANTS = 1000,
+    LIMIT_PICKS = 8, /* tags and entries with copies that one part of a condition has in hand */
     LIMIT_PLAYED_CLIPS = 10000,
     LIMIT_LOOP_DEPTH = 8,
     LIMIT_INSTANT_SPAN = 100000, /* unrolled steps of one loop that run with no time passing */

@@ -24,7 +24,8 @@ struct ref {
         REF_POINT,
         REF_RANDOM,
         REF_GROUP,
-        REF_VAR
+        REF_VAR,
+        REF_PICK /* only in a condition: the bearer of a tag that a CONDITION_SOME has picked */
     } kind;
     size_t role;        /* REF_ROLE: an index into the program's roles */
     const char *entity; /* REF_ENTITY */

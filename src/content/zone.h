@@ -37,6 +37,7 @@ struct zones {
     struct zone *items; /* in the order written */
     size_t count;
     const struct zone_branch *tree;
+    struct map by_name;
 };
 
 /* The zones' settings at one point. Each comes from the zone of least area that has the setting; in

@@ -391,3 +391,4 @@ RECORD(37, OVERLAP, "overlap", type_overlap, RECORD_OF_RENDERER)
 RECORD(38, OUTCOME, "outcome", type_outcome_cue, RECORD_OF_RENDERER)
 RECORD(39, QUEUE_WAIT, "queue_wait", type_queue_wait, RECORD_OF_SIM)
 RECORD(40, ONGOING_WAIT, "ongoing_wait", type_queue_wait, RECORD_OF_SNAPSHOT)
+RECORD(41, INVARIANT, "invariant", type_invariant, RECORD_OF_SIM) /* replays ignore it */

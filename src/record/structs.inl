@@ -193,6 +193,19 @@ STRUCT(expectation,
 )
 LIST(expectations, expectation)
 
+ENUM(type_invariant_kind, invariant_kind, "invariant_kind",
+    VALUE(INVARIANT_NONE, NULL) VALUE(INVARIANT_NEVER, "never") VALUE(INVARIANT_SOMETIMES, "sometimes")
+)
+
+/* An entry of a scenario's `never` or `sometimes`. See content/invariants.h. */
+STRUCT(declared_invariant,
+    ITEM(declared_invariant, 0, name, "name", type_text)
+    ITEM(declared_invariant, 1, kind, "kind", type_invariant_kind)
+    ITEM(declared_invariant, 2, hash, "hash", type_hash)
+    ITEM(declared_invariant, 3, line, "line", type_int)
+)
+LIST(declared_invariants, declared_invariant)
+
 STRUCT(header,
     ITEM(header, 0, format, "format", type_int)
     ITEM(header, 1, version, "version", type_text) /* of the release that wrote it */
@@ -220,6 +233,7 @@ STRUCT(header,
     ITEM(header, 17, save, "save", type_bool) /* the log is a save: it has only that snapshot */
     /* Its sources come from a recording of sequencer 1, and are read as that read them. */
     ITEM(header, 18, as_recorded, "as_recorded", type_bool)
+    ITEM(header, 19, invariants, "invariants", type_declared_invariants)
 )
 
 /* Declares one field of the state. */
@@ -301,6 +315,7 @@ STRUCT(reload,
     ITEM(reload, 0, content_hash, "content_hash", type_hash)
     ITEM(reload, 1, scenario, "scenario", type_text) /* its path as given */
     ITEM(reload, 2, has_level, "has_level", type_bool) /* if not, the level is the preamble's */
+    ITEM(reload, 3, invariants, "invariants", type_declared_invariants)
 )
 
 /* ---- The simulation's records */
@@ -538,6 +553,30 @@ STRUCT(queue_wait,
     ITEM(queue_wait, 8, outcome, "outcome", type_outcome) /* `done` if it was served */
     ITEM(queue_wait, 9, got, "got", type_text)
     ITEM(queue_wait, 100, line, "line", type_int)
+)
+
+/* One thing that made an invariant hold: where an entity was, or with `var`, a variable's value. */
+STRUCT(fact,
+    ITEM(fact, 0, entity, "entity", type_text)
+    ITEM(fact, 1, part, "part", type_text)
+    ITEM(fact, 2, at, "at", type_maybe_point) /* unset if the entity did not exist */
+    ITEM(fact, 3, zone, "zone", type_text)    /* the zone that it was in, or with `negated` not in */
+    ITEM(fact, 4, near, "near", type_text)    /* likewise, the entity that it was near */
+    ITEM(fact, 5, negated, "negated", type_bool)
+    ITEM(fact, 6, var, "var", type_text)
+    ITEM(fact, 7, value, "value", type_value)
+)
+LIST(facts, fact)
+
+/* The first time that the condition of a `never` or a `sometimes` held. */
+STRUCT(invariant,
+    ITEM(invariant, 0, name, "name", type_text)
+    ITEM(invariant, 1, kind, "kind", type_invariant_kind)
+    ITEM(invariant, 2, hash, "hash", type_hash) /* as declared */
+    ITEM(invariant, 3, at_us, "at_ms", type_time)
+    ITEM(invariant, 4, witness, "witness", type_facts)
+    ITEM(invariant, 5, text, "text", type_text) /* the witness, as one line for users */
+    ITEM(invariant, 100, line, "line", type_int)
 )
 
 /* What a host's C hook can do to the simulation. A recording cannot hold the host's code, so it

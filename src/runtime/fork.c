@@ -49,7 +49,7 @@ static enum status load_start(struct fork *fork, int64_t most_ticks, int64_t tic
         return STATUS_OK;
     fork->def.past = reader;
     /* Reading it once beforehand finds any damage before a session has begun. */
-    return fork_copy_past(&fork->def, NULL, NULL, error);
+    return fork_copy_past(&fork->def, NULL, NULL, NULL, error);
 }
 
 static enum status load_past(struct fork *fork, int64_t tick, struct error *error) {
@@ -187,8 +187,14 @@ static enum status send_copied(const struct session_def *def, struct outbox *out
     return recorder_check(outbox->recorder, error);
 }
 
+static void copy_record(const struct record *record, struct outbox *outbox, struct bytes *held) {
+    outbox_add(outbox, record->whole, record->kind == RECORD_KEYFRAME ? 0 : SIZE_MAX);
+    if (record->kind == RECORD_INVARIANT)
+        bytes_append(held, record->whole.data, record->whole.size);
+}
+
 enum status fork_copy_past(const struct session_def *def, struct outbox *outbox, struct end *totals,
-                           struct error *error) {
+                           struct bytes *held, struct error *error) {
     struct snapshot left = *def->start;
     struct log_batch batch = {.mark.tick = -1};
     if (log_reader_rewind(def->past, error))
@@ -200,7 +206,7 @@ enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
         for (size_t i = 0; i < batch.records.count; i++) {
             const struct record *record = &batch.records.items[i];
             if (is_before(record, !batch.end && batch.mark.tick < left.ticks, &left) && outbox)
-                outbox_add(outbox, record->whole, record->kind == RECORD_KEYFRAME ? 0 : SIZE_MAX);
+                copy_record(record, outbox, held);
         }
         if (outbox && send_copied(def, outbox, &batch, totals, error))
             return error->status;

@@ -37,9 +37,9 @@ void fork_release(struct fork *fork);
 
 /* For the headless driver: records the part of `def->past` that led up to `def->start`. With no
  * outbox, it only reads that part. If the session is stopped meanwhile, it fails, and sets `totals`
- * to those of the ticks that it has recorded. */
+ * to those of the ticks that it has recorded. It appends their `invariant` records to `held`. */
 enum status fork_copy_past(const struct session_def *def, struct outbox *outbox, struct end *totals,
-                           struct error *error);
+                           struct bytes *held, struct error *error);
 
 /* ---- Times count from the first session's start, so the inputs or the length of a definition that
  * is forked or loaded may come before its own first tick. */

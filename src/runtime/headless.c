@@ -222,8 +222,9 @@ enum status drive_headless(struct session_run *run, struct error *error) {
     struct thread renderer;
     mailbox_init(&headless.to_renderer);
     mailbox_init(&headless.to_simulation);
-    enum status status =
-        run->def->past ? fork_copy_past(run->def, &headless.outbox, &run->end, error) : STATUS_OK;
+    enum status status = run->def->past ? fork_copy_past(run->def, &headless.outbox, &run->end,
+                                                         &run->sim_driver.held, error)
+                                        : STATUS_OK;
     if (run->render_driver.records.size) /* a loaded session's first scene */
         record_rendered(&headless, render_clock(run->render_driver.render).now_us);
     if (!status && threaded)

@@ -84,6 +84,18 @@ static bool find_failure(const struct session_run *run, const struct error *outs
     return false;
 }
 
+/* The simulation may have run ahead of a renderer that failed, and those ticks are not recorded. */
+static enum status list_held(struct session_run *run, struct held_invariants *held,
+                             struct error *error) {
+    const struct session_def *def = run->def;
+    struct bytes *records = &run->sim_driver.held;
+    if (held_drop_from(records, tick_start_us(run->end.ticks, def->content->tick_rate), error))
+        return error->status;
+    if (def->held)
+        bytes_append(def->held, records->data, records->size);
+    return held_sum_up(session_own_content(def), bytes_span(records), held, error);
+}
+
 enum status run_finish(struct session_run *run, struct error failure, struct session_result *result,
                        struct error *error) {
     struct end end = run->end;
@@ -99,7 +111,7 @@ enum status run_finish(struct session_run *run, struct error failure, struct ses
         outbox_send(&outbox);
     }
     failure_put_in_end(&result->failure, &end);
-    if (recorder_finish(run->recorder, &end, error))
+    if (recorder_finish(run->recorder, &end, error) || list_held(run, &result->held, error))
         return error->status;
     return error_copy(error, &result->failure.error);
 }

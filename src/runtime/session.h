@@ -7,6 +7,7 @@
 
 #include "rules/rules.h"
 #include "runtime/failure.h"
+#include "runtime/held.h"
 #include "runtime/host_hooks.h"
 #include "runtime/input_history.h"
 #include "runtime/restore/snapshot.h"
@@ -57,6 +58,7 @@ struct session_def {
      * of the adjustments in the session's first own tick. */
     void (*notify)(const char *message);
     struct bytes *adjustments; /* the records of those adjustments are appended here */
+    struct bytes *held; /* and at the end, those of the invariants that held, in time order */
     struct store *store;
     struct log_sink sink; /* a further destination for the log */
 
@@ -76,8 +78,9 @@ struct session_result {
     int64_t session; /* its number in the store, if there is a store */
     int64_t ticks, ops;
     uint64_t hash;
-    size_t hook_calls_played; /* of the parent's hook calls, those repeated in full */
-    struct failure failure;   /* as it was recorded */
+    size_t hook_calls_played;    /* of the parent's hook calls, those repeated in full */
+    struct failure failure;      /* as it was recorded */
+    struct held_invariants held; /* by index in session_own_content; a fork's include its past's */
 };
 
 /* Runs a session to its end. A session that fails is still recorded, with its complete ticks, the

@@ -151,6 +151,7 @@ void sim_driver_release(struct sim_driver *driver) {
     host_hooks_release(&driver->host_hooks);
     bytes_release(&driver->log);
     bytes_release(&driver->feed);
+    bytes_release(&driver->held);
     bytes_release(&driver->failed_inputs);
     pool_release(&driver->tick_pool);
     pool_release(&driver->pool);
@@ -266,6 +267,7 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
         .input_count = driver->inputs.count,
         .log = &driver->log,
         .feed = &driver->feed,
+        .held = &driver->held,
         .reload = driver->has_reloaded ? &reloaded : NULL,
         .always_mark = def->mode == SESSION_REALTIME &&
                        tick % fixed_div_ceil(def->content->tick_rate, MARKS_A_SECOND) == 0};

@@ -14,6 +14,7 @@ struct sim_driver {
     struct rules *rules; /* or NULL */
     struct host_hooks host_hooks;
     struct bytes log, feed; /* the last tick's records: for the log, and for the renderer */
+    struct bytes held;      /* the `invariant` records of all the complete ticks so far */
     struct sim_tick tick;
     bool has_reloaded; /* in the last tick */
     /* If the last tick failed: the reason, and the tick's input and hook records. */

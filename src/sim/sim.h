@@ -44,6 +44,9 @@ struct sim_tick {
     /* New content and hooks, or NULL. The tick begins by fitting the world to them, and its inputs
      * must be compiled against them. The old content may be freed after the tick. */
     const struct sim_def *reload;
+    /* The `invariant` records of the session so far, or NULL. Those invariants are not watched. The
+     * tick's own are appended here, as well as to the log. */
+    struct bytes *held;
 
     struct mark mark;
     bool has_keyframe;

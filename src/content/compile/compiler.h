@@ -61,6 +61,8 @@ struct scope {
     bool in_handler, in_on_cancel;
     bool conditional;            /* a condition may skip the step that is being compiled */
     struct expansion *expansion; /* NULL unless the program has groups; see members.h */
+    bool in_invariant;
+    struct picks *picks; /* NULL outside a condition; see picks.h */
 };
 
 struct role {
@@ -305,6 +307,8 @@ const struct matrix *matrix_compile(struct compiler *compiler, struct node *node
 /* Call it after compiling the clips and sounds. */
 void characters_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* Compiles `materials` too. Call it after declaring the interactions. */
+/* Names the zones, so that conditions can refer to them before zones_compile has read them. */
+void zones_declare(struct reader *in, struct content *content, const struct node *root);
 void zones_compile(struct compiler *compiler, struct content *content, struct node *root);
 
 /* ---- voice.c */
@@ -334,6 +338,9 @@ extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys
     keys_dump, keys_door;
 
 void expect_compile(struct reader *in, struct content *content, struct node *section);
+/* Compiles `never` and `sometimes`. Call it after compiling the script and `expect`. */
+void invariants_compile(struct compiler *compiler, struct content *content,
+                        const struct node *root);
 /* Parses the scenario into one map, with its includes merged in and its CSV tables read. */
 struct node *include_gather(struct reader *in, const struct source_file *scenario);
 /* Compiles `sounds` and `bed`. */

@@ -97,11 +97,8 @@ static void read_for(struct compiler *compiler, struct node *list, struct zone *
     }
 }
 
-static void read_zone(struct compiler *compiler, const struct node *key, struct node *map,
-                      struct zone *zone) {
+static void read_zone(struct compiler *compiler, struct node *map, struct zone *zone) {
     struct reader *in = &compiler->in;
-    zone->name = node_keep_name(in, key, "this key");
-    zone->line = key->at.line;
     node_check_keys(in, map, &keys_zone);
     zone->box = read_box(in, node_require(in, map, "box", "a zone"));
     const struct node *material = node_get(map, "material");
@@ -131,19 +128,29 @@ static void read_zone(struct compiler *compiler, const struct node *key, struct 
         read_for(compiler, only, zone);
 }
 
-void zones_compile(struct compiler *compiler, struct content *content, struct node *root) {
-    struct reader *in = &compiler->in;
-    read_materials(compiler, content, node_get(root, "materials"));
+void zones_declare(struct reader *in, struct content *content, const struct node *root) {
     struct node *section = node_get(root, "zones");
-    size_t count = node_pairs(in, section, "zones");
-    if (!count)
+    struct zones *zones = &content->zones;
+    zones->count = node_pairs(in, section, "zones");
+    if (!zones->count)
         return;
-    if (count > LIMIT_ZONES)
+    if (zones->count > LIMIT_ZONES)
         reader_fail(in, node_key(section, LIMIT_ZONES)->at, "a scenario has at most %d zones",
                     LIMIT_ZONES);
-    struct zone *zones = reader_keep(in, section->at, count, sizeof *zones);
-    for (size_t i = 0; i < count; i++)
-        read_zone(compiler, node_key(section, i), node_value(section, i), &zones[i]);
-    content->zones = (struct zones){.items = zones, .count = count};
-    zones_index(&content->zones, in->pool);
+    zones->items = reader_keep(in, section->at, zones->count, sizeof *zones->items);
+    for (size_t i = 0; i < zones->count; i++) {
+        struct zone *zone = &zones->items[i];
+        zone->name = node_keep_name(in, node_key(section, i), "this key");
+        zone->line = node_key(section, i)->at.line;
+        map_put_text(in->pool, &zones->by_name, zone->name, zone);
+    }
+}
+
+void zones_compile(struct compiler *compiler, struct content *content, struct node *root) {
+    read_materials(compiler, content, node_get(root, "materials"));
+    struct node *section = node_get(root, "zones");
+    for (size_t i = 0; i < content->zones.count; i++)
+        read_zone(compiler, node_value(section, i), &content->zones.items[i]);
+    if (content->zones.count)
+        zones_index(&content->zones, compiler->in.pool);
 }

@@ -45,6 +45,9 @@ struct journal {
     struct bytes cells;
     struct list copies; /* those in progress; see state_copy.h */
     int64_t clock;      /* counts the rows and copies that have been made */
+    /* If set, it is told before a field is written; and with a `field` of 0, when a row has been
+     * added or is about to be removed. It must not read the row's fields, or write any. */
+    void (*listen)(struct journal *journal, const struct row *row, unsigned field);
 };
 
 struct row *journal_add(struct journal *journal, struct row_key key);

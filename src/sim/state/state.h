@@ -264,6 +264,7 @@ struct sim {
     struct destinations *destinations; /* the cache of destinations.c, or NULL */
     struct sized_programs *sized;      /* that of schedule/sized_program.c, or NULL */
     struct movers *movers;             /* that of movers.c, or NULL */
+    struct monitor *monitor;           /* see invariants/invariants.h; or NULL */
 
     struct heap moved_solids; /* those that the world has yet to follow, by `order` */
     struct list new_solids;   /* those that may block a walk that was planned without them */
