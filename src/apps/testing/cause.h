@@ -9,7 +9,7 @@
 
 /* Each comment says what tells two causes of that kind apart. */
 enum cause_kind {
-    CAUSE_NONE,
+    CAUSE_UNSET,
     CAUSE_NEVER,      /* the invariant's name */
     CAUSE_ERROR,      /* the file and line, or else the message without its names and numbers */
     CAUSE_EXPECT,     /* the query's name */
@@ -39,7 +39,7 @@ struct causes {
 bool cause_is_same(const struct cause *a, const struct cause *b);
 /* Returns "never", "error", "expect", "crash", "timeout", "divergence" or "sometimes". */
 const char *cause_kind_name(enum cause_kind kind);
-/* Returns CAUSE_NONE for any other text. */
+/* Returns CAUSE_UNSET for any other text. */
 enum cause_kind cause_kind_named(const char *name);
 
 /* `kind` is CAUSE_NEVER, CAUSE_SOMETIMES or CAUSE_EXPECT. */

@@ -40,7 +40,7 @@ struct trial_def {
 
 /* It holds no pointers. */
 struct trial_result {
-    struct cause goal; /* as it happened in this trial; its kind is CAUSE_NONE if it did not */
+    struct cause goal; /* as it happened in this trial; its kind is CAUSE_UNSET if it did not */
     int64_t ticks, ops;
     struct causes causes;
 };
