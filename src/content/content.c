@@ -1,6 +1,6 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
 #include "base/normal.h"
-#include "content/compile/compiler.h"
+#include "content/compile/command.h"
 #include "platform/file.h"
 
 #include <stdlib.h>
@@ -15,7 +15,6 @@ const struct keys keys_scenario = {
               "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
               "avoidance", "doors", "listener", "bed", "rules", "expect", "characters", "materials",
               "zones", "on_error", "links", "vars", "never", "sometimes")};
-const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
 static const struct range range_rate = {0, 1, LIMIT_RATE_HZ, " a second"};
@@ -37,39 +36,6 @@ static void read_settings(struct reader *in, struct content *content, const stru
     const struct node *on_error = node_get(root, "on_error");
     content->skips_errors = !node_is_nothing(on_error) &&
                             node_choice(in, on_error, "on_error", WORDS("fail", "skip"), 2) == 1;
-}
-
-static struct stall read_stall(struct reader *in, struct node *map) {
-    node_check_keys(in, map, &keys_stall);
-    struct stall stall = {0};
-    stall.at_us = node_number(in, node_require(in, map, "at", "a stall"), "at", &range_time);
-    stall.for_us = node_number(in, node_require(in, map, "for", "a stall"), "for", &range_time);
-    const struct node *thread = node_get(map, "thread");
-    stall.render = thread && node_choice(in, thread, "thread", WORDS("sim", "render"), 2) == 1;
-    return stall;
-}
-
-static int compare_stalls(const void *first, const void *second) {
-    const struct stall *a = first;
-    const struct stall *b = second;
-    if (a->at_us != b->at_us)
-        return compare_numbers(a->at_us, b->at_us);
-    return a->for_us != b->for_us ? compare_numbers(a->for_us, b->for_us) : a->render - b->render;
-}
-
-static void read_stalls(struct reader *in, struct content *content, const struct node *root) {
-    struct nodes list = node_list(in, node_get(root, "stalls"), "stalls");
-    struct stall *stalls = reader_keep(in, root->at, list.count, sizeof *stalls);
-    int64_t total_us = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        stalls[i] = read_stall(in, &list.items[i]);
-        total_us += stalls[i].for_us;
-        if (total_us > LIMIT_TIME_US)
-            reader_fail(in, list.items[i].at, "the stalls add up to more than a year");
-    }
-    sort_items(stalls, list.count, sizeof *stalls, compare_stalls);
-    content->stalls.items = stalls;
-    content->stalls.count = list.count;
 }
 
 static void read_listener(struct reader *in, struct content *content, const struct node *node) {
@@ -186,7 +152,7 @@ static void compile(void *context) {
     content->script = script_compile(compiler, node_get(root, "script"));
     add_report(compiler);
     parenting_check_script(compiler, content->script);
-    read_stalls(in, content, root);
+    content->stalls = stalls_compile(in, node_get(root, "stalls"));
     expect_compile(in, content, node_get(root, "expect"));
     invariants_compile(compiler, content, root);
     unused_find(compiler, content, root);

@@ -195,6 +195,12 @@ struct stall {
     bool render;
 };
 
+/* Sorted by time. */
+struct stalls {
+    const struct stall *items;
+    size_t count;
+};
+
 /* Something that the scenario defines and never mentions. */
 struct unused {
     const char *noun, *name;
@@ -234,7 +240,8 @@ struct content {
     struct declared_invariants declared_invariants; /* the same, as recorded */
     struct expectations expectations;
     const struct position *queries_written; /* one for each expectation */
-    LIST_OF(struct stall) stalls;           /* sorted by time */
+    struct stalls stalls;
+    const struct player_def *player; /* NULL if the scenario has no `player`; see player.h */
 
     /* Each maps a name to its struct. `members` holds the cast. */
     struct map clips, sounds, kinds, members, programs, door_names, link_names, tags;
@@ -293,11 +300,9 @@ struct content_query {
  * `locate` in store/query.h. */
 void content_locate_query(const void *content_query, size_t offset, size_t *line, size_t *column);
 
-/* ---- Compiling commands. Each function allocates from `pool`, which must outlive the commands. */
+/* ---- Compiling commands. Each function allocates from `pool`, which must outlive the commands.
+ * inputs.h has those for an inputs file. */
 
-/* Loads a JSON Lines file in which each line is a command with its `at`. */
-enum status content_load_inputs(const struct content *content, const char *path, struct pool *pool,
-                                struct commands *commands, struct error *error);
 /* Compiles a command's `json` from a recording. It accepts any entity's name, because the command
  * was checked when first given and may name a spawned entity. It also accepts `resync`. */
 enum status content_restore_command(const struct content *content, const char *json,

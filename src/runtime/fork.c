@@ -214,9 +214,17 @@ enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
     return STATUS_OK;
 }
 
-bool fork_has_early_input(const struct session_def *def) {
-    return def->inputs.count &&
-           tick_at_or_after(def->inputs.items[0].at_us, def->content->tick_rate) < def->fork_tick;
+struct maybe_int fork_early_input_us(const struct session_def *def) {
+    int64_t rate = def->content->tick_rate;
+    if (def->inputs.count && tick_at_or_after(def->inputs.items->at_us, rate) < def->fork_tick)
+        return SOME_INT(def->inputs.items->at_us);
+    for (size_t i = 0; i < def->stalls.count; i++) {
+        const struct stall *stall = &def->stalls.items[i];
+        if ((stall->render ? tick_containing : tick_at_or_after)(stall->at_us, rate) <
+            def->fork_tick)
+            return SOME_INT(stall->at_us);
+    }
+    return (struct maybe_int){0};
 }
 
 bool fork_ends_too_early(const struct session_def *def) {

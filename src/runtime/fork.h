@@ -44,7 +44,8 @@ enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
 /* ---- Times count from the first session's start, so the inputs or the length of a definition that
  * is forked or loaded may come before its own first tick. */
 
-bool fork_has_early_input(const struct session_def *def);
+/* Returns the `at` of a command or a stall that does, if there is one. */
+struct maybe_int fork_early_input_us(const struct session_def *def);
 bool fork_ends_too_early(const struct session_def *def);
 /* An edit is recorded with the first own tick, so a session that runs none would lose it. */
 enum status fork_check_edit(const struct session_def *def, struct error *error);

@@ -47,6 +47,7 @@ enum status run_start(struct session_run *run, const struct session_def *def, st
         render_driver_restore(renderer, def->content, def->seed, def->history, def->start, error) ||
         (wants_audio && audio_driver_start(&run->audio_driver, def, renderer, error)))
         return error->status;
+    schedule_add_stalls(&renderer->schedule, def->stalls, def->fork_tick);
     run->end = sim_summary(run->sim_driver.sim);
     renderer->logged_bytes = def->past ? def->start->rendered_bytes : 0;
     if (session_start_tick(def) &&

@@ -27,6 +27,16 @@ struct session_progress {
     void *context;
 };
 
+/* Gives commands that depend on the state of the session. They are recorded as a client's. */
+struct input_source {
+    /* Called on the simulation's thread before the tick that starts at `start_us`, again and again
+     * until it sets `*json` to NULL. The text must last until the next call. */
+    enum status (*next)(void *context, const struct sim *sim, int64_t start_us, const char **json,
+                        struct error *error);
+    void *context;
+    int64_t until_us; /* a session with no length runs at least the tick of this time */
+};
+
 /* Says what to run and where to record it. A zero member means the default, or none. Everything
  * that it points to must outlive the run. */
 struct session_def {
@@ -35,7 +45,9 @@ struct session_def {
     struct maybe_int ticks; /* the length; if unset, until the simulation is idle */
     int64_t most_ticks;     /* if `ticks` is unset, stop after this many even so */
     struct commands inputs;
-    bool extra_stalls; /* the content has stalls that are not in its source files */
+    struct input_source source;
+    struct stalls stalls; /* besides the scenario's */
+    bool extra_stalls;    /* `history` may have stalls that the scenario does not */
     enum session_mode mode;
 
     /* Where a session that does not begin at tick 0 comes from. See restore/save.h and fork.h. */

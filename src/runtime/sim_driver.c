@@ -166,6 +166,9 @@ bool sim_driver_is_done(const struct sim_driver *driver) {
         return ticks >= def->ticks.value;
     if (def->most_ticks && ticks >= def->most_ticks)
         return true;
+    if (def->source.next &&
+        ticks <= tick_at_or_after(def->source.until_us, def->content->tick_rate))
+        return false;
     return ticks >= def->fork_tick + (def->edit != NULL) && !driver->reloads &&
            driver->next_script == driver->content->script.count &&
            driver->next_input == def->inputs.count && sim_is_idle(driver->sim);

@@ -94,6 +94,16 @@ static void add_inputs(struct sim_driver *driver, int64_t start_us) {
     }
 }
 
+static void add_from_source(struct sim_driver *driver, int64_t start_us) {
+    const struct input_source *source = &driver->def->source;
+    for (const char *json = ""; json;) {
+        struct error error;
+        if (source->next(source->context, driver->sim, start_us, &json, &error) ||
+            (json && try_add_text(driver, json, ORIGIN_CLIENT, &error)))
+            pool_fail_with(&driver->pool, &error);
+    }
+}
+
 static void gather_inputs(void *context) {
     struct sim_driver *driver = context;
     const struct session_def *def = driver->def;
@@ -110,6 +120,8 @@ static void gather_inputs(void *context) {
         host_hooks_load(&driver->host_hooks,
                         history->hooks.items[driver->next_recorded_hook++].record);
     add_inputs(driver, start_us);
+    if (def->source.next)
+        add_from_source(driver, start_us);
     size_t kept = 0;
     for (size_t i = 0; i < driver->offered.count; i++) {
         struct recorded_input input = driver->offered.items[i];

@@ -1,5 +1,6 @@
 /* Commands from a script, from JSON Lines and from a recording, and their canonical JSON. */
 #include "content/fixture.h"
+#include "content/inputs.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -56,7 +57,10 @@ TEST_EACH(canonical_json_compiles_to_the_same_command, COUNT_OF(spellings)) {
 static enum status load_inputs(const struct content *content, const char *text, struct pool *pool,
                                struct commands *commands, struct error *error) {
     const char *path = scratch_write("in.jsonl", double_quoted(text));
-    return content_load_inputs(content, path, pool, commands, error);
+    struct inputs inputs;
+    enum status status = inputs_load(content, path, pool, &inputs, error);
+    *commands = inputs.commands;
+    return status;
 }
 
 TEST(inputs_are_sorted_by_time_and_may_name_what_they_spawn) {

@@ -1,6 +1,7 @@
 /* The schema for editors and the manual know the same keys as the loader. */
 #include "content/compile/values.h"
 #include "content/fixture.h"
+#include "content/inputs.h"
 
 #include <jansson.h>
 
@@ -98,10 +99,10 @@ TEST(the_examples_in_the_manual_load) {
     struct content *content = fixture_content(example_in_manual("```yaml"));
     const char *path = scratch_write("in.jsonl", example_in_manual("```json"));
     struct pool pool = {0};
-    struct commands inputs;
+    struct inputs inputs;
     struct error error;
-    REQUIRE_OK(content_load_inputs(content, path, &pool, &inputs, &error), error);
-    ck_assert(content->script.count == 1 && inputs.count == 2);
+    REQUIRE_OK(inputs_load(content, path, &pool, &inputs, &error), error);
+    ck_assert(content->script.count == 1 && inputs.commands.count == 2);
     pool_release(&pool);
     content_destroy(content);
 }

@@ -1,4 +1,5 @@
 /* A restored simulation cannot be told from one that was never stopped. */
+#include "content/inputs.h"
 #include "runtime/sessions.h"
 #include "sim/stepper.h"
 
@@ -204,12 +205,13 @@ TEST(a_step_from_a_file_of_inputs_gives_the_snapshot_that_it_does_when_replayed)
     struct stepper read = stepper_start(content, 1);
     const char *path =
         scratch_write("inputs.jsonl", "\n{\"at\": 0, \"wait\": \"bob\", \"for\": 9}");
-    struct commands inputs;
+    struct inputs inputs;
     struct pool pool = {0};
     struct bytes feed = {0};
     struct error error;
-    REQUIRE_OK(content_load_inputs(content, path, &pool, &inputs, &error), error);
-    struct sim_tick tick = {.inputs = &(struct sim_input){inputs.items, ORIGIN_CLIENT, false},
+    REQUIRE_OK(inputs_load(content, path, &pool, &inputs, &error), error);
+    struct sim_tick tick = {.inputs =
+                                &(struct sim_input){inputs.commands.items, ORIGIN_CLIENT, false},
                             .input_count = 1,
                             .log = &read.log,
                             .feed = &feed};

@@ -3,6 +3,7 @@
 
 #include "apps/testing/verdicts.h"
 #include "apps/text/times.h"
+#include "content/inputs.h"
 #include "content/limits.h"
 #include "platform/program/process.h"
 #include "runtime/recorder/overwrite.h"
@@ -69,10 +70,13 @@ enum status launch_read_options(struct cli *cli, struct session_def *def, struct
         def->ticks = session_ticks_for(def->content, SOME_INT(duration_us));
     def->no_audio = cli_has(cli, "--no-audio");
     def->no_expect = cli_has(cli, "--no-expect");
-    const char *inputs = cli_text(cli, "--inputs");
-    return inputs ? content_load_inputs(session_own_content(def), inputs, &cli->pool, &def->inputs,
-                                        error)
-                  : STATUS_OK;
+    const char *path = cli_text(cli, "--inputs");
+    struct inputs inputs = {0};
+    if (path && inputs_load(session_own_content(def), path, &cli->pool, &inputs, error))
+        return error->status;
+    def->inputs = inputs.commands;
+    def->stalls = inputs.stalls;
+    return STATUS_OK;
 }
 
 enum status launch_define(struct cli *cli, const char *scenario, struct session_def *def,

@@ -12,7 +12,7 @@
     {"--jobs", "N", "run this many seeds at once, not one for each core", NULL, "-j"}
 #define CLI_OPTION_DURATION {"--duration", "TIME", "end at this time: 90 or 1:30", NULL, NULL}
 #define CLI_OPTION_INPUTS \
-    {"--inputs", "FILE", "more commands, as JSON Lines, each with its `at`", NULL, NULL}
+    {"--inputs", "FILE", "commands and stalls, as JSON Lines, each with its `at`", NULL, NULL}
 #define CLI_OPTION_LOAD {"--load", "FILE", "go on from this save", NULL, NULL}
 #define CLI_OPTION_LOG {"--log", "FILE", "also write the recording to this file", NULL, NULL}
 #define CLI_OPTION_NO_DB {"--no-db", NULL, "store nothing in the database", NULL, NULL}

@@ -31,11 +31,11 @@ static enum status check_times(const struct cli *cli, const struct session_def *
     bool skips_inputs = cli_has(cli, "--load");
     char time[TIMES_TEXT_SIZE];
     times_format(tick_start_us(def->fork_tick, def->content->tick_rate), time);
-    if (fork_has_early_input(def) && skips_inputs)
-        terminal_report("%s: `at` counts from the first session's start, so the commands before %s "
+    if (fork_early_input_us(def).set && skips_inputs)
+        terminal_report("%s: `at` counts from the first session's start, so the inputs before %s "
                         "are skipped",
                         cli_text(cli, "--inputs"), time);
-    bool refuses_input = fork_has_early_input(def) && !skips_inputs;
+    bool refuses_input = fork_early_input_us(def).set && !skips_inputs;
     if (!refuses_input && !fork_ends_too_early(def))
         return fork_check_edit(def, error);
     return error_set(error, STATUS_BAD_INPUT,

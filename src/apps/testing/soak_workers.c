@@ -105,21 +105,18 @@ static void run_seed(void *context, const struct worker *worker) {
     struct chaos chaos;
     struct error error;
     const char *outcome = NULL;
-    if (chaos_draw(def.content, soak->chaos, worker->job, &chaos, &error))
-        outcome = fail(state, &error);
-    def.content = &chaos.content;
-    def.inputs = chaos.commands;
-    def.extra_stalls = soak->chaos.stalls > 0;
     def.seed = worker->job;
     def.log_path = log.text;
     def.progress = (struct session_progress){note_tick, state};
+    if (chaos_start(&chaos, soak->chaos, &def, &error))
+        outcome = fail(state, &error);
     if (!outcome)
         outcome = record(soak, &def, state);
     if (!outcome)
         outcome = replay(&def, state);
     if (!outcome)
         outcome = *state->problems ? "unexpected" : "passed";
-    pool_release(&chaos.pool);
+    chaos_release(&chaos);
     state->outcome = outcome;
 }
 

@@ -21,7 +21,7 @@ struct header preamble_header(const struct session_def *def) {
                            .tick_rate = own->tick_rate,
                            .frame_rate = own->frame_rate,
                            .realtime = def->mode == SESSION_REALTIME,
-                           .extra_stalls = def->extra_stalls,
+                           .extra_stalls = def->extra_stalls || def->stalls.count,
                            .parent = def->parent_uid,
                            .fork_tick = def->fork_tick,
                            .first_tick = session_first_tick(def),

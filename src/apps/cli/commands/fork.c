@@ -20,12 +20,13 @@ static enum status check_options(const struct cli *cli, const struct session_def
     char fork_time[TIMES_TEXT_SIZE];
     char input_time[TIMES_TEXT_SIZE];
     times_format(tick_start_us(def->fork_tick, def->content->tick_rate), fork_time);
-    if (fork_has_early_input(def))
+    struct maybe_int early_us = fork_early_input_us(def);
+    if (early_us.set)
         return error_set(error, STATUS_BAD_INPUT,
-                         "%s: a command at %s comes before the fork at %s; `at` counts from the "
+                         "%s: an input at %s comes before the fork at %s; `at` counts from the "
                          "start of the session",
-                         cli_text(cli, "--inputs"),
-                         times_format(def->inputs.items[0].at_us, input_time), fork_time);
+                         cli_text(cli, "--inputs"), times_format(early_us.value, input_time),
+                         fork_time);
     if (fork_ends_too_early(def))
         return error_set(error, STATUS_BAD_INPUT,
                          "the session would end before the fork at %s; --duration counts from its "
