@@ -331,6 +331,8 @@ STRUCT(change,
     ITEM(change, 6, gone, "gone", type_bool)
     /* A CBOR map from field id to new value, where null means the default. */
     ITEM(change, 7, cells, "cells", type_cbor)
+    /* How long after the tick's start it happened, where `op` does not tell: see state/timing.h. */
+    ITEM(change, 100, offset_us, "offset_ms", type_time)
 )
 
 ENUM(type_origin, origin, "origin",

@@ -182,6 +182,7 @@ static void run_tick(void *context) {
     sim->inputs_emitted = 0;
     sim->mistake.status = STATUS_OK;
     sim->journal.out = tick->log;
+    sim->journal.offset_us = 0;
     int64_t changes = sight_change_count(sim);
     bool refitted = sim->foreign || tick->reload;
     if (sim->foreign)
@@ -197,7 +198,9 @@ static void run_tick(void *context) {
     sight_look(sim, changes);
     settle(sim, STAGE_IDLE);
     while (next_instant_us(sim) < end_us) {
-        sim->now_us = next_instant_us(sim);
+        int64_t instant_us = next_instant_us(sim);
+        sim->journal.offset_us += instant_us - sim->now_us;
+        sim->now_us = instant_us;
         settle(sim, STAGE_IDLE);
     }
     sight_keep_looking(sim, changes);

@@ -55,6 +55,7 @@ static struct row *make_row(struct journal *journal, struct row_key key) {
 struct row *journal_add(struct journal *journal, struct row_key key) {
     struct row *row = make_row(journal, key);
     row->op = journal->op;
+    row->offset_us = journal->offset_us;
     journal->writes[key.table]++;
     list_append(&journal->dirty, &row->in_dirty);
     return row;
@@ -100,8 +101,35 @@ static void put_cells(struct journal *journal, struct bytes *out, enum record_ki
     record_put(out, kind, &change);
 }
 
+/* Returns whether readers sample the row's table between ticks. */
+static bool is_timed(const struct row *row) {
+    return tables[row->key.table].traced || row->key.table == TABLE_CLAIMS ||
+           row->key.table == TABLE_WAITERS;
+}
+
+/* Returns a change with no cells, which says what caused it or else when it happened. */
+static struct change change_by(const struct row *row, int64_t op, int64_t offset_us) {
+    struct change change = change_of(row);
+    change.op = tables[row->key.table].traced ? op : 0;
+    change.offset_us = !change.op && is_timed(row) ? offset_us : 0;
+    return change;
+}
+
+static void put_interim(struct journal *journal, struct row *row) {
+    struct change change = change_by(row, row->op, 0);
+    change.offset_us = row->offset_us;
+    open_cells(journal);
+    for (size_t i = 0; i < fields_of(row)->count; i++)
+        put_cell(journal, row, i);
+    put_cells(journal, journal->out, RECORD_INTERIM, change);
+    row->has_interims = true;
+}
+
 static void flush_row(struct journal *journal, struct row *row) {
     bool changed = !row->published;
+    if (row->has_interims)
+        put_interim(journal, row);
+    row->has_interims = false;
     open_cells(journal);
     for (; row->dirty; row->dirty &= row->dirty - 1) {
         size_t index = (size_t)__builtin_ctz(row->dirty);
@@ -118,19 +146,20 @@ static void flush_row(struct journal *journal, struct row *row) {
     list_remove(&journal->dirty, &row->in_dirty);
     if (!changed)
         return;
-    struct change change = change_of(row);
-    change.op = tables[row->key.table].traced ? row->op : 0;
-    put_cells(journal, journal->out, RECORD_CHANGE, change);
+    put_cells(journal, journal->out, RECORD_CHANGE, change_by(row, row->op, row->offset_us));
     row->published = true;
     journal->change_count++;
 }
 
 /* A traced row gets a separate change record for each operation. Writes that belong to no operation
- * go into the pending record. */
-static void flush_earlier_op(struct journal *journal, struct row *row) {
-    if (tables[row->key.table].traced && journal->op && row->op != journal->op &&
-        list_has(&journal->dirty, &row->in_dirty))
+ * go into the pending record, so what that would hide of an earlier instant is written apart. */
+static void record_earlier_writes(struct journal *journal, struct row *row) {
+    if (!is_timed(row) || !list_has(&journal->dirty, &row->in_dirty))
+        return;
+    if (tables[row->key.table].traced && journal->op && row->op != journal->op)
         flush_row(journal, row);
+    else if (row->offset_us != journal->offset_us)
+        put_interim(journal, row);
 }
 
 void journal_unload(struct journal *journal, struct row *row) {
@@ -148,11 +177,15 @@ void journal_unload(struct journal *journal, struct row *row) {
 
 void journal_remove(struct journal *journal, struct row *row) {
     journal->writes[row->key.table]++;
-    flush_earlier_op(journal, row);
+    record_earlier_writes(journal, row);
+    struct change change = change_by(row, journal->op, journal->offset_us);
+    change.gone = true;
+    if (row->has_interims) {
+        struct change last = change;
+        last.offset_us = journal->offset_us;
+        record_put(journal->out, RECORD_INTERIM, &last);
+    }
     if (row->published) {
-        struct change change = change_of(row);
-        change.op = tables[row->key.table].traced ? journal->op : 0;
-        change.gone = true;
         record_put(journal->out, RECORD_CHANGE, &change);
         journal->change_count++;
     }
@@ -173,13 +206,14 @@ static void write_within(struct journal *journal, struct row *row, size_t index,
     journal->writes[row->key.table]++;
     if (journal->copies.first)
         state_copies_before_write(journal, row);
-    flush_earlier_op(journal, row);
+    record_earlier_writes(journal, row);
     union any_field copy;
     ENSURE(type->size <= sizeof copy);
     type_copy(journal->pool, type, &copy, value);
     type_free(journal->pool, type, field);
     memcpy(field, &copy, type->size);
     row->dirty |= UINT32_C(1) << index;
+    row->offset_us = journal->offset_us;
     if (list_has(&journal->dirty, &row->in_dirty))
         return;
     row->op = journal->op;

@@ -5,6 +5,8 @@
  * - The state hash is a sum with one term for each field that is not at its default. A term depends
  *   only on the row's key, the field's id and its canonical bytes, never on order or on addresses.
  * - After a flush, the change records written so far rebuild the state exactly.
+ * - They also tell the world's state at each instant within a tick, with the help of interim
+ *   records; state/timing.h reads them.
  * - A row keeps each field's term, so journal_verify can name a field that was written directly. */
 #pragma once
 
@@ -25,7 +27,9 @@ struct row {
     uint64_t key_hash;
     uint32_t dirty; /* a bit for each member */
     bool published;
+    bool has_interims; /* since it was last flushed */
     int64_t op;
+    int64_t offset_us; /* while it is dirty: the journal's, at its last write */
     /* On the journal's `clock`: when it was added, and when the copies last took what they needed
      * of it. */
     int64_t born, copied;
@@ -37,6 +41,7 @@ struct journal {
     struct pool *pool;
     struct bytes *out; /* where change records go */
     int64_t op;        /* the operation that writes are attributed to, or 0 */
+    int64_t offset_us; /* the time of writes, from the start of the tick */
     uint64_t hash;
     int64_t row_count, change_count;
     int64_t writes[TABLE_COUNT];   /* rises with each change; only differences mean anything */
