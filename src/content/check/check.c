@@ -52,17 +52,22 @@ void inspector_add_refusal(struct inspector *inspector, const char *check, struc
 static void inspect_queries(struct inspector *inspector) {
     const struct content *content = inspector->content;
     struct error error;
-    if (content->expectations.count && (store_open_temporary(&inspector->store, &error) ||
-                                        query_restrict(inspector->store, 1, &error)))
+    if (!content->expectations.count)
+        return;
+    if (store_open_temporary(&inspector->store, &error) ||
+        query_restrict(inspector->store, 1, &error))
         pool_fail_with(inspector->pool, &error);
+    bool *is_valid = pool_alloc(inspector->pool, content->expectations.count, sizeof *is_valid);
     for (size_t i = 0; i < content->expectations.count; i++) {
         struct query query = {.name = content_place(content, content->queries_written[i]).file,
                               .text = content->expectations.items[i].query,
                               .locate = content_locate_query,
                               .context = &(struct content_query){content, i}};
-        if (expect_check(inspector->store, query, &error))
+        is_valid[i] = !expect_check(inspector->store, query, &error);
+        if (!is_valid[i])
             inspector_add_refusal(inspector, "expect", error);
     }
+    inspect_query_names(inspector, is_valid);
 }
 
 static void inspect_unused(struct inspector *inspector) {
@@ -131,9 +136,9 @@ static void run_checks(void *context) {
         return;
     }
     inspector->outline = outline_make(inspector->content, inspector->pool);
-    inspect_queries(inspector);
     if (inspect_rules(inspector))
         inspect_unused(inspector);
+    inspect_queries(inspector);
     inspect_samples(inspector);
     inspect_reach(inspector);
     inspect_channels(inspector);
@@ -152,6 +157,7 @@ enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
     content_load(path, reader, &inspector.content, &inspector.refusal);
     enum status status = pool_run(inspector.pool, run_checks, &inspector, error);
     store_close(inspector.store);
+    literal_finder_release(&inspector.literals);
     bytes_release(&inspector.strings);
     link_planner_destroy(inspector.links);
     if (inspector.nav)

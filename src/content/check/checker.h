@@ -2,8 +2,8 @@
 #pragma once
 
 #include "content/check/check.h"
+#include "content/check/query_literals.h"
 #include "nav/links.h"
-#include "store/store.h"
 
 struct inspector {
     struct inspection *inspection;
@@ -19,6 +19,7 @@ struct inspector {
     /* These are not in the pool, so inspect_scenario frees them, even after a failure. */
     struct store *store;  /* empty; for checking SQL */
     struct bytes strings; /* each literal in the rules: its text and a NUL */
+    struct literal_finder literals;
     struct world *world;
     struct nav *nav;
     struct link_planner *links;
@@ -36,6 +37,8 @@ void inspector_report(struct inspector *inspector, bool error, const char *check
 bool inspect_rules(struct inspector *inspector);
 /* Checks the names in rules that are known to load. */
 void inspect_rule_names(struct inspector *inspector);
+/* Checks the names in each query that is marked as valid. Call it after inspect_rules. */
+void inspect_query_names(struct inspector *inspector, const bool *is_valid);
 void inspect_reach(struct inspector *inspector);
 void inspect_channels(struct inspector *inspector);
 void inspect_late(struct inspector *inspector);
