@@ -463,8 +463,11 @@ CREATE TABLE expectations (
     name TEXT NOT NULL,
     passed INTEGER NOT NULL,
     value ANY,
-    detail TEXT
+    detail TEXT,
+    at_ms REAL, -- since version 2
+    kind TEXT DEFAULT 'expect' -- since version 2
 ) STRICT;
+CREATE INDEX expectations_key ON expectations (session, kind); -- since version 2
 
 CREATE VIEW desyncs (session, kind, at_ms, entity, summary) AS
 SELECT session, 'drift', start_ms, actor,

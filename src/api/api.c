@@ -1,6 +1,7 @@
 /* The conventions of troupe.h, and troupe_run and troupe_replay. */
 #include "api/api.h"
 
+#include "base/decimal.h"
 #include "content/level/level_file.h"
 #include "content/limits.h"
 #include "platform/file.h"
@@ -71,15 +72,26 @@ troupe_status api_refuse(troupe_error *out, const char *why) {
     return TROUPE_BAD_INPUT;
 }
 
+static enum status report_failed(const struct test_run *test, struct error *error) {
+    char seconds[DECIMAL_TEXT_SIZE];
+    const struct verdict *first = test->verdicts.items;
+    while (!verdict_fails_session(first))
+        first++;
+    error_set(error, STATUS_FAILED, "%zu of %zu expectations failed, first \"%s\"", test->failures,
+              test->verdicts.count - test_run_count(test, EXPECT_SOMETIMES), first->name);
+    if (first->at_us.set)
+        error_set(error, STATUS_FAILED, "%s, broken at %s s: %s", error->message,
+                  decimal_format(first->at_us.value, 6, seconds),
+                  first->detail ? first->detail : "its condition held");
+    return STATUS_FAILED;
+}
+
 static enum status run_with_expectations(const struct session_def *def,
                                          struct session_result *result, struct error *error) {
     struct test_run test;
     enum status status = test_run_execute(def, &test, error);
-    for (size_t i = 0; !status && i < test.verdicts.count; i++)
-        if (!test.verdicts.items[i].passed)
-            status = error_set(error, STATUS_FAILED, "%zu of %zu expectations failed, first \"%s\"",
-                               test.failures, test.verdicts.count,
-                               def->content->expectations.items[i].name);
+    if (!status && test.failures)
+        status = report_failed(&test, error);
     *result = test.result;
     test_run_release(&test);
     return status;

@@ -29,7 +29,8 @@ static void read_keys(void *context) {
         survey->scenario |= nearest.edits <= 1;
     }
     survey->versioned = node_get(root, "troupe") != NULL;
-    survey->expects = node_get(root, "expect") != NULL;
+    survey->expects =
+        node_get(root, "expect") || node_get(root, "never") || node_get(root, "sometimes");
     struct nodes names = node_one_or_list(node_get(root, "include"));
     for (size_t i = 0; i < names.count; i++)
         if (names.items[i].form == NODE_SCALAR)

@@ -11,7 +11,7 @@ struct survey {
      * that loading it reports the cause. */
     bool scenario;
     bool versioned;             /* it has the key `troupe` */
-    bool expects;               /* it has the key `expect` */
+    bool expects;               /* it has the key `expect`, `never` or `sometimes` */
     VEC(const char *) includes; /* paths that can be opened */
 };
 

@@ -96,6 +96,14 @@ void describe_reload(struct bytes *out, const struct reload *reload) {
     writer_end_object(&json);
 }
 
+void describe_invariant(struct bytes *out, const struct invariant *invariant) {
+    bool is_never = invariant->kind == INVARIANT_NEVER;
+    bytes_printf(out, "%s \"%s\" %s", is_never ? "never" : "sometimes",
+                 invariant->name ? invariant->name : "", is_never ? "is broken" : "holds");
+    if (invariant->text)
+        bytes_printf(out, ": %s", invariant->text);
+}
+
 bool describe_input_is_reload(const struct input *input) {
     return text_equal(input->kind, "reload");
 }

@@ -11,6 +11,8 @@ void describe_members(struct bytes *out, const struct type *type, const void *va
                       unsigned first_key);
 /* Appends JSON that stands for a reload where inputs are listed, since it has no command. */
 void describe_reload(struct bytes *out, const struct reload *reload);
+/* Appends 'never "NAME" is broken' or 'sometimes "NAME" holds', and then the witness. */
+void describe_invariant(struct bytes *out, const struct invariant *invariant);
 /* Returns whether an input is the simulation's record of a reload. */
 bool describe_input_is_reload(const struct input *input);
 /* Returns whether an input's command names the entity, or one of its parts or variables. */

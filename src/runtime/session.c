@@ -92,6 +92,9 @@ static enum status list_held(struct session_run *run, struct held_invariants *he
     struct bytes *records = &run->sim_driver.held;
     if (held_drop_from(records, tick_start_us(run->end.ticks, def->content->tick_rate), error))
         return error->status;
+    if (def->last)
+        revision_replace(def->last, run->sim_driver.reloads ? run->sim_driver.retiring
+                                                            : run->sim_driver.revision);
     if (def->held)
         bytes_append(def->held, records->data, records->size);
     return held_sum_up(session_own_content(def), bytes_span(records), held, error);

@@ -70,7 +70,8 @@ struct session_def {
      * of the adjustments in the session's first own tick. */
     void (*notify)(const char *message);
     struct bytes *adjustments; /* the records of those adjustments are appended here */
-    struct bytes *held; /* and at the end, those of the invariants that held, in time order */
+    struct bytes *held;     /* and at the end, those of the invariants that held, in time order */
+    struct revision **last; /* gets the reloaded content that it ended with, if any; release it */
     struct store *store;
     struct log_sink sink; /* a further destination for the log */
 

@@ -1,6 +1,9 @@
 /* Starting, reloading and saving the simulation, and running its ticks. */
 #include "runtime/sim_driver.h"
 
+#include "base/decimal.h"
+#include "log/describe.h"
+
 #include <inttypes.h>
 
 /* In real time, even ticks in which nothing happens are marked in the log this often, so that a
@@ -249,6 +252,27 @@ static void report_adjustments(const struct sim_driver *driver) {
         driver->def->notify(line.message);
 }
 
+/* Tells the user of each `never` among the records from byte `start` of `held` on. */
+static void report_broken(const struct sim_driver *driver, size_t start) {
+    struct span rest = {driver->held.data + start, driver->held.size - start};
+    struct pool pool = {0};
+    struct arena arena = {.pool = &pool};
+    struct bytes line = {0};
+    struct error error;
+    struct invariant invariant;
+    for (struct record record; !record_take(&rest, &record); line.size = 0) {
+        char seconds[DECIMAL_TEXT_SIZE];
+        if (record_get(&record, &arena, &invariant, &error) || invariant.kind != INVARIANT_NEVER)
+            continue;
+        bytes_printf(&line, "at %s s, ",
+                     decimal_format((invariant.at_us + 500) / 1000, 3, seconds));
+        describe_invariant(&line, &invariant);
+        driver->def->notify(bytes_text(&line));
+    }
+    bytes_release(&line);
+    pool_release(&pool);
+}
+
 enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
     const struct session_def *def = driver->def;
     int64_t tick = sim_summary(driver->sim).ticks;
@@ -274,6 +298,7 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
         .reload = driver->has_reloaded ? &reloaded : NULL,
         .always_mark = def->mode == SESSION_REALTIME &&
                        tick % fixed_div_ceil(def->content->tick_rate, MARKS_A_SECOND) == 0};
+    size_t held_size = driver->held.size;
     enum status status = sim_tick(driver->sim, &driver->tick, error);
     if (status)
         keep_failed_tick(driver, tick, error);
@@ -281,6 +306,8 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
         keep_mistake(driver, tick);
     if (!status && tick && tick == def->fork_tick && def->notify)
         report_adjustments(driver);
+    if (driver->held.size > held_size && def->mode == SESSION_REALTIME && def->notify)
+        report_broken(driver, held_size);
     driver->tick.reload = NULL;
     if (!status) /* a failed simulation may still point into it */
         revision_replace(&driver->retiring, NULL);

@@ -36,4 +36,6 @@ struct session_runner {
 };
 enum status test_run_execute_with(struct session_runner runner, const struct session_def *def,
                                   struct test_run *run, struct error *error);
+/* Returns how many of the verdicts are of that kind. */
+size_t test_run_count(const struct test_run *run, enum expectation_kind kind);
 void test_run_release(struct test_run *run);

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "record/writer.h"
+#include "store/invariants.h"
 #include "store/lives.h"
 
 #include <string.h>
@@ -68,6 +69,7 @@ static void derive_reload(struct deriver *deriver, const void *record) {
     ADD(deriver, "reloads", cell_integer(deriver->tick), cell_tick_start(deriver),
         cell_text(reload->scenario), cell_text(hash_format(reload->content_hash, hash)),
         cell_integer(deriver->level_changed));
+    invariants_declare(deriver, reload->invariants);
 }
 
 static void derive_adjustment(struct deriver *deriver, const void *record) {
@@ -520,6 +522,7 @@ void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_RELOAD] = derive_reload,
     [RECORD_ADJUSTMENT] = derive_adjustment,
     [RECORD_RULE_ERROR] = derive_rule_error,
+    [RECORD_INVARIANT] = invariants_derive,
     [RECORD_CHANGE] = lives_derive_change,
     [RECORD_SAVED] = lives_derive_saved,
     [RECORD_OP] = derive_op,

@@ -219,7 +219,7 @@ static enum status judge_all(struct store *store, int64_t session, struct expect
 }
 
 static bool is_judged(struct store *store, int64_t session) {
-    return STORE_NUMBER(store, "SELECT 1 FROM expectations WHERE session = ?",
+    return STORE_NUMBER(store, "SELECT 1 FROM expectations WHERE session = ? AND kind = 'expect'",
                         cell_integer(session));
 }
 
@@ -244,7 +244,7 @@ static void put(struct store *store, int64_t session, const char *name,
                 struct judgement *judgement) {
     sqlite3_stmt *insert = STORE_BIND(
         store,
-        "INSERT INTO expectations SELECT session, ?2, ?3, "
+        "INSERT INTO expectations (session, name, passed, value, detail) SELECT session, ?2, ?3, "
         "iif(typeof(?6) IN ('text', 'blob'), substr(?6, 1, ?5), ?6), substr(?4, 1, ?5) "
         "FROM sessions WHERE session = ?1",
         cell_integer(session), cell_text(name ? name : ""), cell_integer(judgement->passed),
@@ -299,10 +299,11 @@ static void read_rows(void *context) {
 enum status expect_read(struct store *store, int64_t session, struct pool *pool,
                         struct verdicts *verdicts, struct error *error) {
     struct verdict_reading reading = {.store = store, .pool = pool};
-    reading.rows = STORE_BIND(
-        store,
-        "SELECT name, passed, value, detail FROM expectations WHERE session = ? ORDER BY rowid",
-        cell_integer(session));
+    reading.rows =
+        STORE_BIND(store,
+                   "SELECT name, passed, value, detail FROM expectations WHERE session = ? "
+                   "AND kind = 'expect' ORDER BY rowid",
+                   cell_integer(session));
     enum status status = pool_run(pool, read_rows, &reading, error);
     sqlite3_reset(reading.rows);
     *verdicts = (struct verdicts){reading.verdicts.items, reading.verdicts.count};

@@ -40,6 +40,7 @@ enum status expect_check(struct store *store, struct query query, struct error *
  * that is wrong, or exceeds a limit, only fails its own expectation. */
 enum status expect_judge(struct store *store, int64_t session, struct expectations expectations,
                          struct error *error);
-/* Reads a session's verdicts into `pool`, in the order in which the expectations were written. */
+/* Reads the verdicts of a session's queries into `pool`, in the order in which they were written.
+ */
 enum status expect_read(struct store *store, int64_t session, struct pool *pool,
                         struct verdicts *verdicts, struct error *error);

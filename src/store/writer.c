@@ -13,6 +13,7 @@
 #include "log/decoder.h"
 #include "store/derive.h"
 #include "store/expect.h"
+#include "store/invariants.h"
 #include "store/session_lock.h"
 
 #include <inttypes.h>
@@ -162,6 +163,8 @@ static void find_or_add_session(struct store_writer *writer) {
               header->parent ? cell_integer(header->fork_tick) : cell_null(),
               cell_integer(header->first_tick));
     writer->deriver.stage.session = sqlite3_last_insert_rowid(store->db);
+    if (header->invariants.count)
+        invariants_declare(&writer->deriver, header->invariants);
     writer->change = IMPORT_ADDED;
     own(writer);
 }

@@ -131,6 +131,21 @@ static void write_origin(const struct cli *cli, const struct session_def *def) {
     pool_release(&pool);
 }
 
+static void advise_why(const struct cli *cli, const struct session_def *def,
+                       const struct test_run *run) {
+    struct bytes command = {0};
+    if (!run->result.held.broken || (!run->result.session && !def->log_path))
+        return;
+    if (run->result.session) {
+        bytes_printf(&command, "%" PRId64, run->result.session);
+        cli_put_option(cli, "--db", &command);
+    } else {
+        terminal_append_shell_word(&command, def->log_path);
+    }
+    output_line(cli->out, "To see what led there: troupe why %s", bytes_text(&command));
+    bytes_release(&command);
+}
+
 /* `failure` is the session's own, or NULL. */
 static void print_result(struct cli *cli, const struct session_def *def, const struct test_run *run,
                          const char *failure, const struct run_verdict *verdict) {
@@ -173,6 +188,7 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
                   times_format(tick_start_us(result->ticks, content->tick_rate), time), result->ops,
                   plural(result->ops), hash);
     verdicts_print(cli->out, run);
+    advise_why(cli, def, run);
     if (!failure && count_unchecked(def))
         output_line(
             cli->out,

@@ -9,14 +9,18 @@
 
 #define EPISODES "(SELECT count(*) FROM drift_episodes e WHERE e.session = s.session) AS episodes"
 #define DIVERGED "EXISTS (SELECT 1 FROM divergences d WHERE d.session = s.session) AS diverged"
+#define BROKEN                                                                                     \
+    "(SELECT count(*) FROM expectations x WHERE x.session = s.session AND kind = 'never' "         \
+    "AND NOT passed)"
 
 static const char for_people[] =
-    "SELECT session, strftime('%Y-%m-%d %H:%M:%SZ', started_at) AS started, status, "
+    "SELECT session, strftime('%Y-%m-%d %H:%M:%SZ', started_at) AS started, "
+    "status || coalesce(', ' || nullif(" BROKEN ", 0) || ' broken', '') AS status, "
     "printf('%d:%02d', ticks / tick_rate / 60, ticks / tick_rate % 60) AS length, ops, " EPISODES
     ", iif(session IN (SELECT session FROM divergences), 'yes', 'no') AS diverged, "
     "seed, scenario, coalesce(label, '') AS label FROM sessions s ORDER BY session";
 static const char for_programs[] =
-    "SELECT *, " EPISODES ", " DIVERGED " FROM sessions s ORDER BY session";
+    "SELECT *, " EPISODES ", " DIVERGED ", " BROKEN " AS broken FROM sessions s ORDER BY session";
 
 static void put_value(struct rows *rows, sqlite3_stmt *statement, int column) {
     int type = sqlite3_column_type(statement, column);

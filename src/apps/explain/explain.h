@@ -47,6 +47,7 @@ struct explain_finding {
     int64_t count;                       /* of the episodes, fields or failures that it covers */
     int64_t op;                          /* an operation to ask about for more, or 0 */
     const struct explain_episode *worst; /* for drift; otherwise NULL */
+    const struct invariant *invariant;   /* for a broken `never`; otherwise NULL */
     VEC(struct explain_note) notes;
 };
 

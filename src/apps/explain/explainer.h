@@ -184,8 +184,9 @@ const char *explain_op_timing(struct explainer *explainer, const struct explain_
 
 /* ---- request.c: who asked for an interaction, or cancelled it. */
 
-/* Notes what asked for the interaction, and what asked for that. The last note gets the label. */
-void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction);
+/* Notes what asked for the interaction, and what asked for that. The last note gets the label.
+ * Returns the operation that the first request was a reaction to, or 0. */
+int64_t explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction);
 /* Does the same for what cancelled or pre-empted the interaction. Returns false if nothing did, or
  * if `at_us` is set and it happened at another time. */
 bool explain_note_canceller(struct explainer *explainer, const char *label, int64_t interaction,
@@ -197,6 +198,15 @@ bool explain_note_reload(struct explainer *explainer, const char *label,
  * stops. */
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop);
+/* Notes whichever of these led to the operation, and returns as explain_note_asker does. */
+int64_t explain_note_origin(struct explainer *explainer, const char *label,
+                            const struct explain_op *op);
+/* Returns ", in interaction 3 (`dine`)", or "" for an operation that is in none. */
+const char *explain_op_within(struct explainer *explainer, const struct explain_op *op);
+
+/* ---- never.c: adds a finding for each broken `never`, earliest first. */
+
+void explain_nevers(struct explainer *explainer, int64_t limit);
 
 /* ---- failure.c: each adds its findings. */
 

@@ -78,7 +78,7 @@ void explain_expectations(struct explainer *explainer, int64_t limit) {
         explainer_query(explainer,
                         "SELECT name, substr(quote(value), 1, 160), substr(detail, 1, 400), "
                         "value IS NOT NULL FROM expectations WHERE session = ?1 AND NOT passed "
-                        "ORDER BY rowid",
+                        "AND kind = 'expect' ORDER BY rowid",
                         NULL, 0);
     while (explainer_step(explainer, row)) {
         if (!explainer_has_room(explainer, &limit))

@@ -120,7 +120,7 @@ static void note_request(struct explainer *explainer, const char *label,
                    words_for(explainer, request));
 }
 
-void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction) {
+int64_t explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction) {
     struct explain_request request = load_request(explainer, interaction);
     int64_t steps = 0;
     /* An interaction has a lower number than any that it asks for, so this loop ends. */
@@ -136,17 +136,18 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
     if (!request.name && interaction && explainer->start.tick) {
         explain_note_past(explainer, label,
                           explainer_format(explainer, "interaction %" PRId64 " is", interaction));
-        return;
+        return 0;
     }
     if (!request.name) {
         explainer_note(explainer, label, 0, 0, "the simulation emitted it outside any interaction");
-        return;
+        return 0;
     }
     if (explain_note_choice(explainer, interaction))
         request.by = "choice";
     note_request(explainer, label, &request);
     if (request.at_us < explainer->start.at_us)
         explain_note_past(explainer, "earlier", "that request is");
+    return request.op;
 }
 
 #define ADJUSTMENT_ROWS                                                                            \
@@ -256,4 +257,43 @@ void explain_note_stopper(struct explainer *explainer, const char *label,
     else
         explainer_note(explainer, label, 0, 0, "this recording does not say what stopped it at %s",
                        when);
+}
+
+/* A steered walk is in no interaction. */
+static bool note_steering(struct explainer *explainer, const char *label,
+                          const struct explain_op *op) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT tick, tick * 1000.0 / ?4, line, file, substr(command, 1, 160) FROM inputs "
+        "WHERE session = ?1 AND tick <= ?2 AND kind = 'steer' "
+        "AND iif(json_valid(command), command ->> 'steer', NULL) = ?3 "
+        "ORDER BY tick DESC, rowid DESC LIMIT 1",
+        cell_integer(op->tick), cell_text(op->actor), cell_integer(explainer->tick_rate));
+    if (!explainer_step(explainer, row))
+        return false;
+    explainer_note(explainer, label, 0,
+                   explainer_line(explainer, row, 2, sqlite3_column_int64(row, 0)),
+                   "the last command to steer it was at %s: %s",
+                   explainer_moment(explainer, explainer_time(row, 1).value),
+                   explainer_name(store_column_text(row, 4)));
+    return true;
+}
+
+int64_t explain_note_origin(struct explainer *explainer, const char *label,
+                            const struct explain_op *op) {
+    bool is_walk = text_equal(op->kind, "route") || text_equal(op->kind, "stop");
+    if (!op->interaction && ((is_walk && note_steering(explainer, label, op)) ||
+                             explain_note_reload(explainer, label, op)))
+        return 0;
+    if (text_equal(op->kind, "stop"))
+        explain_note_stopper(explainer, label, op);
+    else if (op->interaction)
+        return explain_note_asker(explainer, label, op->interaction);
+    return 0;
+}
+
+const char *explain_op_within(struct explainer *explainer, const struct explain_op *op) {
+    return op->interaction
+               ? explainer_format(explainer, ", in %s", title_of(explainer, op->interaction))
+               : "";
 }

@@ -78,6 +78,7 @@ static const char *largest_lag(struct explainer *explainer) {
 }
 
 void explain_session(struct explainer *explainer, int64_t limit) {
+    explain_nevers(explainer, limit);
     explain_failure(explainer, limit);
     explain_rule_errors(explainer, limit);
     find_divergence(explainer, limit);

@@ -1,7 +1,9 @@
-/* `troupe log --notices`: reloads, the adjustments that they made, and rules' skipped errors. */
+/* `troupe log --notices`: reloads, the adjustments that they made, rules' skipped errors, and
+ * invariants that held. */
 #include "apps/listing/walk.h"
 
 #include "base/hash.h"
+#include "log/describe.h"
 
 #include <inttypes.h>
 
@@ -19,13 +21,21 @@ static void word_rule_error(struct bytes *text, const struct rule_error *failure
     bytes_append_text(text, failure->error ? failure->error : "it failed");
 }
 
+/* Returns the witness's first entity, or `wanted` if that is in it. */
+static const char *entity_of(const struct invariant *invariant, const char *wanted) {
+    for (size_t i = 0; wanted && i < invariant->witness.count; i++)
+        if (text_equal(invariant->witness.items[i].entity, wanted))
+            return wanted;
+    return invariant->witness.count ? invariant->witness.items->entity : NULL;
+}
+
 enum status listing_read_notice(struct listing *listing, const struct record *record,
                                 struct listing_notice *notice, struct error *error) {
     const struct listing_def *def = &listing->def;
     union record_value value;
     *notice = (struct listing_notice){0};
     if (record->kind != RECORD_RELOAD && record->kind != RECORD_ADJUSTMENT &&
-        record->kind != RECORD_RULE_ERROR)
+        record->kind != RECORD_RULE_ERROR && record->kind != RECORD_INVARIANT)
         return STATUS_OK;
     if (record_get(record, &listing->arena, &value, error))
         return error->status;
@@ -37,6 +47,10 @@ enum status listing_read_notice(struct listing *listing, const struct record *re
     } else if (record->kind == RECORD_ADJUSTMENT) {
         read.entity = value.adjustment.entity;
         bytes_append_text(&listing->text, value.adjustment.text ? value.adjustment.text : "");
+    } else if (record->kind == RECORD_INVARIANT) {
+        read.entity = entity_of(&value.invariant, def->entity);
+        read.at_us = value.invariant.at_us;
+        describe_invariant(&listing->text, &value.invariant);
     } else {
         read.entity = value.rule_error.actor;
         read.at_us = value.rule_error.at_us;
@@ -69,9 +83,9 @@ static enum status print(struct listing *listing, const struct record *record, v
 
 enum status listing_notices(struct listing *listing, struct error *error) {
     static const char *const columns[] = {"tick", "kind", "entity", "text", NULL};
-    const char *const kinds[] = {record_kinds[RECORD_RELOAD].name,
-                                 record_kinds[RECORD_ADJUSTMENT].name,
-                                 record_kinds[RECORD_RULE_ERROR].name};
+    const char *const kinds[] = {
+        record_kinds[RECORD_RELOAD].name, record_kinds[RECORD_ADJUSTMENT].name,
+        record_kinds[RECORD_RULE_ERROR].name, record_kinds[RECORD_INVARIANT].name};
     if (listing_check_kind(listing, kinds, COUNT_OF(kinds), error))
         return error->status;
     return listing_walk_rows(listing, "at_ms", columns, listing->from_tick, listing->to_tick, print,

@@ -28,7 +28,7 @@ enum status listing_cues(struct listing *listing, struct error *error);
 enum status listing_notices(struct listing *listing, struct error *error);
 enum status listing_records(struct listing *listing, struct error *error);
 
-/* A reload, an adjustment or a rule's error, in words. */
+/* A reload, an adjustment, a rule's error or an invariant that held, in words. */
 struct listing_notice {
     const char *kind; /* NULL if the record is none of these, or the filters leave it out */
     int64_t at_us;

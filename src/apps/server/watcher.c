@@ -72,7 +72,7 @@ static enum status compile(struct watcher *watcher, struct revision **revision,
     if (watcher->files.items.failed)
         status = error_no_memory(error);
     if (status || revision_is_unchanged(edited, present) ||
-        (status = test_run_check_queries(edited, error))) {
+        (!watcher->session->no_expect && (status = test_run_check_queries(edited, error)))) {
         content_destroy(edited);
         return status;
     }

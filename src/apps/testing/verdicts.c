@@ -1,6 +1,8 @@
 /* Whether a run passes, and the wording of why not. */
 #include "apps/testing/verdicts.h"
 
+#include "apps/text/times.h"
+
 #include <jansson.h>
 #include <string.h>
 
@@ -15,24 +17,45 @@ struct run_verdict verdicts_judge(const struct session_def *def, bool is_served,
                                   const struct test_run *run) {
     struct run_verdict verdict = {.stopped_early =
                                       was_stopped_early(def, is_served, run->result.ticks)};
-    if (is_served && verdict.stopped_early)
-        return verdict;
-    if (run->failures)
-        error_set(&verdict.error, STATUS_FAILED, "%zu of %zu expectations failed%s", run->failures,
-                  run->verdicts.count,
+    bool skips_queries = is_served && verdict.stopped_early;
+    size_t judged = 0;
+    size_t failed = 0;
+    for (size_t i = 0; i < run->verdicts.count; i++) {
+        const struct verdict *item = &run->verdicts.items[i];
+        if (item->kind == EXPECT_NEVER || (item->kind == EXPECT_QUERY && !skips_queries)) {
+            judged++;
+            failed += !item->passed;
+        }
+    }
+    if (failed)
+        error_set(&verdict.error, STATUS_FAILED, "%zu of %zu expectations failed%s", failed, judged,
                   verdict.stopped_early ? ", in a session that was stopped before its end" : "");
-    else if (run->verdicts.count && verdict.stopped_early)
+    else if (judged && verdict.stopped_early && !is_served)
         error_set(&verdict.error, STATUS_FAILED,
                   "the session was stopped before its end, so its expectations were checked on "
                   "only a part of it");
     return verdict;
 }
 
+static void describe_invariant_verdict(struct bytes *text, const struct verdict *verdict) {
+    char time[TIMES_TEXT_SIZE];
+    if (!verdict->at_us.set) {
+        bytes_append_text(text, "it did not hold");
+        return;
+    }
+    bytes_printf(text, "%s at %s", verdict->kind == EXPECT_NEVER ? "broken" : "held",
+                 times_format(verdict->at_us.value, time));
+    if (verdict->detail)
+        bytes_printf(text, ": %s", verdict->detail);
+}
+
 void verdict_describe(struct bytes *text, const struct verdict *verdict) {
     if (verdict->file)
         bytes_printf(text, "%s:%u:%u: ", verdict->file, verdict->line, verdict->column);
     bytes_printf(text, "%s: ", verdict->name);
-    if (!verdict->value && verdict->detail)
+    if (verdict->kind != EXPECT_QUERY)
+        describe_invariant_verdict(text, verdict);
+    else if (!verdict->value && verdict->detail)
         bytes_append_text(text, verdict->detail);
     else
         bytes_printf(text, "it gave %s", verdict->value ? verdict->value : "NULL");
@@ -63,13 +86,18 @@ void verdicts_visit_problems(const struct test_run *run, const struct error *err
 
 void verdicts_print(struct output *out, const struct test_run *run) {
     for (size_t i = 0; i < run->verdicts.count; i++) {
-        if (run->verdicts.items[i].passed) {
-            output_line(out, "ok     %s", run->verdicts.items[i].name);
-            continue;
-        }
+        const struct verdict *verdict = &run->verdicts.items[i];
+        char time[TIMES_TEXT_SIZE];
         struct bytes text = {0};
-        verdict_describe(&text, &run->verdicts.items[i]);
-        output_line(out, "FAILED %s", bytes_text(&text));
+        verdict_describe(&text, verdict);
+        if (!verdict->passed)
+            output_line(out, "%s %s", verdict_fails_session(verdict) ? "FAILED" : "unmet ",
+                        bytes_text(&text));
+        else if (verdict->at_us.set)
+            output_line(out, "ok     %s (at %s)", verdict->name,
+                        times_format(verdict->at_us.value, time));
+        else
+            output_line(out, "ok     %s", verdict->name);
         bytes_release(&text);
     }
 }
@@ -96,7 +124,9 @@ void verdicts_write(struct writer *json, const struct test_run *run) {
         write_value(json, verdict->value);
         writer_text(json, "detail", verdict->detail);
         writer_text(json, "file", verdict->file);
-        writer_int(json, "line", verdict->line);
+        writer_int_or_null(json, "line", verdict->line);
+        writer_text(json, "kind", expectation_kind_name(verdict->kind));
+        writer_value(json, "at_ms", &type_maybe_time, &verdict->at_us);
         writer_end_object(json);
     }
     writer_end_array(json);

@@ -1,5 +1,5 @@
-/* Judging a run by its scenario's `expect` queries, and reporting the verdicts as text or JSON.
- * `troupe run`, `test` and `soak` use it. */
+/* Judging a run by its scenario's `expect` queries and invariants, and reporting the verdicts as
+ * text or JSON. `troupe run`, `test` and `soak` use it. */
 #pragma once
 
 #include "apps/text/output.h"
@@ -12,7 +12,8 @@ struct run_verdict {
 };
 
 /* Judges a session that did not fail. Expectations are about a whole session, so stopping one early
- * is a failure, unless it is served: stopping a server is normal. `def->stop` must be set. */
+ * is a failure, unless it is served: stopping a server is normal, and then only a broken `never`
+ * fails it. `def->stop` must be set. */
 struct run_verdict verdicts_judge(const struct session_def *def, bool is_served,
                                   const struct test_run *run);
 

@@ -17,6 +17,7 @@ struct header preamble_header(const struct session_def *def) {
                            .seed = def->seed,
                            .content_hash = fingerprint_of(own),
                            .expectations = session_expectations(def),
+                           .invariants = def->content->declared_invariants,
                            .host_hooks = session_hooks(def).wanted,
                            .tick_rate = own->tick_rate,
                            .frame_rate = own->frame_rate,

@@ -408,6 +408,8 @@ static enum status compare(const struct replay_def *def, struct replay_result *r
         result->scenario_refused = status == STATUS_OUTDATED;
         status = report_error(&replay, NULL, error->message, error);
     }
+    if (def->held)
+        bytes_append(def->held, replay.sim_driver.held.data, replay.sim_driver.held.size);
     behaviour_evidence_release(&replay.evidence);
     render_driver_release(&replay.render_driver);
     input_history_release(&replay.history);
@@ -438,6 +440,7 @@ static enum status compare_edited(const struct replay_def *def, struct replay_re
     struct replay_result own;
     struct error failure;
     unedited.edited = NULL;
+    unedited.held = NULL;
     unedited.ticks = SOME_INT(mended ? result->failure.recorded.tick + 1 : ticks);
     if (compare(&unedited, &own, &failure) && failure.status != STATUS_DAMAGED)
         status = error_copy(error, &failure);

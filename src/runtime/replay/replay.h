@@ -17,6 +17,7 @@ struct replay_def {
     /* If set, compare only the decisions of this many ticks, and do not look for damage after
      * them. */
     struct maybe_int ticks;
+    struct bytes *held; /* gets the `invariant` records of the replayed ticks; or NULL */
     struct behaviour_changes changes; /* for tests; by default behaviour_history */
 };
 

@@ -99,6 +99,8 @@ enum status rerecord_prepare(struct log_reader *reader, const struct content *ed
     *def = (struct session_def){.start = &rerecording->start,
                                 .extra_stalls = input_history_has_own_clock(header),
                                 .history = &rerecording->history,
+                                .no_expect = rerecording->recorded->expectations.count &&
+                                             !header->expectations.count,
                                 .parent_uid = header->first_tick ? header->parent : NULL,
                                 .fork_tick = header->first_tick,
                                 .scenario = preamble->about.scenario,

@@ -66,9 +66,10 @@ enum status revision_encode(const struct content *edited, const char *scenario,
     scenario = scenario ? scenario : edited->source.name;
     if (check_edit(edited, scenario, first, error))
         return error->status;
-    struct reloaded_content recorded = {
-        .about = {fingerprint_of(edited), scenario, !has_same_level(edited, first)},
-        .sources = {edited->sources.items, edited->sources.count}};
+    struct reloaded_content recorded = {.about = {fingerprint_of(edited), scenario,
+                                                  !has_same_level(edited, first),
+                                                  edited->declared_invariants},
+                                        .sources = {edited->sources.items, edited->sources.count}};
     if (recorded.about.has_level)
         level_encode(edited->level, &level);
     recorded.level = bytes_span(&level);

@@ -13,7 +13,8 @@ const struct cli_command cli_list_command = {
     .name = "list",
     .summary = "list the recorded sessions",
     .usage = "[OPTIONS]",
-    .description = "Lists the sessions of the database, oldest first, with how each ended, its "
+    .description = "Lists the sessions of the database, oldest first, with how each ended, how "
+                   "many of its `never`s broke, its "
                    "number of drift episodes, and whether a replay of it diverged. With --json or "
                    "--csv it gives every column of the table `sessions`.",
     .examples = {"troupe list", "troupe list --db nightly.db --json"},

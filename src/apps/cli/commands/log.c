@@ -80,7 +80,7 @@ const struct cli_command cli_log_command = {
              NULL},
             {"--inputs", NULL, "list the commands that reached the simulation", NULL, NULL},
             {"--cues", NULL, "list what the renderer told the game", NULL, NULL},
-            {"--notices", NULL, "list reloads, their adjustments, and rules' skipped errors", NULL,
+            {"--notices", NULL, "list reloads, adjustments, skipped errors and invariants", NULL,
              NULL},
             {"--records", NULL, "write every record as a line of JSON", NULL, NULL},
             CLI_OPTION_JSON,

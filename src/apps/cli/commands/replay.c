@@ -4,6 +4,7 @@
 #include "apps/cli/cli.h"
 #include "apps/testing/junit.h"
 #include "apps/text/divergence_report.h"
+#include "apps/text/times.h"
 #include "platform/clock.h"
 
 #include <jansson.h>
@@ -15,6 +16,7 @@ struct replay_report {
     enum status status;   /* the exit status for this recording alone */
     struct error error;   /* empty unless the recording could not be read in full */
     struct bytes command; /* records it again, if it is outdated */
+    struct bytes held;    /* the `invariant` records that the replay made */
     int64_t took_us;
 };
 
@@ -87,6 +89,32 @@ static void print_outdated(struct output *out, const struct replay_result *resul
     output_line(out, "%s: %s", cli_rerecord_advice(result->scenario_refused), command);
 }
 
+/* Gives each `never` that the replay broke to the open JSON array, or else prints it. */
+static void report_broken(struct output *out, struct writer *json,
+                          const struct replay_report *report) {
+    struct span rest = bytes_span(&report->held);
+    struct pool pool = {0};
+    struct arena arena = {.pool = &pool};
+    struct invariant held;
+    struct error error;
+    char time[TIMES_TEXT_SIZE];
+    for (struct record record; !record_take(&rest, &record); arena_reset(&arena)) {
+        if (record_get(&record, &arena, &held, &error) || held.kind != INVARIANT_NEVER)
+            continue;
+        if (!json) {
+            output_line(out, "It breaks the invariant \"%s\" at %s: %s", held.name,
+                        times_format(held.at_us, time), held.text ? held.text : "it held");
+            continue;
+        }
+        writer_begin_object(json, NULL);
+        writer_text(json, "name", held.name);
+        writer_decimal(json, "at_ms", held.at_us, 3);
+        writer_text(json, "detail", held.text);
+        writer_end_object(json);
+    }
+    pool_release(&pool);
+}
+
 static void print_report(struct output *out, struct replay_report *report) {
     const struct replay_result *result = &report->result;
     int64_t ticks = result->ticks - result->first_tick;
@@ -100,6 +128,7 @@ static void print_report(struct output *out, struct replay_report *report) {
                       ticks, plural(ticks), result->first_tick ? " since its load" : "",
                       report->status == STATUS_DAMAGED ? ", as far as it goes" : "",
                       result->drift_compared ? " and drift" : "", hash_format(result->hash, hash));
+    report_broken(out, NULL, report);
     print_failure_verdict(out, result);
 }
 
@@ -147,6 +176,9 @@ static void write_report(struct writer *json, struct replay_report *report) {
     } else {
         writer_null(json, "failure");
     }
+    writer_begin_array(json, "broken");
+    report_broken(NULL, json, report);
+    writer_end_array(json);
     writer_text(json, "error",
                 report->status && *report->error.message ? report->error.message : NULL);
 }
@@ -194,7 +226,8 @@ static bool replay(const struct replay_command *command, struct replay_report *r
     struct replay_def def = {.reader = recording->reader,
                              .edited = cli->scenario,
                              .progress = cli_show_ticks(cli, "replaying", tick_rate),
-                             .sectors = command->sectors};
+                             .sectors = command->sectors,
+                             .held = &report->held};
     enum status status = replay_run(&def, result, &report->error);
     progress_clear(&cli->progress);
     struct error unstored;
@@ -246,6 +279,7 @@ static void replay_one(void *context, const char *name) {
     note_status(command, report.status, replay_status(&report.result) == STATUS_FAILED);
     replay_release(&report.result);
     bytes_release(&report.command);
+    bytes_release(&report.held);
 }
 
 static void summarise(struct replay_command *command) {

@@ -35,7 +35,8 @@ const struct cli_command cli_run_command = {
         "session cleanly and keeps it.\n"
         "With --load it goes on from a save. A SCENARIO is then optional, and may be an edited "
         "one.\n"
-        "The exit status is 1 if one of the scenario's `expect` queries does not hold, or if there "
+        "The exit status is 1 if a `never` is broken or an `expect` query does not hold, or if "
+        "there "
         "are any and the session is stopped before its end.",
     .examples = {"troupe run examples/plaza.yaml",
                  "troupe run level.yaml --seed 7 --duration 10:00 --log seed7.trp --no-db",

@@ -102,7 +102,8 @@ const struct cli_command cli_serve_command = {
         "optional, and may be an edited one.\n"
         "An address that other machines can reach needs a token, from --token-file or the "
         "variable TROUPE_TOKEN.\n"
-        "The exit status is 1 if one of the scenario's `expect` queries does not hold, unless the "
+        "The exit status is 1 if a `never` is broken. So it is if an `expect` query fails, unless "
+        "the "
         "server is stopped short of a duration.",
     .examples = {"troupe serve examples/plaza.yaml --listen 127.0.0.1:7878",
                  "troupe serve --replay last --paused",

@@ -4,6 +4,8 @@
 #include "apps/testing/junit.h"
 #include "apps/testing/verdicts.h"
 
+#include <string.h>
+
 enum {
     DEFAULT_SEEDS = 3,
     MOST_SHOWN_RUNS = 5, /* of a scenario; a fault in every seed would fill the screen */
@@ -15,8 +17,13 @@ struct test_command {
     enum status worst;      /* among the scenarios that could not be tested */
     int64_t scenarios, broken, runs, failed;
     int64_t scenario_failed; /* runs of the current scenario */
+    int64_t unmet;           /* `sometimes` that held in no seed */
     struct junit junit;
-    struct cli_json_list broken_list, run_list;
+    struct cli_json_list broken_list, run_list, sometimes_list;
+    struct tally {
+        int64_t held;            /* in this many seeds */
+        uint64_t seed;           /* the first of them */
+    } tallies[LIMIT_INVARIANTS]; /* for each invariant of the current scenario */
 
     /* Of the run that is being reported. */
     bool shown;
@@ -70,6 +77,9 @@ static void report_run(void *context, const struct batch_result *result) {
     command->runs++;
     command->failed += failed;
     command->scenario_failed += failed;
+    for (size_t i = 0; i < def->content->invariants.count; i++)
+        if (result->run.result.held.at_us[i].set && !command->tallies[i].held++)
+            command->tallies[i].seed = def->seed;
     command->shown = failed && !cli->json && command->scenario_failed <= MOST_SHOWN_RUNS;
     struct bytes again = {0};
     put_command(&again, cli, result);
@@ -112,6 +122,43 @@ static void report_broken(struct test_command *command, const char *path, const 
     writer_end_object(json);
 }
 
+static void write_sometimes(struct writer *json, const char *path, const char *name,
+                            struct place at, struct tally tally) {
+    writer_begin_object(json, NULL);
+    writer_text(json, "scenario", path);
+    writer_text(json, "name", name);
+    writer_bool(json, "passed", tally.held);
+    writer_int(json, "count", tally.held);
+    writer_value(json, "seed", &type_maybe_int,
+                 &(struct maybe_int){tally.held > 0, (int64_t)tally.seed});
+    writer_text(json, "file", at.file);
+    writer_int(json, "line", at.line);
+    writer_end_object(json);
+}
+
+/* A `sometimes` is judged over all the seeds, so it is a test case of its own. */
+static void report_sometimes(struct test_command *command, const char *path, size_t index,
+                             int64_t runs) {
+    struct cli *cli = command->cli;
+    const struct invariant_def *def = &cli->scenario->invariants.items[index];
+    struct tally tally = command->tallies[index];
+    struct place at = content_place(cli->scenario, def->written);
+    struct bytes name = {0};
+    struct bytes problem = {0};
+    bytes_printf(&name, "%s, sometimes %s", path, def->name);
+    bytes_printf(&problem, "%s:%u:%u: %s: it held in none of %" PRId64 " seed%s", at.file, at.line,
+                 at.column, def->name, runs, plural(runs));
+    junit_add(&command->junit, bytes_text(&name), 0, tally.held ? JUNIT_PASSED : JUNIT_FAILED,
+              bytes_text(&problem), NULL);
+    command->unmet += !tally.held;
+    if (cli->json)
+        write_sometimes(cli_json_list_add(&command->sometimes_list), path, def->name, at, tally);
+    else if (!tally.held)
+        output_line(cli->out, "FAILED %s", bytes_text(&problem));
+    bytes_release(&name);
+    bytes_release(&problem);
+}
+
 static void test_scenario(struct test_command *command, const char *path) {
     struct cli *cli = command->cli;
     struct batch_def batch = command->batch;
@@ -120,19 +167,25 @@ static void test_scenario(struct test_command *command, const char *path) {
     if (!batch.seeds.count)
         batch.seeds = (struct seed_range){batch.session.seed, DEFAULT_SEEDS};
     command->scenario_failed = 0;
+    memset(command->tallies, 0, sizeof command->tallies);
     if (status || test_run_prepare(&batch.session, &why) || batch_run(&batch, &why)) {
         report_broken(command, path, &why);
         return;
     }
     command->scenarios++;
     int64_t runs = (int64_t)batch.seeds.count;
-    int64_t expectations = (int64_t)cli->scenario->expectations.count;
+    struct invariant_defs invariants = cli->scenario->invariants;
+    int64_t expectations = (int64_t)(session_expectations(&batch.session).count + invariants.count);
+    int64_t unmet_before = command->unmet;
+    for (size_t i = 0; i < invariants.count; i++)
+        if (invariants.items[i].kind == INVARIANT_SOMETIMES)
+            report_sometimes(command, path, i, runs);
     if (cli->json)
         return;
     if (command->scenario_failed)
         output_line(cli->out, "FAILED %s: %" PRId64 " of %" PRId64 " seed%s", path,
                     command->scenario_failed, runs, plural(runs));
-    else
+    else if (command->unmet == unmet_before)
         output_line(cli->out, "ok     %s: %" PRId64 " expectation%s on %" PRId64 " seed%s", path,
                     expectations, plural(expectations), runs, plural(runs));
     output_flush(cli->out);
@@ -148,15 +201,18 @@ static void summarise(struct test_command *command) {
                     " failed.",
                     command->runs, plural(command->runs), command->scenarios,
                     plural(command->scenarios), passed, command->failed);
+        if (command->unmet)
+            output_line(cli->out, "%" PRId64 " `sometimes` held in no seed.", command->unmet);
         return;
     }
     writer_begin_object(cli->json, NULL);
-    writer_bool(cli->json, "ok", !command->failed && !command->broken);
+    writer_bool(cli->json, "ok", !command->failed && !command->broken && !command->unmet);
     writer_int(cli->json, "scenarios", command->scenarios);
     writer_int(cli->json, "passed", passed);
     writer_int(cli->json, "failed", command->failed);
     cli_json_list_end(&command->broken_list, cli->json, "broken");
     cli_json_list_end(&command->run_list, cli->json, "runs");
+    cli_json_list_end(&command->sometimes_list, cli->json, "sometimes");
     output_end_json(cli->out, cli->json);
 }
 
@@ -196,7 +252,7 @@ static enum status run(struct cli *cli, struct error *error) {
         return error->status;
     if (command.worst)
         return error_set(error, command.worst, "not every scenario could be tested");
-    return command.failed ? STATUS_FAILED : STATUS_OK;
+    return command.failed || command.unmet ? STATUS_FAILED : STATUS_OK;
 }
 
 const struct cli_command cli_test_command = {
@@ -205,9 +261,11 @@ const struct cli_command cli_test_command = {
     .usage = "[FOLDER|SCENARIO...] [OPTIONS]",
     .description =
         "Runs every scenario in the folders, or in the current one, at any depth. A run passes if "
-        "its session completes and each `expect` query holds. Without --seeds, a scenario runs "
+        "its session completes, no `never` is broken and each `expect` query holds. Each "
+        "`sometimes` must hold in at least one seed. Without --seeds, a scenario runs "
         "with its own seed and the next two. Nothing is stored without --db.\n"
-        "The exit status is 1 if a run fails, and 2 if a scenario does not load or none is found.",
+        "The exit status is 1 if a run or a `sometimes` fails, and 2 if a scenario does not load "
+        "or none is found.",
     .examples = {"troupe test", "troupe test examples --seeds 20 --junit results.xml"},
     .options = {CLI_OPTION_SEEDS,
                 CLI_OPTION_SEED,

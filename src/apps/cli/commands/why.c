@@ -60,6 +60,14 @@ static void write_episode(struct writer *json, const struct explain_episode *epi
     writer_end_object(json);
 }
 
+static void write_invariant(struct writer *json, const struct invariant *invariant) {
+    writer_begin_object(json, "invariant");
+    writer_text(json, "name", invariant->name);
+    writer_decimal(json, "at_ms", invariant->at_us, 3);
+    writer_value(json, "witness", &type_facts, &invariant->witness);
+    writer_end_object(json);
+}
+
 static void write_finding(struct writer *json, const struct explain_finding *finding) {
     writer_begin_object(json, NULL);
     writer_text(json, "kind", finding->kind);
@@ -70,6 +78,8 @@ static void write_finding(struct writer *json, const struct explain_finding *fin
         write_episode(json, finding->worst);
     else
         writer_null(json, "worst");
+    if (finding->invariant)
+        write_invariant(json, finding->invariant);
     writer_begin_array(json, "notes");
     for (size_t i = 0; i < finding->notes.count; i++) {
         const struct explain_note *note = &finding->notes.items[i];
@@ -146,8 +156,8 @@ const struct cli_command cli_why_command = {
     .summary = "explain what went wrong in a session",
     .usage = "RECORDING [OPTIONS]",
     .description =
-        "Says what went wrong, worst first, and what to change: a failure, rules' errors, a "
-        "divergence, "
+        "Says what went wrong, worst first, and what to change: a broken `never`, a failure, "
+        "rules' errors, a divergence, "
         "expectations and steps that failed, drift, state set out of order, and stalls.\nWith "
         "--op, or --entity and a time, "
         "it follows causes and blockers back to their root. RECORDING is a session's number, "
