@@ -216,7 +216,7 @@ TEST(a_step_from_a_file_of_inputs_gives_the_snapshot_that_it_does_when_replayed)
                             .log = &read.log,
                             .feed = &feed};
     REQUIRE_OK(sim_tick(read.sim, &tick, &error), error);
-    REQUIRE_OK(stepper_try_tick(&replayed, inputs.items[0].json, &error), error);
+    REQUIRE_OK(stepper_try_tick(&replayed, inputs.commands.items[0].json, &error), error);
     ck_assert_uint_eq(count_records(stepper_save(&read), RECORD_INTERACTION), 1);
     ck_assert(span_equal(stepper_save(&read), stepper_save(&replayed)));
     stepper_release(&replayed);
