@@ -107,8 +107,9 @@ TROUPE_API const char *troupe_version(void);
  * its own.
  *   def      What to run, and where to record it.
  *   outcome  Receives the number of ticks, the last hash, and the reason for a failure.
- *   Returns  TROUPE_OK; TROUPE_FAILED if the session failed or an `expect` query does not hold;
- *            TROUPE_BAD_INPUT for a bad definition or scenario; or the status of a file error. */
+ *   Returns  TROUPE_OK; TROUPE_FAILED if the session failed, a `never` is broken or an `expect`
+ *            query does not hold; TROUPE_BAD_INPUT for a bad definition or scenario; or the status
+ *            of a file error. */
 TROUPE_API troupe_status troupe_run(const troupe_run_def *def, troupe_outcome *outcome);
 
 /* Simulates a recorded session again, and compares it with the recording. The recorded actions
