@@ -1,10 +1,14 @@
 /* Compiling conditions. */
 #include "content/compile/members.h"
+#include "content/compile/picks.h"
 #include "content/compile/values.h"
 
-const struct keys keys_condition = {
-    .owner = "a condition",
-    .words = WORDS("var", "above", "below", "is", "not", "any", "all", "has")};
+const struct keys keys_condition = {.owner = "a condition",
+                                    .words =
+                                        WORDS("var", "above", "below", "is", "not", "any", "all",
+                                              "has", "who", "in", "near", "within", "as")};
+
+enum { FIRST_PLACE_KEY = 8 }; /* the rank of "who" */
 
 static struct wanted read_wanted(struct scope *scope, const struct node *map, const char *key,
                                  const char *var) {
@@ -64,6 +68,13 @@ static void check_yes_or_no(struct compiler *compiler, const struct node *map,
                         node_value(map, i)->text, condition->var);
 }
 
+static uint32_t picks_in(struct refs refs) {
+    uint32_t picks = 0;
+    for (size_t i = 0; i < refs.count; i++)
+        picks |= picks_bit(&refs.items[i]);
+    return picks;
+}
+
 static struct condition read_comparison(struct scope *scope, struct node *map) {
     struct reader *in = scope->in;
     struct ref variable = value_read_variable(scope, node_require(in, map, "var", "a condition"));
@@ -83,23 +94,114 @@ static struct condition read_comparison(struct scope *scope, struct node *map) {
         reader_fail(in, map->at,
                     "no number is both above %s and below %s; for either one, use \"any\"",
                     node_get(map, "above")->text, node_get(map, "below")->text);
+    condition.picks = picks_bit(&condition.owner) | picks_in(condition.is.refs) |
+                      picks_in(condition.is_not.refs) | picks_in(condition.has.refs);
     return condition;
+}
+
+static const struct zone *read_zone(struct scope *scope, const struct node *node) {
+    const struct zones *zones = &scope->compiler->content->zones;
+    struct nearest nearest = {.word = node_name(scope->in, node, "in")};
+    const struct zone *zone = map_get_text(&zones->by_name, nearest.word);
+    if (zone)
+        return zone;
+    for (size_t i = 0; i < zones->count; i++)
+        nearest_offer(&nearest, zones->items[i].name);
+    reader_fail_unknown(scope->in, node, "zone", &nearest);
+}
+
+static struct condition read_nearness(struct scope *scope, struct node *map, struct ref who) {
+    struct reader *in = scope->in;
+    struct node *within = node_require(in, map, "within", "a condition with \"near\"");
+    struct ref other = picks_read_near(scope, map);
+    if (who.kind != REF_VAR && who.kind == other.kind && who.role == other.role &&
+        text_equal(who.entity, other.entity) &&
+        (!who.part || !other.part || text_equal(who.part, other.part)))
+        reader_fail(in, node_get(map, "near")->at, "nothing is near itself; name another entity");
+    return (struct condition){.kind = CONDITION_NEAR,
+                              .owner = who,
+                              .other = other,
+                              .within_mm = node_number(in, within, "within", &range_length),
+                              .picks = picks_bit(&who) | picks_bit(&other)};
+}
+
+/* Returns whether the test is about where someone is, and not about a variable. */
+static bool tests_place(struct reader *in, const struct node *map) {
+    const struct node *keys[2] = {NULL, NULL};
+    for (size_t i = map->count; i--;)
+        keys[node_key(map, i)->rank >= FIRST_PLACE_KEY] = node_key(map, i);
+    if (keys[0] && keys[1])
+        reader_fail(in, keys[1]->at,
+                    "\"%s\" and \"%s\" cannot be in one condition; list two conditions under "
+                    "\"all\"",
+                    keys[1]->text, keys[0]->text);
+    return keys[1] != NULL;
+}
+
+static struct terms read_place(struct scope *scope, struct node *map) {
+    struct reader *in = scope->in;
+    const struct node *zone = node_get(map, "in");
+    bool near = node_get(map, "near");
+    node_require(in, map, "who", "a condition about a place");
+    if (!near && node_get(map, "within"))
+        node_require(in, map, "near", "a condition with \"within\"");
+    if (!zone && !near && !node_get(map, "as"))
+        reader_fail(in, map->at, "a condition with \"who\" needs \"in\" or \"near\"");
+    struct ref who = picks_read_who(scope, map);
+    struct condition *terms = reader_keep(in, map->at, zone && near ? 2 : 1, sizeof *terms);
+    size_t count = 0;
+    if (zone)
+        terms[count++] = (struct condition){.kind = CONDITION_IN,
+                                            .owner = who,
+                                            .zone = read_zone(scope, zone),
+                                            .picks = picks_bit(&who)};
+    if (near)
+        terms[count++] = read_nearness(scope, map, who);
+    if (!count) /* it is true of every bearer */
+        terms[count++] = (struct condition){.kind = CONDITION_ALL, .picks = picks_bit(&who)};
+    return (struct terms){terms, count};
+}
+
+static struct condition read_test(struct scope *scope, struct node *map) {
+    size_t first = scope->picks->count;
+    bool is_place = tests_place(scope->in, map);
+    picks_take_own(scope, map);
+    if (is_place)
+        return picks_make(scope, map->at, first, CONDITION_ALL, read_place(scope, map));
+    struct condition comparison = read_comparison(scope, map);
+    return picks_make(scope, map->at, first, CONDITION_ALL, (struct terms){&comparison, 1});
+}
+
+static struct condition negation_of(struct reader *in, struct position at, struct condition term) {
+    return (struct condition){.kind = CONDITION_NONE,
+                              .terms = {reader_keep_copy(in, at, &term, 1, sizeof term), 1},
+                              .picks = term.picks};
 }
 
 static struct condition read_condition(struct scope *scope, struct node *node);
 
 static struct condition read_terms(struct scope *scope, enum condition_kind kind,
                                    struct position at, struct nodes nodes) {
+    size_t first = scope->picks->count;
     if (!nodes.count)
         reader_fail(scope->in, at, "this needs a condition, such as {var: ann.mood, above: 3}");
+    picks_take_tied(scope, kind, nodes);
     struct condition *terms = reader_keep(scope->in, at, nodes.count, sizeof *terms);
     for (size_t i = 0; i < nodes.count; i++)
         terms[i] = read_condition(scope, &nodes.items[i]);
-    return (struct condition){.kind = kind, .terms = {terms, nodes.count}};
+    return picks_make(scope, at, first, kind, (struct terms){terms, nodes.count});
+}
+
+/* Every bearer meets the term if none fails to. The pick must be the last in hand. */
+static struct condition read_every(struct scope *scope, struct node *term) {
+    struct condition fails = negation_of(scope->in, term->at, read_condition(scope, term));
+    return negation_of(scope->in, term->at,
+                       picks_make(scope, term->at, scope->picks->count - 1, CONDITION_ALL,
+                                  (struct terms){&fails, 1}));
 }
 
 /* Reads an `any` or an `all`. One that has a single term ranges over the group that the term names.
- */
+ * An `all` of a map also ranges over a tag. */
 static struct condition read_range(struct scope *scope, enum condition_kind kind,
                                    struct node *node) {
     struct nodes nodes = node_one_or_list(node);
@@ -109,14 +211,16 @@ static struct condition read_range(struct scope *scope, enum condition_kind kind
     size_t count = 0;
     struct member_loop loop;
     for (members_begin_whole(scope, &loop); members_next(&loop);) {
-        struct condition term = read_condition(scope, nodes.items);
+        bool every =
+            kind == CONDITION_ALL && node->form == NODE_MAP && picks_take_every(scope, node);
+        struct condition term = (every ? read_every : read_condition)(scope, nodes.items);
         if (!terms)
             terms =
                 reader_keep(scope->in, node->at, loop.group ? loop.group->size : 1, sizeof term);
         if (members_exists(&loop))
             terms[count++] = term;
     }
-    return (struct condition){.kind = kind, .terms = {terms, count}};
+    return picks_make(scope, node->at, scope->picks->count, kind, (struct terms){terms, count});
 }
 
 static struct condition read_condition(struct scope *scope, struct node *node) {
@@ -132,15 +236,18 @@ static struct condition read_condition(struct scope *scope, struct node *node) {
     if (only && node_get(node, "all"))
         return read_range(scope, CONDITION_ALL, only);
     if (only && node_get(node, "not"))
-        return read_terms(scope, CONDITION_NONE, only->at, (struct nodes){only, 1});
-    return read_comparison(scope, node);
+        return negation_of(scope->in, only->at, read_condition(scope, only));
+    return read_test(scope, node);
 }
 
 const struct condition *condition_compile(struct scope *scope, struct node *node) {
     if (!node)
         return NULL;
     struct condition *condition = reader_keep(scope->in, node->at, 1, sizeof *condition);
+    struct picks picks = {0};
+    scope->picks = &picks;
     *condition = read_condition(scope, node);
+    scope->picks = NULL;
     return condition;
 }
 

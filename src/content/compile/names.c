@@ -1,5 +1,6 @@
 /* Resolving the names in a scenario or a command, with "did you mean" for unknown ones. */
 #include "content/compile/members.h"
+#include "content/compile/picks.h"
 #include "content/compile/tags.h"
 #include "content/compile/values.h"
 #include "content/listable.h"
@@ -264,7 +265,7 @@ static struct ref named_ref(struct scope *scope, const struct node *node, const 
     const char *dot = strrchr(name, '.');
     const struct kind *kind = NULL;
     struct ref ref;
-    if (resolve(scope, name, &ref, &kind))
+    if (picks_resolve(scope, node, what, allows, &ref) || resolve(scope, name, &ref, &kind))
         return ref;
     const struct door_def *door = map_get_text(&compiler->content->door_names, name);
     if (door && !(allows & ALLOW_POINT))

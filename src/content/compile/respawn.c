@@ -90,6 +90,7 @@ static void note_condition(struct respawn_search *search, const struct step *own
     if (!condition)
         return;
     note_ref(search, owner, condition->owner);
+    note_ref(search, owner, condition->other);
     note_refs(search, owner, condition->is.refs);
     note_refs(search, owner, condition->is_not.refs);
     note_refs(search, owner, condition->has.refs);

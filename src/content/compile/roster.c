@@ -117,12 +117,17 @@ struct ref roster_compile(struct scope *scope, struct node *value, const struct 
     return (struct ref){.kind = REF_GROUP, .roster = roster};
 }
 
+static bool is_group(struct call call, const struct ref *ref) {
+    return ref->kind == REF_ROLE && call.with.items[ref->role].kind == REF_GROUP;
+}
+
 void roster_check_offer(struct reader *in, struct position at, struct call call,
                         const struct condition *condition) {
     if (!condition)
         return;
-    const struct ref *owner = &condition->owner;
-    if (owner->kind == REF_ROLE && call.with.items[owner->role].kind == REF_GROUP)
+    const struct ref *owner =
+        is_group(call, &condition->other) ? &condition->other : &condition->owner;
+    if (is_group(call, owner))
         reader_fail(in, at,
                     "an offer's condition cannot test the group %s, whose members are listed only "
                     "when %s starts; test it in the steps",

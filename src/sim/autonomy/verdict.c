@@ -43,7 +43,8 @@ static bool is_undecided(const struct trial *trial, const struct condition *cond
     for (size_t i = 0; i < condition->terms.count; i++)
         if (is_undecided(trial, &condition->terms.items[i]))
             return true;
-    return may_mean_left_out(trial, &condition->owner) || condition->is.refs.count ||
+    return may_mean_left_out(trial, &condition->owner) ||
+           may_mean_left_out(trial, &condition->other) || condition->is.refs.count ||
            condition->is_not.refs.count || condition->has.refs.count;
 }
 

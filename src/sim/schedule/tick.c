@@ -1,6 +1,7 @@
 /* The main loop of one tick. It visits only the instants at which something is due, so an entity
  * that is waiting costs nothing. */
 #include "sim/autonomy/autonomy.h"
+#include "sim/invariants/invariants.h"
 #include "sim/reload/reload.h"
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/deadlock.h"
@@ -199,10 +200,12 @@ static void run_tick(void *context) {
     settle(sim, STAGE_IDLE);
     while (next_instant_us(sim) < end_us) {
         int64_t instant_us = next_instant_us(sim);
+        invariants_watch(sim, instant_us);
         sim->journal.offset_us += instant_us - sim->now_us;
         sim->now_us = instant_us;
         settle(sim, STAGE_IDLE);
     }
+    invariants_watch(sim, end_us);
     sight_keep_looking(sim, changes);
     interaction_log_requests(sim);
     journal_flush(&sim->journal);
@@ -222,6 +225,7 @@ static void run_tick(void *context) {
 enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error) {
     size_t log_size = tick->log->size;
     size_t feed_size = tick->feed->size;
+    size_t held_size = tick->held ? tick->held->size : 0;
     sim->tick = tick;
     enum status status = pool_run(&sim->pool, run_tick, sim, error);
     sim->tick = NULL;
@@ -230,6 +234,8 @@ enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error
         tick->log->size = log_size;
         tick->feed->size = feed_size;
         tick->has_keyframe = false;
+        if (tick->held)
+            tick->held->size = held_size;
     }
     return status;
 }

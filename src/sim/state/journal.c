@@ -58,6 +58,8 @@ struct row *journal_add(struct journal *journal, struct row_key key) {
     row->offset_us = journal->offset_us;
     journal->writes[key.table]++;
     list_append(&journal->dirty, &row->in_dirty);
+    if (journal->listen)
+        journal->listen(journal, row, 0);
     return row;
 }
 
@@ -176,6 +178,8 @@ void journal_unload(struct journal *journal, struct row *row) {
 }
 
 void journal_remove(struct journal *journal, struct row *row) {
+    if (journal->listen)
+        journal->listen(journal, row, 0);
     journal->writes[row->key.table]++;
     record_earlier_writes(journal, row);
     struct change change = change_by(row, journal->op, journal->offset_us);
@@ -204,6 +208,8 @@ static void write_within(struct journal *journal, struct row *row, size_t index,
     if (type_is_default(type, value) && type_is_default(type, field))
         return;
     journal->writes[row->key.table]++;
+    if (journal->listen)
+        journal->listen(journal, row, fields_of(row)->members[index].key);
     if (journal->copies.first)
         state_copies_before_write(journal, row);
     record_earlier_writes(journal, row);

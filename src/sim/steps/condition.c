@@ -1,6 +1,11 @@
 /* Tests conditions. */
+#include "sim/steps/condition.h"
+
 #include "base/hash.h"
+#include "content/limits.h"
+#include "content/tags.h"
 #include "record/value.h"
+#include "sim/senses/senses.h"
 #include "sim/steps/operand.h"
 #include "sim/steps/step.h"
 
@@ -64,11 +69,75 @@ static bool compares(struct sim *sim, const struct condition *condition, struct 
            (!condition->has.given || has(value, wanted_value(sim, &condition->has, roles)));
 }
 
+/* The search for a bearer that meets the terms of a CONDITION_SOME. */
+struct bearer_search {
+    struct sim *sim;
+    const struct condition *some;
+    struct bindings roles; /* with room for the picks */
+};
+
+static bool meets(const struct bearer_search *search, const struct entity *entity,
+                  const struct part *part) {
+    const struct condition *some = search->some;
+    if (!entity_is_alive(entity))
+        return false;
+    *(struct binding *)operand_pick(search->roles, some->pick) =
+        (struct binding){.entity = entity->name, .part = part ? part->name : NULL};
+    for (size_t i = 0; i < some->terms.count; i++)
+        if (!condition_holds(search->sim, &some->terms.items[i], search->roles))
+            return false;
+    return true;
+}
+
+static bool has_only_actors(const struct tag *tag) {
+    for (size_t i = 0; i < tag->bearers.count; i++)
+        if (tag->bearers.items[i].part || !tag->bearers.items[i].kind->actor)
+            return false;
+    return true;
+}
+
+static bool some_neighbour_meets(const struct bearer_search *search, struct vicinity vicinity) {
+    struct locus centre;
+    if (!locus_find(search->sim, vicinity.centre, search->roles, &centre))
+        return false;
+    struct entities actors = nearby_actors(search->sim, centre.at, vicinity.term->within_mm);
+    for (size_t i = 0; i < actors.count; i++)
+        if (tag_is_on(search->some->tag, actors.items[i]->kind, NULL) &&
+            meets(search, actors.items[i], NULL))
+            return true;
+    return false;
+}
+
+static bool holds_for_some(struct sim *sim, const struct condition *some, struct bindings roles) {
+    struct bearer_search search = {sim, some, roles};
+    if (!some->picks) {
+        struct binding *items = SCRATCH(sim, struct binding, roles.count + LIMIT_PICKS);
+        for (size_t i = 0; i < roles.count; i++)
+            items[i] = roles.items[i];
+        search.roles = (struct bindings){items, roles.count + LIMIT_PICKS};
+    }
+    struct vicinity vicinity = condition_vicinity(some);
+    if (vicinity.term && !vicinity.bearer->part && has_only_actors(some->tag))
+        return some_neighbour_meets(&search, vicinity);
+    for (size_t i = 0; i < some->tag->bearers.count; i++) {
+        const struct tag_bearer *bearer = &some->tag->bearers.items[i];
+        LIST_EACH (entity, entity_copies(sim, bearer->kind), struct entity, in_copies) {
+            if (meets(&search, entity, bearer->part))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool condition_holds(struct sim *sim, const struct condition *condition, struct bindings roles) {
     if (!condition)
         return true;
     if (condition->kind == CONDITION_VAR)
         return compares(sim, condition, roles);
+    if (condition->kind == CONDITION_IN || condition->kind == CONDITION_NEAR)
+        return condition_place_holds(sim, condition, roles);
+    if (condition->kind == CONDITION_SOME)
+        return holds_for_some(sim, condition, roles);
     bool decisive = condition->kind != CONDITION_ALL;
     for (size_t i = 0; i < condition->terms.count; i++)
         if (condition_holds(sim, &condition->terms.items[i], roles) == decisive)
@@ -76,9 +145,23 @@ bool condition_holds(struct sim *sim, const struct condition *condition, struct 
     return condition->kind != CONDITION_ANY;
 }
 
+static uint64_t hash_place(const struct sim *sim, uint64_t hash, const struct ref *ref,
+                           struct bindings roles) {
+    struct locus locus;
+    if (!locus_find(sim, ref, roles, &locus))
+        return hash;
+    hash = hash_number(hash_number(hash, (uint64_t)locus.at.x), (uint64_t)locus.at.y);
+    return hash_number(hash, (uint64_t)locus.at.z);
+}
+
 uint64_t condition_hash_values(struct sim *sim, const struct condition *condition,
                                struct bindings roles) {
     uint64_t hash = 0;
+    if (condition->kind == CONDITION_SOME)
+        return holds_for_some(sim, condition, roles);
+    if (condition->kind == CONDITION_IN || condition->kind == CONDITION_NEAR)
+        return hash_place(sim, hash_place(sim, 0, &condition->owner, roles), &condition->other,
+                          roles);
     if (condition->kind == CONDITION_VAR) {
         const struct wanted *all[] = {&condition->is, &condition->is_not, &condition->has};
         hash = value_hash(operand_variable(sim, &condition->owner, condition->var, roles));

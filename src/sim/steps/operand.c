@@ -19,10 +19,11 @@ struct binding operand_pinned_binding(const struct entity *entity) {
     return (struct binding){.entity = entity->name, .born = SOME_INT(entity->fields->born)};
 }
 
-/* Returns NULL if no entity plays the role. */
-static const char *name_of(const struct sim *sim, const struct ref *ref, struct bindings roles) {
+const char *operand_name(const struct sim *sim, const struct ref *ref, struct bindings roles) {
     if (ref->kind == REF_VAR)
         return operand_binding(sim, ref, roles).entity;
+    if (ref->kind == REF_PICK)
+        return operand_pick(roles, ref->role)->entity;
     if (ref->kind != REF_ROLE)
         return ref->entity;
     return ref->role < roles.count && !operand_is_stale(sim, &roles.items[ref->role])
@@ -32,7 +33,7 @@ static const char *name_of(const struct sim *sim, const struct ref *ref, struct 
 
 struct value operand_variable(const struct sim *sim, const struct ref *owner, const char *name,
                               struct bindings roles) {
-    const struct entity *entity = variable_owner(sim, name_of(sim, owner, roles));
+    const struct entity *entity = variable_owner(sim, operand_name(sim, owner, roles));
     return entity ? entity_var(sim, entity, name) : (struct value){0};
 }
 
@@ -57,7 +58,7 @@ static struct value filled(struct sim *sim, struct value item,
     if (!item.text) /* the step may overwrite the variable that it copies */
         return value_copy(&sim->scratch,
                           operand_variable(sim, ref->owner, ref->var, source->roles));
-    const char *name = name_of(sim, ref, source->roles);
+    const char *name = operand_name(sim, ref, source->roles);
     return name ? value_copy(&sim->scratch, ENTITY_VALUE(name)) : (struct value){0};
 }
 
@@ -87,7 +88,7 @@ struct pins operand_pins(struct sim *sim, struct refs refs, struct bindings role
     struct pin *pins = refs.count ? SCRATCH(sim, struct pin, refs.count) : NULL;
     size_t count = 0;
     for (size_t i = 0; i < refs.count; i++) {
-        const struct entity *entity = with_row(sim, name_of(sim, &refs.items[i], roles));
+        const struct entity *entity = with_row(sim, operand_name(sim, &refs.items[i], roles));
         if (entity)
             pins[count++] = (struct pin){entity->name, entity->fields->born};
     }

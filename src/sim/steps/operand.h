@@ -10,6 +10,14 @@ struct operand_source {
     struct bindings roles;
 };
 
+/* Returns what a condition has picked. Picks follow the roles, and count from the end. */
+static inline const struct binding *operand_pick(struct bindings roles, size_t pick) {
+    return &roles.items[roles.count - 1 - pick];
+}
+
+/* Returns the name of the entity that the ref means, which need not exist; or NULL if it means
+ * none. */
+const char *operand_name(const struct sim *sim, const struct ref *ref, struct bindings roles);
 /* Returns a copy of the value, in scratch memory, or the operand if it has no placeholders. An
  * entity in it need not exist. A list takes in the items of any list that is among its own. */
 struct value operand_value(struct sim *sim, struct value operand,
