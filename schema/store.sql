@@ -554,6 +554,37 @@ CREATE TABLE stalls (
 ) STRICT;
 CREATE INDEX stalls_key ON stalls (session, tick);
 
+-- Sessions of the same files share a list of sites. Each has a JSON array with an item for each
+-- site of the list: its hits, or [hits, failures]. SQLite may refuse json_extract in a view.
+CREATE TABLE coverage_sites ( -- since version 2
+    list INTEGER NOT NULL,
+    site INTEGER NOT NULL,
+    file TEXT,
+    version TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    col INTEGER,
+    kind TEXT,
+    name TEXT,
+    within TEXT
+) STRICT;
+CREATE UNIQUE INDEX coverage_sites_key ON coverage_sites (list, site); -- since version 2
+
+CREATE TABLE coverage_counts ( -- since version 2
+    session INTEGER NOT NULL,
+    list INTEGER NOT NULL,
+    counts TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX coverage_counts_key ON coverage_counts (session, list); -- since version 2
+
+CREATE VIEW coverage AS -- since version 2
+SELECT c.session, s.file, s.version, s.line, s.col, s.kind, s.name, s.within,
+    coalesce(j.atom, CAST(substr(j.value, 2) AS INTEGER)) AS hits,
+    iif(j.atom IS NULL,
+        CAST(substr(j.value, 3 + length(CAST(substr(j.value, 2) AS INTEGER))) AS INTEGER),
+        0) AS failures
+FROM coverage_counts c CROSS JOIN json_each(c.counts) j
+    CROSS JOIN coverage_sites s ON s.list = c.list AND s.site = j.key;
+
 -- Statistics for the query planner. Without them it assumes that `session = 1` selects about ten
 -- rows, and it cannot use an index for a join that leaves out `session`. These figures say that
 -- sessions are few and large. The planner then tries each session in turn (a skip-scan), or builds

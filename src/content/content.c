@@ -1,6 +1,7 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
 #include "base/normal.h"
 #include "content/compile/command.h"
+#include "content/compile/sites.h"
 #include "platform/file.h"
 
 #include <stdlib.h>
@@ -98,6 +99,7 @@ static void read_interactions(struct compiler *compiler, struct content *content
         programs[i].name =
             names_enter(in, key, &content->programs, &content->names->programs, &programs[i]);
         program_declare(compiler, &programs[i], map);
+        sites_add_interaction(compiler, &programs[i], map);
         names_find_spawns(compiler, node_get(map, "steps"));
         names_find_spawns(compiler, node_get(map, "on_cancel"));
     }
@@ -128,6 +130,7 @@ static void compile(void *context) {
     content->files = in->sources;
     in->sources->observer = loading->observer;
     content->names = POOL_NEW(in->pool, struct content_names);
+    sites_open(in, content);
     compiler->spawnables = &content->names->spawnables;
 
     struct node *root = include_gather(in, scenario);
@@ -150,6 +153,7 @@ static void compile(void *context) {
     zones_compile(compiler, content, root);
     calls_check(compiler);
     content->script = script_compile(compiler, node_get(root, "script"));
+    content->sites->closed = true;
     add_report(compiler);
     parenting_check_script(compiler, content->script);
     content->stalls = stalls_compile(in, node_get(root, "stalls"));

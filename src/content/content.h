@@ -57,11 +57,12 @@ struct part {
     struct position written;
 };
 
-/* What an actor starts on hearing a sound. The actor plays the program's first role, and the
- * noise's source plays the second, if there is one. */
+/* What an actor starts on hearing a sound, or on seeing someone. The actor plays the program's
+ * first role, and the noise's source or the one seen plays the second, if there is one. */
 struct reaction {
-    const struct sound *sound;
+    const struct sound *sound; /* NULL for sight */
     const struct program *program;
+    uint32_t site;
 };
 
 /* How the renderer makes up for lag. When disabled, the rate is FIXED_ONE and the time NEVER_US. */
@@ -117,6 +118,7 @@ struct offer_def {
     struct maybe_int within_mm;
     const struct condition *condition;
     uint64_t hash; /* of what was written, as in hash_tree */
+    uint32_t site;
 };
 
 enum { SIGHT_EYE_HEIGHT_MM = 1600, SIGHT_RANGE_LIMIT_MM = 1000000 };
@@ -124,11 +126,11 @@ enum { SIGHT_EYE_HEIGHT_MM = 1600, SIGHT_RANGE_LIMIT_MM = 1000000 };
 /* What an entity looks for, and what it starts on seeing that. */
 struct sight {
     int64_t range_mm, fov, height_mm;
-    int64_t period;            /* ticks between looks */
-    bool narrow;               /* it sees only those in `named`, instead of every actor */
-    struct map named;          /* the set of names in `for` and `notices` */
-    struct map notices;        /* name -> program */
-    const struct program *any; /* the program for anyone not in `notices`, or NULL */
+    int64_t period;             /* ticks between looks */
+    bool narrow;                /* it sees only those in `named`, instead of every actor */
+    struct map named;           /* the set of names in `for` and `notices` */
+    struct map notices;         /* name -> struct reaction */
+    const struct reaction *any; /* for anyone not in `notices`, or NULL */
 };
 
 /* Looks up an entity in a map by its own name, and then by `like`, the name of its kind. */
@@ -156,6 +158,7 @@ struct kind {
     struct vars vars;         /* the variables that start with a value */
     struct vars declared;     /* `vars`, and also those that start as null */
     struct call does; /* the default interaction; the entity plays the role that is REF_NONE */
+    uint32_t does_site;
     LIST_OF(struct reaction) reacts;
     const struct sight *sight; /* or NULL */
     struct map ignores;        /* a set of the names of sounds and entities */
@@ -247,6 +250,7 @@ struct content {
     struct map clips, sounds, kinds, members, programs, door_names, link_names, tags;
     struct map recorded_starts;  /* name -> point; overrides content_start */
     struct content_names *names; /* see names.h */
+    struct site_table *sites;    /* see sites.h */
     bool as_recorded;            /* see content_restore_as_recorded */
     struct misreadings misreadings;
     struct pool pool;

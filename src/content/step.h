@@ -81,6 +81,14 @@ struct track {
 struct handler {
     int64_t expected_us; /* from the start of the step */
     struct block steps;  /* no loops; each takes no time, and has no lanes */
+    uint32_t site;
+};
+
+/* The sites that a step counts; see sites.h. A loop counts each when a lap begins. */
+struct step_sites {
+    uint32_t own;         /* when it starts; for a loop, at its first lap */
+    uint32_t held, unmet; /* when its condition is true, and false */
+    uint32_t again, end;  /* at a loop's later laps, and at its last */
 };
 
 enum step_kind {
@@ -159,6 +167,7 @@ struct step {
     bool leaves_loop; /* the rest of its loop is skipped first, and then `skips` steps */
     bool guarded;     /* a test may skip this block */
     bool aside;       /* this block is entered only by a jump past its first step */
+    struct step_sites sites;
 };
 
 /* Returns whether the step takes time. A loop always does. */
@@ -189,7 +198,8 @@ struct program {
     const struct grouping *grouping; /* NULL unless it has `groups`; see groups.h */
     struct refs
         held; /* the declared roles, or a bare step's entities, that its `set` steps store */
-    struct role_use *uses; /* for the compiler: what each declared role may be bound to */
+    uint32_t site, on_cancel_site; /* see sites.h */
+    struct role_use *uses;         /* for the compiler: what each declared role may be bound to */
 };
 
 enum command_kind {
@@ -219,8 +229,9 @@ struct command {
     struct {
         const char *const *items;
         size_t count;
-    } numbers; /* for a client's command: the variables that it may set to numbers */
-    bool hold; /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
+    } numbers;               /* for a client's command: the variables that it may set to numbers */
+    bool hold;               /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
+    struct step_sites sites; /* not for a step, which has its own */
 };
 
 /* Sorted by `at`, then in the order written. */

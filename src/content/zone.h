@@ -29,7 +29,8 @@ struct zone {
     const struct material *material; /* or NULL */
     struct maybe_int wet, layer;     /* `wet` is in thousandths; `layer` is an enum layer */
     const struct program *on_enter, *on_leave; /* or NULL; the actor plays the first role */
-    bool for_all;                              /* every actor triggers those two */
+    uint32_t enter_site, leave_site;           /* theirs; see sites.h */
+    bool for_all;                              /* every actor triggers them */
     struct map only;                           /* otherwise, the entities and kinds that do */
 };
 

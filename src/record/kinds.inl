@@ -394,3 +394,4 @@ RECORD(40, ONGOING_WAIT, "ongoing_wait", type_queue_wait, RECORD_OF_SNAPSHOT)
 RECORD(41, INVARIANT, "invariant", type_invariant, RECORD_OF_SIM) /* replays ignore it */
 /* A whole row at one instant, if its next CHANGE nets writes of several. Replays ignore it. */
 RECORD(42, INTERIM, "interim", type_change, RECORD_OF_SIM)
+RECORD(43, COVERAGE, "coverage", type_covered_file, RECORD_OF_SIM) /* replays ignore it */

@@ -302,9 +302,10 @@ STRUCT(keyframe,
 
 ENUM(type_snapshot_part, snapshot_part, "snapshot_part",
     VALUE(SNAPSHOT_NONE, NULL) VALUE(SNAPSHOT_RENDERER, "renderer") VALUE(SNAPSHOT_AUDIO, "audio")
+    VALUE(SNAPSHOT_COVERAGE, "coverage")
 )
 
-/* The renderer's or audio's state is the bytes of all its pieces, joined. */
+/* A part's state is the bytes of all its pieces, joined. */
 STRUCT(snapshot_piece,
     ITEM(snapshot_piece, 0, part, "part", type_snapshot_part)
     ITEM(snapshot_piece, 1, bytes, "bytes", type_bytes)
@@ -441,6 +442,9 @@ STRUCT(provenance,
     ITEM(provenance, 2, asker, "asker", type_asker)
     /* For a lane with a step in progress: how many such lanes of its entity come before it. */
     ITEM(provenance, 3, place, "place", type_int)
+    /* For a timer of a clip's event: the sites that have run when it fires, as site_key gives. */
+    ITEM(provenance, 4, step_site, "step_site", type_hash)
+    ITEM(provenance, 5, handler_site, "handler_site", type_hash)
 )
 
 /* Part of an operation from before a load that is shown after it: a clip that has not ended or,
@@ -744,6 +748,37 @@ STRUCT(outcome_cue,
     ITEM(outcome_cue, 11, asked_in, "asked_in", type_int) /* the asker's interaction */
     ITEM(outcome_cue, 12, hook, "hook", type_text)
     ITEM(outcome_cue, 100, reason, "reason", type_text)
+)
+
+ENUM(type_site_kind, site_kind, "site_kind",
+    VALUE(SITE_NONE, NULL) VALUE(SITE_INTERACTION, "interaction") VALUE(SITE_HANDLER, "handler")
+    VALUE(SITE_STEP, "step") VALUE(SITE_BRANCH, "branch") VALUE(SITE_HOOK, "hook")
+    VALUE(SITE_FUNCTION, "function") VALUE(SITE_LINE, "line")
+)
+
+/* A place in a file, and how often it ran; see content/sites.h. */
+STRUCT(covered_site,
+    ITEM(covered_site, 0, line, "line", type_int) /* in its own file */
+    ITEM(covered_site, 1, column, "column", type_int)
+    ITEM(covered_site, 2, kind, "kind", type_site_kind)
+    ITEM(covered_site, 3, arm, "arm", type_int) /* orders the branches at one place */
+    ITEM(covered_site, 4, name, "name", type_text)
+    ITEM(covered_site, 5, within, "within", type_text)
+    /* The last thing inside it begins this many lines further on, and at this column. */
+    ITEM(covered_site, 6, more_lines, "more_lines", type_int)
+    ITEM(covered_site, 7, last_column, "last_column", type_int)
+    ITEM(covered_site, 8, hits, "hits", type_int)
+    ITEM(covered_site, 9, failures, "failures", type_int)
+)
+LIST(covered_sites, covered_site)
+
+/* The sites of one version of a file, with their counts from `first_tick` until this record. A
+ * large file has several records. */
+STRUCT(covered_file,
+    ITEM(covered_file, 0, name, "name", type_text) /* as its `source` has it */
+    ITEM(covered_file, 1, version, "version", type_hash) /* of its text */
+    ITEM(covered_file, 2, first_tick, "first_tick", type_int)
+    ITEM(covered_file, 3, sites, "sites", type_covered_sites)
 )
 
 /* The next `cues` recap records are cues that rebuild the whole scene as it is at this time. */

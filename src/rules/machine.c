@@ -1,4 +1,4 @@
-/* Lua's allocator and limits, and the file, line and traceback of a failure. */
+/* Lua's allocator, limits and hook, and the file, line and traceback of a failure. */
 #include "rules/machine.h"
 
 #include "platform/clock.h"
@@ -22,6 +22,10 @@ enum {
     REGION_BYTES = LIMIT_BYTES + MOST_GARBAGE_BYTES + 2 * STACK_BYTES,
     COUNT_EVERY = 1000,
     RECURSION_DEPTH = 10000, /* at this depth, a recursion is likely to be endless */
+    WATCHED_EVENTS = LUA_MASKCOUNT | LUA_MASKLINE | LUA_MASKCALL,
+    /* Both are passed well before the stack overflows, whatever the size of its frames. */
+    NEARLY_FULL_STACK_BYTES = 12 * MEGABYTE,
+    DEEP_CALLS = 2000,
 };
 
 int machine_line(lua_State *lua) {
@@ -170,14 +174,40 @@ void machine_spend(lua_State *lua, uint64_t instructions) {
 
 /* An endless recursion would run out of memory, which cannot be skipped. So where errors are
  * skipped, depth has a limit of its own. */
-static void count(lua_State *lua, lua_Debug *frame) {
-    (void)frame;
+static void check_limits(lua_State *lua) {
     const struct sim *sim = machine_of(lua)->sim;
     lua_Debug deep;
     machine_spend(lua, COUNT_EVERY);
     if (sim && host_may_skip(sim) && lua_getstack(lua, RECURSION_DEPTH, &deep))
         machine_fail(lua, "has more than %d calls within calls; is this an endless recursion?",
                      RECURSION_DEPTH);
+}
+
+static void watch(lua_State *lua, lua_Debug *frame);
+
+/* Lua makes room on its stack for a hook. So near the stack's limit, counting would move the
+ * overflow to another line. This is called just after Lua has restarted its count of instructions,
+ * so setting the hook loses none. */
+static void count_sites_unless_deep(lua_State *lua) {
+    const struct rules *rules = machine_of(lua);
+    lua_Debug frame;
+    bool is_deep = rules->used > NEARLY_FULL_STACK_BYTES && lua_getstack(lua, DEEP_CALLS, &frame);
+    int events = is_deep ? LUA_MASKCOUNT : WATCHED_EVENTS;
+    if (events != lua_gethookmask(lua))
+        lua_sethook(lua, watch, events, COUNT_EVERY);
+}
+
+static void watch(lua_State *lua, lua_Debug *frame) {
+    struct rule_sites *sites = &machine_of(lua)->sites;
+    if (frame->event == LUA_HOOKLINE) {
+        if ((size_t)frame->currentline < sites->lines)
+            sites->counts[sites->of_line[frame->currentline]].hits++;
+    } else if (frame->event == LUA_HOOKCOUNT) {
+        check_limits(lua);
+        count_sites_unless_deep(lua);
+    } else if (lua_getinfo(lua, "S", frame) && frame->linedefined > 0) {
+        sites->counts[frame->lastlinedefined].hits++; /* its number; see bytecode.h */
+    }
 }
 
 enum status machine_boot(struct rules *rules, struct error *error) {
@@ -257,7 +287,7 @@ enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
     rules->has_stream = rules->has_lists = rules->raised = false;
     rules->traceback[0] = '\0';
     lua_settop(lua, 0);
-    lua_sethook(lua, count, LUA_MASKCOUNT, COUNT_EVERY);
+    lua_sethook(lua, watch, WATCHED_EVENTS, COUNT_EVERY);
     lua_pushcfunction(lua, take_error);
     lua_pushcfunction(lua, work);
     lua_pushlightuserdata(lua, argument);

@@ -14,6 +14,7 @@
 
 #include "base/random.h"
 #include "rules/rules.h"
+#include "rules/sites.h"
 #include "sim/hooks/hook_host.h"
 
 #include <lauxlib.h>
@@ -43,6 +44,7 @@ struct rules {
     lua_State *lua;
     uint32_t wanted;
     int hook_lines[HOOK_KIND_COUNT];
+    struct rule_sites sites;
 
     uint8_t *region, *image;
     size_t used, image_size;

@@ -183,7 +183,8 @@ static enum status compile_and_run(struct rules *rules, struct rules_loader *loa
                                    struct error *error) {
     loader->rewritten.guards_writes = guarded;
     loader->rewritten.text.size = loader->code.size = 0;
-    return run_afresh(rules, compile, loader, error)
+    return run_afresh(rules, compile, loader, error) ||
+                   rule_sites_find(&rules->sites, loader->text, &loader->code, error)
                ? error->status
                : run_afresh(rules, run_top_level, loader, error);
 }
@@ -238,6 +239,7 @@ void rules_destroy(struct rules *rules) {
     if (!rules)
         return;
     bytes_release(&rules->json);
+    pool_release(&rules->sites.pool);
     free(rules->file);
     free(rules->image);
     free(rules->region);
@@ -287,6 +289,8 @@ static enum status call_hook(void *context, struct sim *sim, const struct hook_c
     rules->call = call;
     machine_thaw(rules);
     enum status status = machine_run(rules, run_hook, NULL, STATUS_FAILED, error);
+    if (status && !error_is_no_memory(error))
+        rule_sites_count_failure(&rules->sites, rules->line);
     if (!host_may_skip(sim) || (status && error_is_no_memory(error)))
         return status;
     if (status)
@@ -296,6 +300,16 @@ static enum status call_hook(void *context, struct sim *sim, const struct hook_c
 
 struct hooks rules_hooks(struct rules *rules) {
     return rules ? (struct hooks){rules->wanted, call_hook, rules} : (struct hooks){0};
+}
+
+struct site_list rules_sites(const struct rules *rules) {
+    return rules ? (struct site_list){rules->sites.all.items, rules->sites.all.count}
+                 : (struct site_list){0};
+}
+
+void rules_count_in(struct rules *rules, struct site_count *counts) {
+    memcpy(counts, rules->sites.counts, rules->sites.all.count * sizeof *counts);
+    rules->sites.counts = counts;
 }
 
 struct constant {

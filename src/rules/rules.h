@@ -2,6 +2,7 @@
  * (sim/hooks/hook.h). The runtime creates them, and `troupe check` checks them. */
 #pragma once
 
+#include "content/sites.h"
 #include "record/record.h"
 #include "sim/hooks/hook.h"
 
@@ -24,6 +25,12 @@ enum status rules_create(const struct source *source, struct rules_printer print
 void rules_destroy(struct rules *rules);
 /* Returns the hooks that the rules define. NULL has none. */
 struct hooks rules_hooks(struct rules *rules);
+
+/* Returns the functions and the lines of code, with lines counted in the file. NULL has none. */
+struct site_list rules_sites(const struct rules *rules);
+/* Copies the counts so far to `counts`, which has an item for each site, and counts there from now
+ * on. */
+void rules_count_in(struct rules *rules, struct site_count *counts);
 
 /* Reports the same mistakes as rules_create. If there are none, calls `visit` (which may be NULL)
  * for each string constant, in source order. */

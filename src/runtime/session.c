@@ -100,6 +100,14 @@ static enum status list_held(struct session_run *run, struct held_invariants *he
     return held_sum_up(session_own_content(def), bytes_span(records), held, error);
 }
 
+static void record_coverage(struct session_run *run) {
+    struct outbox outbox = {.recorder = run->recorder};
+    if (!session_is_recorded(run->def))
+        return;
+    sim_driver_put_coverage(&run->sim_driver, &outbox.records);
+    outbox_send(&outbox);
+}
+
 enum status run_finish(struct session_run *run, struct error failure, struct session_result *result,
                        struct error *error) {
     struct end end = run->end;
@@ -114,9 +122,13 @@ enum status run_finish(struct session_run *run, struct error failure, struct ses
         outbox_add(&outbox, bytes_span(&run->sim_driver.failed_inputs), SIZE_MAX);
         outbox_send(&outbox);
     }
+    record_coverage(run);
     failure_put_in_end(&result->failure, &end);
     if (recorder_finish(run->recorder, &end, error) || list_held(run, &result->held, error))
         return error->status;
+    if (run->def->coverage &&
+        !coverage_counts_add(run->def->coverage, &run->sim_driver.coverage.counts))
+        return error_no_memory(error);
     return error_copy(error, &result->failure.error);
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "rules/rules.h"
+#include "runtime/coverage.h"
 #include "runtime/failure.h"
 #include "runtime/held.h"
 #include "runtime/host_hooks.h"
@@ -72,6 +73,9 @@ struct session_def {
     struct bytes *adjustments; /* the records of those adjustments are appended here */
     struct bytes *held;     /* and at the end, those of the invariants that held, in time order */
     struct revision **last; /* gets the reloaded content that it ended with, if any; release it */
+    /* At its end, what the session has run is added here. That leaves out what it ran before a
+     * reload, and before `start` unless it copies a past. */
+    struct coverage_counts *coverage;
     struct store *store;
     struct log_sink sink; /* a further destination for the log */
 

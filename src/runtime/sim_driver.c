@@ -28,6 +28,7 @@ static struct sim_def sim_def_of(struct sim_driver *driver) {
                             .seed = def->seed,
                             .provider = def->provider,
                             .sectors = def->sectors,
+                            .coverage = driver->coverage.counts.items,
                             .hooks = host_hooks_with_rules(&driver->host_hooks)};
 }
 
@@ -50,14 +51,18 @@ static size_t first_due(struct commands commands, int64_t tick, int64_t rate) {
 /* Makes the content's rules and script those of the ticks from `tick` on. */
 static enum status take_content(struct sim_driver *driver, const struct content *content,
                                 int64_t tick, struct error *error) {
-    struct source source = {content->rules_path, content->rules.text};
     struct rules_printer printer = {driver->def->printer.print ? print_line : NULL, driver};
-    struct rules *rules = NULL;
-    if (source.name && rules_create(&source, printer, &rules, error))
+    struct content_coverage coverage;
+    if (coverage_begin(&coverage, content, printer, tick, error)) {
+        coverage_release(&coverage);
         return error->status;
-    rules_destroy(driver->rules);
-    driver->rules = rules;
-    driver->host_hooks.rules = rules_hooks(rules);
+    }
+    if (driver->reloads) /* no tick has had the content that this replaces */
+        coverage_release(&driver->coverage);
+    else
+        driver->outgoing = driver->coverage;
+    driver->coverage = coverage;
+    driver->host_hooks.rules = rules_hooks(coverage.rules);
     driver->content = content;
     driver->next_script = first_due(content->script, tick, content->tick_rate);
     return STATUS_OK;
@@ -94,6 +99,8 @@ enum status sim_driver_start(struct sim_driver *driver, const struct session_def
         driver->answered_resyncs += def->history->inputs.items[i].origin == ORIGIN_RENDERER;
     if (take_content(driver, session_first_content(def), tick, error))
         return error->status;
+    if (def->past)
+        coverage_restore(&driver->coverage, &def->start->coverage);
     struct sim_def sim_def = sim_def_of(driver);
     if (tick ? sim_restore(&sim_def, bytes_span(&def->start->sim), &driver->sim, error)
              : sim_create(&sim_def, &driver->sim, error))
@@ -132,6 +139,8 @@ enum status sim_driver_save(struct sim_driver *driver, struct snapshot *snapshot
     *snapshot = empty_snapshot(driver);
     if (snapshot->ticks && sim_save(driver->sim, &snapshot->sim, error))
         return error->status;
+    if (session_is_recorded(driver->def))
+        coverage_save(driver->reloads ? &driver->outgoing : &driver->coverage, &snapshot->coverage);
     driver->state_bytes =
         (int64_t)(snapshot->sim.size + (snapshot->revision ? snapshot->revision->records.size : 0));
     return STATUS_OK;
@@ -148,7 +157,8 @@ bool sim_driver_wants_checkpoint(struct sim_driver *driver, bool is_last_tick) {
 
 void sim_driver_release(struct sim_driver *driver) {
     sim_destroy(driver->sim);
-    rules_destroy(driver->rules);
+    coverage_release(&driver->coverage);
+    coverage_release(&driver->outgoing);
     revision_release(driver->revision);
     revision_release(driver->retiring);
     host_hooks_release(&driver->host_hooks);
@@ -273,6 +283,38 @@ static void report_broken(const struct sim_driver *driver, size_t start) {
     pool_release(&pool);
 }
 
+/* Leaves out content that was replaced before it ran anything, as when a save is loaded with an
+ * edit. A reload itself may run `on_cancel` steps of the old content. */
+static void put_outgoing(const struct sim_driver *driver, struct bytes *records) {
+    const struct content_coverage *old = &driver->outgoing;
+    bool ran = old->content && old->first_tick < driver->coverage.first_tick;
+    for (size_t i = 1; old->content && i < old->content->sites->all.count; i++)
+        ran |= old->counts.items[i].hits > 0;
+    if (ran)
+        coverage_put_records(old, records);
+}
+
+void sim_driver_put_coverage(const struct sim_driver *driver, struct bytes *records) {
+    put_outgoing(driver, records);
+    if (!driver->reloads)
+        coverage_put_records(&driver->coverage, records);
+}
+
+/* Puts the old content's coverage in the tick that has reloaded, just after the new content. */
+static enum status log_outgoing(struct sim_driver *driver, struct error *error) {
+    struct bytes log = {0};
+    size_t first = driver->revision->records.size;
+    bytes_append(&log, driver->log.data, first);
+    if (session_is_recorded(driver->def))
+        put_outgoing(driver, &log);
+    driver->tick.keyframe_at += log.size - first;
+    bytes_append(&log, driver->log.data + first, driver->log.size - first);
+    bytes_release(&driver->log);
+    driver->log = log;
+    coverage_release(&driver->outgoing);
+    return log.failed ? error_no_memory(error) : STATUS_OK;
+}
+
 enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
     const struct session_def *def = driver->def;
     int64_t tick = sim_summary(driver->sim).ticks;
@@ -309,11 +351,13 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
     if (driver->held.size > held_size && def->mode == SESSION_REALTIME && def->notify)
         report_broken(driver, held_size);
     driver->tick.reload = NULL;
-    if (!status) /* a failed simulation may still point into it */
-        revision_replace(&driver->retiring, NULL);
     driver->work += TICK_WORK + (int64_t)driver->log.size;
     if (!tick) /* the first tick writes every row */
         driver->state_bytes = (int64_t)driver->log.size;
+    if (!status && driver->has_reloaded)
+        status = log_outgoing(driver, error);
+    if (!status) /* a failed simulation may still point into it */
+        revision_replace(&driver->retiring, NULL);
     host_hooks_end_tick(&driver->host_hooks);
     pool_release(&driver->tick_pool);
     return status ? status : check_against_history(driver, error);

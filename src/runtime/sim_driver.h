@@ -11,7 +11,8 @@ struct sim_driver {
     const struct content *content; /* in force; after sim_driver_reload, that of the next tick */
     struct revision *revision;     /* the same, or NULL for the session's first content */
     struct sim *sim;
-    struct rules *rules; /* or NULL */
+    struct content_coverage coverage; /* of `content`; it has the rules */
+    struct content_coverage outgoing; /* of the content that a reload is about to replace */
     struct host_hooks host_hooks;
     struct bytes log, feed; /* the last tick's records: for the log, and for the renderer */
     struct bytes held;      /* the `invariant` records of all the complete ticks so far */
@@ -55,6 +56,9 @@ bool sim_driver_is_done(const struct sim_driver *driver);
 enum status sim_driver_gather(struct sim_driver *driver, struct error *error);
 /* Runs the next tick, and leaves its records in `log` and `feed`. */
 enum status sim_driver_tick(struct sim_driver *driver, struct error *error);
+
+/* Appends the `coverage` records that no tick has logged. Call it when the last tick has run. */
+void sim_driver_put_coverage(const struct sim_driver *driver, struct bytes *records);
 
 /* Makes the next tick reload. Commands that are checked or offered from now on use the new content,
  * and only the script's later commands run. */

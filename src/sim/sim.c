@@ -30,6 +30,7 @@ enum status sim_init(struct sim *sim, const struct sim_def *def, struct error *e
     sim->content = def->content;
     sim->seed = def->seed;
     sim->hooks = def->hooks;
+    sim->coverage = def->coverage;
     sim->raised_memory.pool = &sim->pool;
     sim->lines_before_rules = lines_before_rules(def->content);
     sim->row_limit = row_limit_of(def->content);

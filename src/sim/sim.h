@@ -3,6 +3,7 @@
 #pragma once
 
 #include "content/content.h"
+#include "content/sites.h"
 #include "sim/hooks/hook.h"
 #include "sim/query_provider.h"
 
@@ -26,6 +27,7 @@ struct sim_def {
     struct query_provider provider; /* a function left NULL uses the default planners */
     struct sector_source sectors;
     struct hooks hooks;
+    struct site_count *coverage; /* counts each of the content's sites, by number; or NULL */
 };
 
 struct sim_input {

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "record/writer.h"
+#include "store/coverage.h"
 #include "store/invariants.h"
 #include "store/lives.h"
 
@@ -545,4 +546,5 @@ void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_OVERLAP] = derive_overlap,
     [RECORD_AUDIO] = derive_audio,
     [RECORD_CHARACTER] = derive_character,
+    [RECORD_COVERAGE] = coverage_derive,
 };

@@ -84,6 +84,9 @@ static void show_alone(struct store *store, int64_t session) {
     store_execute_built(store, &script);
     store_execute(store, "CREATE TEMP VIEW levels AS SELECT * FROM main.levels "
                          "WHERE level IN (SELECT level FROM log_frames)");
+    if (store_has_table(store, "coverage_sites"))
+        store_execute(store, "CREATE TEMP VIEW coverage_sites AS SELECT * FROM main.coverage_sites "
+                             "WHERE list IN (SELECT list FROM coverage_counts)");
 }
 
 enum status query_restrict(struct store *store, int64_t session, struct error *error) {

@@ -67,8 +67,11 @@ static void copy_table(struct store *from, int64_t session, struct store *sandbo
     sqlite3_stmt *texts = STORE_BIND(
         sandbox,
         "SELECT printf('SELECT %s FROM main.%s WHERE %s ORDER BY %s rowid', "
-        "group_concat(iif(name = 'session', 1, name)), ?1, iif(?1 = 'levels', "
-        "'level IN (SELECT level FROM main.log_frames WHERE session = ?)', 'session = ?'), "
+        "group_concat(iif(name = 'session', 1, name)), ?1, CASE ?1 "
+        "WHEN 'levels' THEN 'level IN (SELECT level FROM main.log_frames WHERE session = ?)' "
+        "WHEN 'coverage_sites' "
+        "THEN 'list IN (SELECT list FROM main.coverage_counts WHERE session = ?)' "
+        "ELSE 'session = ?' END, "
         "(SELECT group_concat(name || ',', '') FROM pragma_index_info(?1 || '_key'))), "
         "printf('INSERT OR IGNORE INTO %s VALUES (%s)', ?1, group_concat('?')) "
         "FROM pragma_table_info(?1)",

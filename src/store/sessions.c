@@ -81,6 +81,8 @@ enum status store_delete_session(struct store *store, int64_t session, struct er
     store_execute_built(store, &script);
     store_execute(store, "DELETE FROM levels WHERE level NOT IN "
                          "(SELECT level FROM log_frames WHERE level IS NOT NULL)");
+    store_execute(store, "DELETE FROM coverage_sites WHERE list NOT IN "
+                         "(SELECT list FROM coverage_counts)");
     return store_commit(store, error);
 }
 
@@ -104,6 +106,15 @@ enum status store_shrink(struct store *store, struct error *error) {
 enum status store_next_session(struct store *store, int64_t *session, struct error *error) {
     *session = STORE_NUMBER(store, "SELECT min(session) FROM sessions WHERE session > ?",
                             cell_integer(*session));
+    return store_outcome(store, error);
+}
+
+enum status store_next_labelled(struct store *store, const char *label, int64_t *session,
+                                struct error *error) {
+    *session = STORE_NUMBER(store,
+                            "SELECT session FROM sessions WHERE session > ?1 "
+                            "AND (?2 IS NULL OR label = ?2) ORDER BY session LIMIT 1",
+                            cell_integer(*session), cell_text(label));
     return store_outcome(store, error);
 }
 

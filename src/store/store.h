@@ -70,7 +70,10 @@ enum status store_put_divergences(struct store *store, int64_t session, int64_t 
 
 /* Moves `*session` to the next higher session number, or to 0 after the last. Begin with 0. */
 enum status store_next_session(struct store *store, int64_t *session, struct error *error);
-/* Does the same, but skips the `keep` sessions that started last. If `before` is not NULL, also
+/* Does the same among the sessions with the label, or all of them if it is NULL. */
+enum status store_next_labelled(struct store *store, const char *label, int64_t *session,
+                                struct error *error);
+/* Moves on likewise, but skips the `keep` sessions that started last. If `before` is not NULL, also
  * skips sessions that started on or after that date. */
 enum status store_next_old_session(struct store *store, int64_t keep, const char *before,
                                    int64_t *session, struct error *error);

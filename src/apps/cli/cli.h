@@ -27,6 +27,7 @@ struct cli_option {
 #define CLI_OPTION_JSON {"--json", NULL, "write the result as JSON", NULL, NULL}
 #define CLI_OPTION_CSV {"--csv", NULL, "write the result as CSV", NULL, NULL}
 #define CLI_OPTION_JUNIT {"--junit", "FILE", "also write the results as JUnit XML", NULL, NULL}
+#define CLI_OPTION_LCOV {"--lcov", "FILE", "also write the coverage as an lcov file", NULL, NULL}
 #define CLI_OPTION_OUTPUT \
     {"-o", "FILE", "write the result to FILE, not to standard output", NULL, "--output"}
 #define CLI_OPTION_TICK {"--tick", "N", "the tick, counted from 0", NULL, NULL}

@@ -1,5 +1,6 @@
 /* Compiling `actors` and `objects` into kinds and the cast. */
 #include "base/decimal.h"
+#include "content/compile/sites.h"
 #include "content/compile/tags.h"
 
 #include <string.h>
@@ -243,6 +244,7 @@ static void read_reactions(struct compiler *compiler, struct node *map, struct k
         reactions[i].sound = names_sound(compiler, node_key(map, i));
         reactions[i].program =
             cast_reaction(compiler, node_value(map, i), kind, "the noise's source");
+        reactions[i].site = sites_add_handler(compiler, "reacts", node_value(map, i), kind->name);
     }
     kind->reacts.items = reactions;
     kind->reacts.count = count;
@@ -258,6 +260,8 @@ void cast_compile_behaviour(struct compiler *compiler, struct content *content, 
             struct node *does = node_get(node_value(section, j), "does");
             if (does)
                 kind->does = call_compile_does(&scope, does, kind);
+            if (kind->does.program)
+                kind->does_site = sites_add_handler(compiler, NULL, does, kind->name);
             const struct node *character = node_get(node_value(section, j), "character");
             if (character)
                 kind->character = names_find(compiler, character, "character", &content->characters,

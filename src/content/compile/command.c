@@ -1,6 +1,7 @@
 /* Compiling a command from its tree, and a list of them in order of time. */
 #include "content/compile/command.h"
 
+#include "content/compile/sites.h"
 #include "world/slide.h"
 
 #include <string.h>
@@ -127,6 +128,7 @@ struct command command_compile(struct compiler *compiler, struct node *map) {
         struct scope scope = scope_open(compiler, NULL);
         form->compile(&scope, map, &command);
         command.condition = condition_compile(&scope, node_get(map, "if"));
+        command.sites = sites_add_step(&scope, map, command.name);
         scope_close(&scope);
     } else {
         command.name =

@@ -1,5 +1,6 @@
 /* Compiling the events of a `play` or a `move` step, and their handlers. */
 #include "content/compile/members.h"
+#include "content/compile/sites.h"
 
 /* A handler as compiled for the events of one group, or of the roles that are not groups. */
 struct handler_form {
@@ -11,6 +12,7 @@ struct handler_form {
 struct written_handler {
     struct handler_form *forms;
     bool matched;
+    uint32_t site;
 };
 
 struct occurrence {
@@ -18,6 +20,7 @@ struct occurrence {
     int64_t expected_us;
     int64_t order;
     const struct block *handler;
+    uint32_t site;
 };
 
 struct event_list {
@@ -90,7 +93,8 @@ static void gather(struct event_list *list, const struct event_source *source, s
         if (handler)
             event.sound = event.vfx = NULL;
         struct occurrence occurrence = {event, source->start_us + event.at_us,
-                                        (int64_t)list->found.count, handler};
+                                        (int64_t)list->found.count, handler,
+                                        written ? written->site : 0};
         if (handler || event.sound || event.vfx || event.foley)
             VEC_PUSH(list->in->pool, &list->found, occurrence);
     }
@@ -132,6 +136,7 @@ static void keep_in_order(struct event_list *list, struct step *step) {
         if (occurrence->handler) {
             events[i].slot = ++slots;
             handlers[i].steps = *occurrence->handler;
+            handlers[i].site = occurrence->site;
         }
     }
     step->events.items = events;
@@ -145,8 +150,11 @@ void events_compile(struct scope *scope, struct node *handlers, const struct eve
     struct event_list list = {.scope = scope, .in = in};
     size_t handler_count = node_pairs(in, handlers, "events");
     struct written_handler *written = arena_alloc(&in->scratch, handler_count, sizeof *written);
-    for (size_t i = 0; i < handler_count; i++)
+    for (size_t i = 0; i < handler_count; i++) {
         map_put_text(in->pool, &list.handlers, node_key(handlers, i)->text, &written[i]);
+        written[i].site = sites_add_handler(scope->compiler, "event", node_value(handlers, i),
+                                            sites_owner(scope));
+    }
     for (size_t i = 0; i < count; i++) {
         reader_spend(in, step->written, sources[i].count * 2 * sizeof(struct occurrence));
         gather(&list, &sources[i], i);

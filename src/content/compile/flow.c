@@ -1,6 +1,7 @@
 /* Compiling the steps that contain other steps: `repeat`, `until` and `if`. lanes.c later turns
  * their conditions into jumps. */
 #include "content/compile/members.h"
+#include "content/compile/sites.h"
 
 enum { DEFAULT_POLL_US = 250000 };
 
@@ -33,6 +34,8 @@ void flow_compile_loop(struct scope *scope, struct node *map, struct step *step)
         step->times = node_number_or(in, map, "repeat", &range_times, 1); /* 1 for an `each` */
     step->kind = STEP_REPEAT;
     step->until = condition_compile(scope, node_get(map, "until"));
+    bool repeats = step->times > 1 || step->times == LAPS_UNLIMITED;
+    sites_add_loop(scope, map, repeats ? "another lap" : NULL, &step->sites);
     if (++scope->loop_depth > LIMIT_LOOP_DEPTH)
         reader_fail(in, map->at, "loops are nested more than %d deep", LIMIT_LOOP_DEPTH);
     struct nodes steps = node_list(in, node_require(in, map, "steps", owner), "steps");
@@ -64,7 +67,10 @@ void flow_compile_poll(struct scope *scope, struct node *map, struct step *step)
     const struct condition *until = condition_compile(scope, node_get(map, "until"));
     int64_t every_us = node_number_or(in, map, "every", &range_duration, DEFAULT_POLL_US);
     int64_t most_us = node_number_or(in, map, "for", &range_time, -1);
+    struct step_sites arms = {0};
+    sites_add_loop(scope, map, "until false", &arms);
     struct step wait = *step;
+    wait.sites = (struct step_sites){0};
     wait.lanes = lanes_collect(scope, map->at, scope->own.count - 1);
     wait.condition = NULL;
     wait.position = 0;
@@ -80,10 +86,13 @@ void flow_compile_poll(struct scope *scope, struct node *map, struct step *step)
                         .written = step->written,
                         .until = until,
                         .times = most_us < 0 ? LAPS_UNLIMITED : most_us / every_us,
-                        .body = {&steps[2], 1, 1}};
+                        .body = {&steps[2], 1, 1},
+                        .sites = {.held = arms.again, .again = arms.again, .end = arms.end}};
     if (loop.times)
         steps[count++] = loop;
     if (!loop.times || (most_us > 0 && most_us % every_us)) {
+        steps[0].sites.end = 0; /* this wait tests the condition again */
+        wait.sites = (struct step_sites){.held = arms.again, .unmet = arms.end};
         wait.for_us = most_us % every_us;
         wait.condition = condition_negate(in, map->at, until);
         steps[count++] = wait;

@@ -128,6 +128,8 @@ static void compile_sized(void *context) {
     struct node tree = copy_tree(in, &in->scratch, *written->grouping->tree);
     struct program *program = reader_keep(in, tree.at, 1, sizeof *program);
     program->name = written->name;
+    program->site = written->site;
+    program->on_cancel_site = written->on_cancel_site;
     program_declare(&resizing->compiler, program, &tree);
     program->grouping = written->grouping;
     add_members(in, program, resizing->sizes, tree.at);

@@ -191,9 +191,14 @@ static void append_loop(struct scope *scope, struct sequence *sequence,
     struct step loop = loop_of(scope, *written, apart ? 1 : written->times, first);
     if (written->lanes.count)
         append(scope, sequence, gate_of(scope, written, loop.lanes));
-    append(scope, sequence, loop);
     if (apart)
-        append(scope, sequence, loop_of(scope, *written, written->times - 1, later));
+        loop.sites.end = 0;
+    append(scope, sequence, loop);
+    if (!apart)
+        return;
+    loop = loop_of(scope, *written, written->times - 1, later);
+    loop.sites.own = loop.sites.again;
+    append(scope, sequence, loop);
 }
 
 static void append_step(struct scope *scope, struct sequence *sequence, struct step step) {
@@ -257,6 +262,7 @@ static void append_branch(struct scope *scope, struct sequence *sequence,
     bool plain = written->kind == STEP_IF;
     struct step loop = *written;
     loop.condition = NULL;
+    loop.sites.held = loop.sites.unmet = 0;
     loop.member = (struct group_member){0};
     loop.lanes = (struct indexes){0};
     struct indexes before = unite(scope, at, sequence->follows, written->lanes);
@@ -276,6 +282,8 @@ static void append_branch(struct scope *scope, struct sequence *sequence,
     test = test_of(scope, written, written->condition, test.lanes, plain ? before : written->lanes);
     renew(scope, &test, written->renews, plain ? before : written->lanes);
     test.skips = taken.span + (other.count > 0);
+    test.sites = written->sites;
+    test.sites.own = plain ? test.sites.own : 0;
     append(scope, sequence, test);
     if (taken.count)
         append(scope, sequence, yes);
@@ -343,6 +351,7 @@ static struct step later_laps(struct scope *scope, const struct step *written,
     bool overlaps = false;
     for (size_t i = 0; i < lap.lanes.count; i++)
         overlaps |= respawn_spawned_on(scope->program, lap.lanes.items[i]) != NULL;
+    test.sites = (struct step_sites){.held = written->sites.again, .unmet = written->sites.end};
     test.leaves_loop = true;
     test.skips = unlimited && overlaps;
     struct sequence laps = {0};
@@ -385,6 +394,8 @@ static void append_until(struct scope *scope, struct sequence *sequence,
     struct step test = test_of(scope, written, goes_on, all.lanes, written->lanes);
     renew(scope, &test, written->renews, written->lanes);
     test.skips = all.body.span;
+    test.sites = written->sites;
+    test.sites.unmet = written->sites.end;
     append(scope, sequence, test);
     append(scope, sequence, all);
     sequence->follows = unite(scope, at, last, written->lanes);

@@ -1,5 +1,6 @@
 /* Compiling actors' `needs`, and the `offers` that satisfy them. */
 #include "content/compile/members.h"
+#include "content/compile/sites.h"
 
 const struct keys keys_need = {.owner = "a need", .words = WORDS("weight", "above")};
 const struct keys keys_offer = {.owner = "an offer",
@@ -114,6 +115,7 @@ static struct offer_def read_offer(struct scope *scope, const struct node *name,
     offer.condition = condition_compile(&roles, node_get(map, "if"));
     roster_check_offer(scope->in, map->at, offer.call, offer.condition);
     scope_close(&roles);
+    offer.site = sites_add_handler(compiler, "offer", map, kind->name);
     offer.hash = hash_text(hash_tree(map), name->text);
     return offer;
 }

@@ -2,6 +2,7 @@
  */
 #include "content/compile/members.h"
 
+#include "content/compile/sites.h"
 #include "content/lane_index.h"
 #include "content/late.h"
 
@@ -152,6 +153,8 @@ static void compile_step(struct scope *scope, const struct member_loop *loop, st
     const struct step_form *form = &step_forms[step->kind];
     node_check_keys(scope->in, map, &form->keys);
     bool now = check_timing(scope, map, form);
+    bool only_each = step->kind == STEP_REPEAT && !node_get(map, "repeat");
+    step->sites = sites_add_step(scope, map, only_each ? "each" : form->keys.words[0]);
 
     size_t first_own = scope->own.count;
     size_t first_lane = scope->lanes.count;

@@ -1,4 +1,5 @@
 /* Compiling an entity's `sight`, `notices` and `ignores`. */
+#include "content/compile/sites.h"
 #include "content/compile/tags.h"
 
 /* An entity further than this below a floor belongs to the storey below, as on its ceiling. */
@@ -69,13 +70,14 @@ static void read_notices(struct compiler *compiler, struct content *content, str
                          const struct kind *kind, struct sight *sight) {
     for (size_t i = 0, count = node_pairs(&compiler->in, map, "notices"); i < count; i++) {
         const struct node *key = node_key(map, i);
-        const struct program *program =
-            cast_reaction(compiler, node_value(map, i), kind, "the one seen");
+        struct reaction *reaction = reader_keep(&compiler->in, key->at, 1, sizeof *reaction);
+        reaction->program = cast_reaction(compiler, node_value(map, i), kind, "the one seen");
+        reaction->site = sites_add_handler(compiler, "notices", node_value(map, i), kind->name);
         if (node_is_word(key, "any") && !is_entity(compiler, "any")) {
-            sight->any = program;
+            sight->any = reaction;
             continue;
         }
-        put_named(compiler, key, false, &sight->notices, program);
+        put_named(compiler, key, false, &sight->notices, reaction);
         put_named(compiler, key, false, &sight->named, sight);
         put_named(compiler, key, false, &content->sought, content);
     }

@@ -1,4 +1,5 @@
 /* Compiling `materials` and `zones`. */
+#include "content/compile/sites.h"
 #include "content/compile/tags.h"
 
 const char *const layer_names[LAYER_COUNT + 1] = {"ground", "water", "air"};
@@ -119,6 +120,8 @@ static void read_zone(struct compiler *compiler, struct node *map, struct zone *
     zone->voice = voice ? direction_compile(in, voice) : NULL;
     zone->on_enter = read_trigger(compiler, node_get(map, "on_enter"));
     zone->on_leave = read_trigger(compiler, node_get(map, "on_leave"));
+    zone->enter_site = sites_add_handler(compiler, NULL, node_get(map, "on_enter"), zone->name);
+    zone->leave_site = sites_add_handler(compiler, NULL, node_get(map, "on_leave"), zone->name);
     zone->for_all = node_is_nothing(only);
     if (only && zone->for_all && in->misreadings) { /* sequencer 1 read null as an empty list */
         in->misreadings->null = true;

@@ -410,6 +410,8 @@ static enum status compare(const struct replay_def *def, struct replay_result *r
     }
     if (def->held)
         bytes_append(def->held, replay.sim_driver.held.data, replay.sim_driver.held.size);
+    if (def->coverage && replay.sim_driver.sim)
+        sim_driver_put_coverage(&replay.sim_driver, def->coverage);
     behaviour_evidence_release(&replay.evidence);
     render_driver_release(&replay.render_driver);
     input_history_release(&replay.history);

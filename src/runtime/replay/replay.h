@@ -18,6 +18,8 @@ struct replay_def {
      * them. */
     struct maybe_int ticks;
     struct bytes *held; /* gets the `invariant` records of the replayed ticks; or NULL */
+    struct bytes
+        *coverage; /* if set, gets the `coverage` records that would end the replay's log */
     struct behaviour_changes changes; /* for tests; by default behaviour_history */
 };
 

@@ -13,6 +13,7 @@ void snapshot_release(struct snapshot *snapshot) {
     bytes_release(&snapshot->sim);
     bytes_release(&snapshot->render);
     bytes_release(&snapshot->audio);
+    bytes_release(&snapshot->coverage);
     *snapshot = (struct snapshot){0};
 }
 
@@ -50,6 +51,7 @@ void snapshot_put_checkpoint(struct bytes *out, const struct snapshot *snapshot)
     bytes_append(out, snapshot->sim.data, snapshot->sim.size);
     put_pieces(out, SNAPSHOT_RENDERER, &snapshot->render);
     put_pieces(out, SNAPSHOT_AUDIO, &snapshot->audio);
+    put_pieces(out, SNAPSHOT_COVERAGE, &snapshot->coverage);
 }
 
 static enum status take_record(struct snapshot *snapshot, const struct record *record,
@@ -62,10 +64,13 @@ static enum status take_record(struct snapshot *snapshot, const struct record *r
         if (piece.part == SNAPSHOT_RENDERER || piece.part == SNAPSHOT_AUDIO)
             bytes_append(piece.part == SNAPSHOT_AUDIO ? &snapshot->audio : &snapshot->render,
                          piece.bytes.data, piece.bytes.size);
+        if (piece.part == SNAPSHOT_COVERAGE)
+            bytes_append(&snapshot->coverage, piece.bytes.data, piece.bytes.size);
     } else if (!reload_has_kind(record->kind) && record->kind != RECORD_INHERITED) {
         bytes_append(&snapshot->sim, record->whole.data, record->whole.size);
     }
-    return snapshot->sim.failed || snapshot->render.failed || snapshot->audio.failed
+    return snapshot->sim.failed || snapshot->render.failed || snapshot->audio.failed ||
+                   snapshot->coverage.failed
                ? error_no_memory(error)
                : STATUS_OK;
 }

@@ -17,7 +17,8 @@ struct snapshot {
     int64_t ticks;             /* how many the simulation has run */
     struct revision *revision; /* the content in force, or NULL for the session's first */
     struct bytes sim, render;
-    struct bytes audio; /* empty if the session has no audio */
+    struct bytes audio;    /* empty if the session has no audio */
+    struct bytes coverage; /* only in a checkpoint; see coverage_save */
     /* What the renderer and audio have written to this session's log; a fork copies that much. */
     int64_t rendered_bytes, audio_bytes;
 };

@@ -5,6 +5,7 @@
  * needs. */
 #include "sim/autonomy/autonomy.h"
 
+#include "sim/coverage.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/effect.h"
@@ -51,6 +52,10 @@ static void choose(struct sim *sim, struct entity *entity, struct request fallba
     if (choice.offer) {
         fields.offerer = choice.offerer->name;
         fields.satisfies = choice.offer->satisfies;
+        cover(sim, choice.offer->site);
+    } else if (entity->kind->does.program &&
+               text_equal(request.name, entity->kind->does.program->name)) {
+        cover(sim, entity->kind->does_site);
     }
     sim->asker = (struct asker){.kind = choice.offer ? ASKER_CHOICE : ASKER_DOES};
     interaction_ask_chosen(sim, entity, fields, choice.scores);

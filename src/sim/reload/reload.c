@@ -34,6 +34,7 @@ struct entities reload_entities(struct sim *sim) {
 static void forget_timers_lines(const struct list *timers) {
     LIST_EACH (timer, timers, struct timer, in_entity) {
         timer->line = timer->asker.line = 0;
+        timer->step_site = timer->handler_site = 0;
     }
 }
 

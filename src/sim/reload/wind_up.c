@@ -1,6 +1,7 @@
 /* Ends an interaction at once, for when its program will not exist after this instant. */
 #include "base/decimal.h"
 #include "content/limits.h"
+#include "sim/coverage.h"
 #include "sim/reload/reload.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
@@ -111,10 +112,13 @@ static void start_instant(struct sim *sim, struct interaction *interaction, stru
 static void run_handler(struct sim *sim, struct interaction *interaction, struct block block) {
     for (const struct step *step = block.steps; block.count--; step++) {
         bool chosen = holds(sim, interaction, step);
-        if (step->kind == STEP_IF)
+        cover_condition(sim, step, chosen);
+        if (step->kind == STEP_IF) {
             run_handler(sim, interaction, chosen ? step->body : step->otherwise);
-        else if (chosen)
+        } else if (chosen) {
+            cover(sim, step->sites.own);
             start_instant(sim, interaction, *step);
+        }
     }
 }
 
@@ -128,8 +132,10 @@ static void run_step(struct sim *sim, struct interaction *interaction, const str
         landing.kind = STEP_PLACE;
         start_instant(sim, interaction, landing);
     }
-    for (size_t i = 0; i < step->events.count; i++)
+    for (size_t i = 0; i < step->events.count; i++) {
+        cover(sim, step->handlers[i].site);
         run_handler(sim, interaction, step->handlers[i].steps);
+    }
 }
 
 static int64_t earliest_position(struct sim *sim, const struct interaction *interaction) {
@@ -150,7 +156,10 @@ static void run_on_cancel(struct sim *sim, struct interaction *interaction) {
             return;
         const struct step *step = lane_step_at(interaction->program, position);
         lanes_begin_step(sim, interaction, position);
-        if (step->leaves_loop || !holds(sim, interaction, step)) {
+        bool runs = !step->leaves_loop && holds(sim, interaction, step);
+        if (!step->leaves_loop)
+            cover_step(sim, interaction->program, position, runs);
+        if (!runs) {
             lanes_skip(sim, interaction, position);
             continue;
         }

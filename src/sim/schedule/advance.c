@@ -1,5 +1,6 @@
 /* Advances an interaction by one step: picks the step, takes turns, tests its condition and starts
  * it. */
+#include "sim/coverage.h"
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/late.h"
@@ -50,8 +51,12 @@ static void start_step(struct sim *sim, struct interaction *interaction, int64_t
     interaction_begin(sim, interaction);
     follow_meet(sim, interaction, position);
     lanes_begin_step(sim, interaction, position);
-    if (!condition_holds(sim, step->condition, role_bindings(sim, interaction)) ||
-        (interaction->fields->outcome && futile_loop_ends_at(sim, interaction, step))) {
+    bool holds = condition_holds(sim, step->condition, role_bindings(sim, interaction));
+    bool futile =
+        holds && interaction->fields->outcome && futile_loop_ends_at(sim, interaction, step);
+    if (!futile)
+        cover_step(sim, interaction->program, position, holds);
+    if (!holds || futile) {
         lanes_skip(sim, interaction, position);
         outcome_note_skip(interaction, position);
         return;

@@ -1,5 +1,6 @@
 /* Ends interactions early: `cancel`, pre-emption, and `if_busy: drop`. */
 #include "base/sort.h"
+#include "sim/coverage.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
 
@@ -15,10 +16,12 @@ static void cancel(struct sim *sim, struct interaction *interaction, struct aske
                                                         .reason = reason,
                                                         .cancelled_by = asker,
                                                         .cancelled_us = sim->now_us});
-    if (interaction->fields->start_us.set)
-        lanes_rewind(sim, interaction, true, gate);
-    else
+    if (!interaction->fields->start_us.set) {
         lanes_drop_steps(sim, interaction);
+        return;
+    }
+    cover(sim, interaction->program->on_cancel_site);
+    lanes_rewind(sim, interaction, true, gate);
 }
 
 void cancel_because(struct sim *sim, struct interaction *interaction, const char *reason) {
@@ -100,6 +103,7 @@ bool cancel_drop_if_busy(struct sim *sim, const struct lane *own, const struct s
     struct attempt attempt = {
         .sim = sim, .interaction = interaction, .step = step ? step : &(struct step){0}};
     interaction_fail_busy(&attempt, lane_player(own)->name, NULL, "is held by", obstacle);
+    cover_refused_step(sim, attempt.step);
     interaction_fail(&attempt);
     return true;
 }

@@ -4,6 +4,7 @@
  * A step that overtakes goes to the front on all its roles. Only a later overtaker can then be
  * ahead of it, so it is in no further cycle, and breaking cycles comes to an end. */
 #include "content/limits.h"
+#include "sim/coverage.h"
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/lineup.h"
@@ -87,6 +88,8 @@ static void fail(struct sim *sim, const struct stuck_step *stuck) {
     (void)snprintf(reason, REASON_SIZE, "deadlock: %s, which is waiting for this interaction",
                    attempt.reason);
     attempt.reason = reason;
+    if (!interaction->waiter) /* a claim that waits in a queue has started */
+        cover_refused_step(sim, attempt.step);
     interaction_fail(&attempt);
     lanes_drop_steps(sim, interaction); /* even those of `on_cancel` */
 }

@@ -3,6 +3,7 @@
 
 #include "content/limits.h"
 #include "sim/autonomy/autonomy.h"
+#include "sim/coverage.h"
 #include "sim/schedule/cohort.h"
 #include "sim/schedule/group.h"
 #include "sim/schedule/late.h"
@@ -144,6 +145,7 @@ void interaction_begin(struct sim *sim, struct interaction *interaction) {
     if (interaction->fields->start_us.set)
         return;
     struct maybe_int now = SOME_INT(sim->now_us);
+    cover(sim, interaction->program->site);
     journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_START, &now);
     log_update(sim, interaction, (struct interaction_update){.start_us = now});
 }
@@ -262,6 +264,8 @@ static void raise_done(struct sim *sim, const struct interaction *interaction) {
 
 void interaction_end(struct sim *sim, struct interaction *interaction) {
     struct entity *actor = interaction->actor;
+    if (!interaction->fields->start_us.set && !interaction->fields->outcome) /* it has no steps */
+        cover(sim, interaction->program->site);
     log_update(sim, interaction,
                (struct interaction_update){.end_us = SOME_INT(sim->now_us),
                                            .outcome = interaction->fields->outcome ? OUTCOME_NONE
@@ -293,6 +297,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
 void interaction_fail(const struct attempt *attempt) {
     /* The other steps of `on_cancel` must still run, to clean up. */
     bool passed_over = attempt->in_handler || attempt->interaction->fields->outcome;
+    cover_failed_step(attempt->sim, attempt->step);
     outcome_put_failed_step(
         attempt->sim,
         &(struct failed_step){.interaction = attempt->interaction->id,

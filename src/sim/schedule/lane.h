@@ -61,6 +61,8 @@ static inline struct ticket lane_ticket(const struct lane *lane) {
 
 /* ---- position.c */
 
+/* Returns the step or loop of the block whose unrolled range covers `offset`. */
+const struct step *lane_step_covering(const struct block *block, int64_t offset);
 const struct step *lane_step_at(const struct program *program, int64_t position);
 /* Returns the lane's first position after `position`, or 0 if there is none. */
 int64_t lane_next_after(const struct program *program, size_t index, int64_t position);

@@ -15,6 +15,10 @@ static size_t step_covering(const struct block *block, int64_t offset) {
     return low;
 }
 
+const struct step *lane_step_covering(const struct block *block, int64_t offset) {
+    return &block->steps[step_covering(block, offset)];
+}
+
 /* Returns the step at a position. If it is in a loop, sets `loop_end` to the innermost loop's last
  * position. */
 static const struct step *find_step(const struct program *program, int64_t position,
@@ -23,7 +27,7 @@ static const struct step *find_step(const struct program *program, int64_t posit
     const struct block *block = cancelled ? &program->on_cancel : &program->steps;
     int64_t offset = position - 1 - (cancelled ? program->steps.span : 0);
     for (;;) {
-        const struct step *step = &block->steps[step_covering(block, offset)];
+        const struct step *step = lane_step_covering(block, offset);
         if (step->kind != STEP_REPEAT)
             return step;
         block = &step->body;

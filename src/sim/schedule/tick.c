@@ -1,6 +1,7 @@
 /* The main loop of one tick. It visits only the instants at which something is due, so an entity
  * that is waiting costs nothing. */
 #include "sim/autonomy/autonomy.h"
+#include "sim/coverage.h"
 #include "sim/invariants/invariants.h"
 #include "sim/reload/reload.h"
 #include "sim/schedule/cohort.h"
@@ -19,8 +20,8 @@
 
 #include <inttypes.h>
 
-/* A keyframe is written when the changes since the last one number this many for each row of state.
- * That keeps keyframes a small, fixed share of both the log and the work. */
+/* A keyframe is written when the changes since the last one number this many for each row of
+ * state. That keeps keyframes a small, fixed share of both the log and the work. */
 enum { KEYFRAME_CHANGES_A_ROW = 14, KEYFRAME_LEAST_CHANGES = 4096 };
 
 static void populate(struct sim *sim) {
@@ -115,9 +116,12 @@ struct interaction *tick_obey(struct sim *sim, const struct command *command,
                               const struct gate *gate) {
     struct entity *entity = entity_named(sim, command->entity);
     if (!condition_holds(sim, command->condition, (struct bindings){0})) {
+        cover(sim, command->sites.unmet);
         outcome_report_unmet(sim, command);
         return NULL;
     }
+    cover(sim, command->sites.held);
+    cover(sim, command->sites.own);
     if (command->kind == COMMAND_STEP)
         return interaction_ask_step(sim, command, gate);
     if (command->kind == COMMAND_DO) {
@@ -142,8 +146,10 @@ static void take_inputs(struct sim *sim) {
     for (size_t i = 0; i < sim->tick->input_count; i++) {
         const struct sim_input *input = &sim->tick->inputs[i];
         emit_input(sim, input);
-        if (input->command->kind == COMMAND_DUMP)
+        if (input->command->kind == COMMAND_DUMP) {
+            cover(sim, input->command->sites.own);
             continue; /* a dump must not even change the order of events */
+        }
         sim->asker =
             (struct asker){.kind = input->origin == ORIGIN_SCRIPT ? ASKER_SCRIPT : ASKER_CLIENT,
                            .line = input->command->line,

@@ -1,6 +1,7 @@
 /* Indexes timers by time, entity and source operation, and fires them. */
 #include "sim/schedule/timer.h"
 
+#include "sim/coverage.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/outcome.h"
 #include "sim/state/door.h"
@@ -54,11 +55,18 @@ void timer_disarm(struct sim *sim, struct timer *timer) {
     list_remove(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
 }
 
+static void emit(struct sim *sim, const struct timer *timer, struct timer_fields *effect) {
+    if (!effect_emit(sim, effect))
+        cover_failure(sim, timer->step_site);
+}
+
 static void fire(struct sim *sim, struct alarm *alarm) {
     struct timer *timer = OWNER_OF(alarm, struct timer, due);
     struct timer_fields effect = *timer->fields;
     effect.op.line = timer->line;
     sim->asker = timer->asker;
+    cover(sim, timer->handler_site);
+    cover(sim, timer->step_site);
     timer_disarm(sim, timer); /* so that its own effects cannot withdraw it */
     if (effect.kind == TIMER_WAKE)
         wake(sim, timer->entity);
@@ -67,7 +75,7 @@ static void fire(struct sim *sim, struct alarm *alarm) {
     else if (effect.kind == TIMER_REACH)
         door_reach(sim, timer->entity, &effect);
     else if (effect.kind == TIMER_EMIT)
-        effect_emit(sim, &effect);
+        emit(sim, timer, &effect);
     else if (effect.kind == TIMER_COMMAND || effect.kind == TIMER_HOOK || effect.kind == TIMER_IDLE)
         hook_timer_ring(sim, timer);
     else
@@ -75,7 +83,7 @@ static void fire(struct sim *sim, struct alarm *alarm) {
     timer_remove(sim, timer);
 }
 
-void timer_adopt(struct sim *sim, struct row *row, int64_t line, struct asker asker) {
+struct timer *timer_adopt(struct sim *sim, struct row *row, int64_t line, struct asker asker) {
     struct timer *timer = POOL_NEW(&sim->pool, struct timer);
     timer->row = row;
     timer->line = line;
@@ -91,21 +99,22 @@ void timer_adopt(struct sim *sim, struct row *row, int64_t line, struct asker as
     if (timer->fields->kind == TIMER_REACT)
         list_append(&sim->reactions, &timer->in_reactions);
     if (timer->fields->kind == TIMER_IDLE && !timer->fields->due_us)
-        return;
+        return timer;
     /* Operations take effect in the order of their ids, which is how the renderer breaks ties. So
      * those that already have an id come before those that are about to get one. */
     alarm_set(sim, &timer->due, timer->fields->due_us,
               timer->fields->kind == TIMER_APPLY ? ALARM_APPLY : ALARM_TIMER, row->key.id);
+    return timer;
 }
 
-void timer_add(struct sim *sim, struct entity *entity, const struct timer_fields *fields) {
+struct timer *timer_add(struct sim *sim, struct entity *entity, const struct timer_fields *fields) {
     int64_t id = emit_number(sim, FIELD_SESSION_TIMERS, sim->counts->timers);
     struct row *row = journal_add(
         &sim->journal, (struct row_key){TABLE_TIMERS, entity ? entity->name : NULL, NULL, id, 0});
     struct timer_fields stateless = *fields;
     stateless.op.line = 0;
     journal_set_all(&sim->journal, row, &stateless);
-    timer_adopt(sim, row, fields->op.line, outcome_asker(sim));
+    return timer_adopt(sim, row, fields->op.line, outcome_asker(sim));
 }
 
 void timer_remove(struct sim *sim, struct timer *timer) {

@@ -4,14 +4,14 @@
 #include "sim/state/state.h"
 
 /* `entity` is the entity that the timer concerns, or NULL. */
-void timer_add(struct sim *sim, struct entity *entity, const struct timer_fields *fields);
+struct timer *timer_add(struct sim *sim, struct entity *entity, const struct timer_fields *fields);
 /* Removes a timer from every index, but keeps its fields until timer_remove. */
 void timer_disarm(struct sim *sim, struct timer *timer);
 void timer_remove(struct sim *sim, struct timer *timer);
 /* Returns the oldest timer for an operation's events. `next_of_source` leads to the others. */
 struct timer *timer_first_of(const struct sim *sim, int64_t source);
 /* Indexes a row, new or restored. */
-void timer_adopt(struct sim *sim, struct row *row, int64_t line, struct asker asker);
+struct timer *timer_adopt(struct sim *sim, struct row *row, int64_t line, struct asker asker);
 
 /* ---- Apart from variables, all the state that hooks leave is in timers: commands that wait for
  * the next tick, named timers, and idle marks, which say when an actor's on_idle may run again. */

@@ -1,6 +1,7 @@
 /* Starts reactions to what is heard and seen. */
 #include "sim/senses/senses.h"
 
+#include "sim/coverage.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 
@@ -18,17 +19,19 @@ static bool is_about_to(const struct entity *entity, const char *reaction) {
     return false;
 }
 
-void react_start(struct sim *sim, struct entity *entity, const struct program *reaction,
+void react_start(struct sim *sim, struct entity *entity, const struct reaction *reaction,
                  struct binding other, struct gate gate) {
-    if (!reaction || is_about_to(entity, reaction->name) ||
-        interaction_is_pending(entity, reaction->name))
+    const struct program *program = reaction ? reaction->program : NULL;
+    if (!program || is_about_to(entity, program->name) ||
+        interaction_is_pending(entity, program->name))
         return;
+    cover(sim, reaction->site);
     struct binding roles[] = {{.entity = entity->name}, other};
-    ENSURE(reaction->declared_roles <= COUNT_OF(roles));
+    ENSURE(program->declared_roles <= COUNT_OF(roles));
     timer_add(sim, entity,
               &(struct timer_fields){.kind = TIMER_REACT,
                                      .due_us = next_tick_us(sim, sim->now_us),
-                                     .request = {reaction->name, {roles, reaction->declared_roles}},
+                                     .request = {program->name, {roles, program->declared_roles}},
                                      .gate = gate.channel,
                                      .cause = gate.cause});
 }

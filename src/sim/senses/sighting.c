@@ -23,7 +23,7 @@ static int64_t cause_of(const struct entity *watcher, const struct entity *targe
 /* Emits the operation, raises the hook, and returns the gate that a reaction must wait for. */
 static struct gate announce(struct sim *sim, struct op op, const struct entity *watcher,
                             const struct entity *target, bool heeded,
-                            const struct program *reaction) {
+                            const struct reaction *reaction) {
     enum hook_kind hook = op.kind == OP_SEE ? HOOK_SEE : HOOK_LOSE;
     int64_t id = emit_next_op(sim);
     struct channel gate = {.op = id, .mask = MASK_WHOLE};
@@ -58,7 +58,8 @@ void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *targ
     const struct sight *sight = watcher->kind->sight;
     struct op op = sighting_measure(sim, watcher, target);
     op.points = (struct points){line->ends, COUNT_OF(line->ends)};
-    const struct program *reaction = senses_find(&sight->notices, target->name, target->kind->name);
+    const struct reaction *reaction =
+        senses_find(&sight->notices, target->name, target->kind->name);
     reaction = reaction ? reaction : sight->any;
     bool heeded = !react_ignores(watcher, NULL, target);
     struct gate gate = announce(sim, op, watcher, target, heeded, reaction);

@@ -4,6 +4,7 @@
 #include "sim/senses/senses.h"
 
 #include "base/sort.h"
+#include "sim/coverage.h"
 #include "sim/schedule/timer.h"
 #include "sim/state/carried.h"
 #include "sim/state/entity.h"
@@ -93,14 +94,15 @@ static void cross(struct sim *sim, struct entity *actor, const struct zone *zone
                                         .name = zone->name,
                                         .gate = op.channels.items[0],
                                         .cause = op.id});
-    if (program && is_for(zone, actor))
-        timer_add(
-            sim, actor,
-            &(struct timer_fields){.kind = TIMER_REACT,
-                                   .due_us = next_tick_us(sim, sim->now_us),
-                                   .request = {program->name, {&role, program->declared_roles}},
-                                   .gate = op.channels.items[0],
-                                   .cause = op.id});
+    if (!program || !is_for(zone, actor))
+        return;
+    cover(sim, kind == OP_ENTER ? zone->enter_site : zone->leave_site);
+    timer_add(sim, actor,
+              &(struct timer_fields){.kind = TIMER_REACT,
+                                     .due_us = next_tick_us(sim, sim->now_us),
+                                     .request = {program->name, {&role, program->declared_roles}},
+                                     .gate = op.channels.items[0],
+                                     .cause = op.id});
 }
 
 /* Enters or leaves each of `zones` that is not in `others`. */

@@ -218,7 +218,11 @@ static void index_interaction(struct restoring *restoring, struct row *row) {
 
 static void index_timer(struct restoring *restoring, struct row *row) {
     const struct provenance *provenance = provenance_of(restoring, row);
-    timer_adopt(restoring->sim, row, provenance->line, kept_asker(provenance->asker));
+    const struct site_table *sites = restoring->sim->content->sites;
+    struct timer *timer =
+        timer_adopt(restoring->sim, row, provenance->line, kept_asker(provenance->asker));
+    timer->step_site = site_find(sites, provenance->step_site);
+    timer->handler_site = site_find(sites, provenance->handler_site);
 }
 
 /* Each table comes after those that its rows refer to. It has one of the two functions. */

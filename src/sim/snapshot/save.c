@@ -16,7 +16,10 @@ static struct provenance of_rule(const struct sim *sim, struct source_line at) {
 static struct provenance of_timer(const struct sim *sim, const struct timer *timer) {
     bool counts_in_rules = timer->fields->kind == TIMER_COMMAND && timer->line;
     struct provenance provenance = {.line = timer->line,
-                                    .file = counts_in_rules ? sim->content->rules.name : NULL};
+                                    .file = counts_in_rules ? sim->content->rules.name : NULL,
+                                    .step_site = site_key_of(sim->content->sites, timer->step_site),
+                                    .handler_site =
+                                        site_key_of(sim->content->sites, timer->handler_site)};
     if (timer->fields->kind != TIMER_REACT) /* a reaction's asker follows from its row */
         provenance.asker = timer->asker;
     return provenance;

@@ -186,6 +186,7 @@ struct timer {
     struct alarm due;
     int64_t line; /* its operation's source line; not state, so moving a line changes no hash */
     struct asker asker; /* who set it; not state either, but a snapshot carries both */
+    uint32_t step_site, handler_site; /* what has run when it fires; likewise */
 };
 
 /* What the files of schedule/ keep for the whole session. */
@@ -226,6 +227,7 @@ struct sim {
     struct failure_site failure_site;
     struct error mistake; /* see sim_mistake */
     struct failure_site mistake_site;
+    struct site_count *coverage; /* see sim/coverage.h */
 
     struct pool pool;
     struct arena scratch; /* reset between steps */

@@ -84,14 +84,17 @@ static bool admit(struct sim *sim, struct entity *entity, const struct timer_fie
     return false;
 }
 
-void effect_emit(struct sim *sim, struct timer_fields *effect) {
+bool effect_emit(struct sim *sim, struct timer_fields *effect) {
     struct entity *entity = entity_named(sim, effect->op.actor);
-    if (!has_actor(&effect->op, entity) || (effect->source && !admit(sim, entity, effect)))
-        return;
+    if (!has_actor(&effect->op, entity))
+        return true;
+    if (effect->source && !admit(sim, entity, effect))
+        return false;
     if (effects[effect->op.kind].complete)
         effects[effect->op.kind].complete(sim, entity, effect);
     emit_op(sim, &effect->op);
     effect_apply(sim, effect);
+    return true;
 }
 
 void effect_apply(struct sim *sim, const struct timer_fields *effect) {

@@ -39,8 +39,9 @@ typedef size_t effect_undo_fn(struct sim *sim, const struct entity *entity,
 bool effect_sets_position(const struct op *op);
 /* Returns whether a handler's effect cannot be emitted before its time. */
 bool effect_must_wait(struct sim *sim, const struct timer_fields *effect);
-/* Completes the operation, emits it and applies it. Does nothing if its actor has gone. */
-void effect_emit(struct sim *sim, struct timer_fields *effect);
+/* Completes the operation, emits it and applies it. Does nothing if its actor has gone. Returns
+ * false if it is a handler's step that has failed. */
+bool effect_emit(struct sim *sim, struct timer_fields *effect);
 /* Applies an operation that has been emitted. */
 void effect_apply(struct sim *sim, const struct timer_fields *effect);
 /* Calls the kind's `undo`, if it has one. Returns how many operations it wrote. */

@@ -20,10 +20,10 @@ bool sound_prepare(struct attempt *attempt, struct timer_fields *effect) {
     return effect_take_source(attempt, &effect->op);
 }
 
-static const struct program *reaction_to(const struct entity *listener, const char *sound) {
+static const struct reaction *reaction_to(const struct entity *listener, const char *sound) {
     for (size_t i = 0; i < listener->kind->reacts.count; i++)
         if (text_equal(listener->kind->reacts.items[i].sound->name, sound))
-            return listener->kind->reacts.items[i].program;
+            return &listener->kind->reacts.items[i];
     return NULL;
 }
 

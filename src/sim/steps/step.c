@@ -1,6 +1,7 @@
 /* Dispatches to each kind of step, and runs the steps in a clip event's handler. */
 #include "sim/steps/step.h"
 
+#include "sim/coverage.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/effect.h"
@@ -23,10 +24,11 @@ static const struct {
     [STEP_IF] = {.start = test_start},
 };
 
-static void start_next_tick(struct sim *sim, struct timer_fields *effect, int64_t time_us) {
+static struct timer *start_next_tick(struct sim *sim, struct timer_fields *effect,
+                                     int64_t time_us) {
     const struct bindings roles = effect->request.roles;
     effect->due_us = next_tick_us(sim, time_us);
-    timer_add(sim, roles.count ? entity_named(sim, roles.items[0].entity) : NULL, effect);
+    return timer_add(sim, roles.count ? entity_named(sim, roles.items[0].entity) : NULL, effect);
 }
 
 /* If a reaction's first step is `do`, the new interaction must wait for the reaction's trigger too.
@@ -78,11 +80,20 @@ static void choose_steps(const struct attempt *owner, struct block block, step_l
         const struct step *step = &block.steps[i];
         bool holds = condition_holds(owner->sim, step->condition,
                                      role_bindings(owner->sim, owner->interaction));
+        cover_condition(owner->sim, step, holds);
         if (step->kind == STEP_IF)
             choose_steps(owner, holds ? step->body : step->otherwise, chosen);
         else if (holds)
             VEC_PUSH(&owner->sim->pool, chosen, step);
     }
+}
+
+/* A step has run only when its event comes, since a cancel may withdraw it until then. The first
+ * timer also counts the handler. */
+static void cover_when_due(struct timer *timer, const struct step *step, uint32_t *handler_site) {
+    timer->step_site = step->sites.own;
+    timer->handler_site = *handler_site;
+    *handler_site = 0;
 }
 
 static void run_handler(const struct attempt *owner, const struct op *source, size_t event) {
@@ -92,6 +103,7 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
     struct channel channel = {
         .op = source->id, .slot = source->events.items[event].slot, .mask = MASK_WHOLE};
     bool deferring = false;
+    uint32_t uncounted = handler->site;
     step_list chosen = {0};
     choose_steps(owner, handler->steps, &chosen);
     for (size_t i = 0; i < chosen.count; i++) {
@@ -104,13 +116,14 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
                                     .interaction = owner->interaction->id,
                                     .op = source->id};
         if (!steps[step->kind].prepare(&attempt, &effect)) {
+            cover_refused_step(sim, step);
             interaction_fail(&attempt);
             continue;
         }
         if (effect.kind == TIMER_START) {
             effect.gate = channel;
             effect.cause = source->id;
-            start_next_tick(sim, &effect, due_us);
+            cover_when_due(start_next_tick(sim, &effect, due_us), step, &uncounted);
             continue;
         }
         if (step->kind == STEP_SPAWN)
@@ -130,8 +143,9 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
             op->stamp_us = due_us;
             emit_op(sim, op);
         }
-        timer_add(sim, entity_named(sim, op->actor), &effect);
+        cover_when_due(timer_add(sim, entity_named(sim, op->actor), &effect), step, &uncounted);
     }
+    cover(sim, uncounted);
     pool_free(&sim->pool, chosen.items);
 }
 

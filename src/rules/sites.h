@@ -1,0 +1,24 @@
+/* The sites of a rules file, which are its functions and its lines of code. Private to src/rules/.
+ *
+ * Lua's own hooks count them, so the rules run the same instructions as they would uncounted. */
+#pragma once
+
+#include "content/sites.h"
+
+/* All zeroes is empty. */
+struct rule_sites {
+    /* By number, with item 0 unused. The functions come first, numbered as in bytecode.h. */
+    VEC(struct code_site) all;
+    size_t functions;
+    uint32_t *of_line; /* for each line up to `lines`, its site or 0 */
+    size_t lines;
+    struct site_count *counts; /* by number; item 0 takes what has no site */
+    struct pool pool;
+};
+
+/* Finds the sites of `text`, and starts their counts at zero. `code` is its dump, in which this
+ * numbers the functions. */
+enum status rule_sites_find(struct rule_sites *sites, const char *text, struct bytes *code,
+                            struct error *error);
+/* Counts an error at a line. */
+void rule_sites_count_failure(struct rule_sites *sites, int line);
