@@ -5,15 +5,12 @@
 #include "apps/explain/explainer.h"
 #include "base/decimal.h"
 #include "record/writer.h"
-#include "store/query.h"
 
-#include <string.h>
-
-enum { MOST_FACTS = 8, MOST_HOPS = 3, MOST_CARRIERS = 4, FIRST_WINDOW_TICKS = 2048 };
+enum { MOST_FACTS = 8, MOST_HOPS = 3, MOST_CARRIERS = 4 };
 
 struct breach {
     struct explainer *explainer;
-    int64_t at_us, tick;
+    int64_t at_us, tick, last_op;
     struct map traced; /* the operations whose causes have been noted */
     struct map placed; /* the entities whose last moves have been noted */
 };
@@ -56,37 +53,38 @@ static int64_t line_of(const struct breach *breach, const char *name) {
     return 0;
 }
 
-struct last_write {
-    bool found;
-    int64_t op, at_us;
-    const char *field, *before, *after;
-};
+/* Both searches read `ops`, since `changes` lacks a write that is undone within its tick. A clip's
+ * event is emitted before it is due, so they go by time, and not by the operations' numbers. */
+#define OPS_OF_ENTITY                                                                              \
+    "FROM op_entities CROSS JOIN ops USING (session, op) WHERE session = ?1 AND entity = ?2 "      \
+    "AND op <= ?3 AND sim_ms <= ?4 AND NOT withdrawn "
+#define THE_LATEST "ORDER BY sim_ms DESC, op DESC LIMIT 1"
 
-/* Finds the last change to one of the fields, a JSON array, up to the breach. Reading `changes`
- * replays the log, so this looks back over a window that grows. */
-static struct last_write find_write(const struct breach *breach, const char *entity,
-                                    const char *fields) {
-    struct explainer *explainer = breach->explainer;
-    for (int64_t last = breach->tick, size = FIRST_WINDOW_TICKS; last >= explainer->start.tick;
-         last -= size, size *= 4) {
-        sqlite3_stmt *row = EXPLAINER_QUERY(
-            explainer,
-            "SELECT c.op, coalesce(sim_ms, c.tick * 1000.0 / ?7), field, substr(old, 1, 60), "
-            "substr(new, 1, 60) FROM changes c LEFT JOIN ops USING (session, op) "
-            "WHERE c.session = ?1 AND entity = ?2 AND c.tick BETWEEN ?3 AND ?4 "
-            "AND field IN (SELECT value FROM json_each(?5)) AND coalesce(sim_ms, 0) <= ?6 "
-            "ORDER BY c.tick DESC, place DESC LIMIT 1",
-            cell_text(entity), cell_integer(last - size + 1), cell_integer(last), cell_text(fields),
-            cell_milli(breach->at_us), cell_integer(explainer->tick_rate));
-        if (explainer_step(explainer, row))
-            return (struct last_write){.found = true,
-                                       .op = sqlite3_column_int64(row, 0),
-                                       .at_us = explainer_time(row, 1).value,
-                                       .field = explainer_text(explainer, row, 2),
-                                       .before = explainer_text(explainer, row, 3),
-                                       .after = explainer_text(explainer, row, 4)};
-    }
-    return (struct last_write){0};
+static struct explain_op last_write(const struct breach *breach, const struct fact *fact) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        breach->explainer,
+        "SELECT op " OPS_OF_ENTITY "AND actor = ?2 AND (kind = 'spawn' OR kind = 'vars' AND EXISTS "
+        "(SELECT 1 FROM json_each(detail, '$.vars') WHERE value ->> 'name' = ?5)) " THE_LATEST,
+        cell_text(fact->entity), cell_integer(breach->last_op), cell_milli(breach->at_us),
+        cell_text(fact->var));
+    bool found = explainer_step(breach->explainer, row);
+    return explain_load_op(breach->explainer, found ? sqlite3_column_int64(row, 0) : 0);
+}
+
+/* A motion that only begins at the breach has not moved anything yet. */
+static struct explain_op last_move(const struct breach *breach, const char *entity) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        breach->explainer,
+        "SELECT op " OPS_OF_ENTITY "AND CASE WHEN kind = 'arb' THEN EXISTS (SELECT 1 "
+        "FROM json_each(detail, '$.controllers') WHERE value ->> 'actor' = ?2 AND value ->> "
+        "'moves' "
+        "NOT NULL AND sim_ms + coalesce(value ->> 'start_ms', 0) < ?4) "
+        "WHEN actor IS NOT ?2 THEN 0 WHEN kind IN ('route', 'move') THEN sim_ms < ?4 "
+        "WHEN kind = 'place' THEN detail ->> 'at' NOT NULL "
+        "ELSE kind IN ('parent', 'spawn', 'remove') END " THE_LATEST,
+        cell_text(entity), cell_integer(breach->last_op), cell_milli(breach->at_us));
+    bool found = explainer_step(breach->explainer, row);
+    return explain_load_op(breach->explainer, found ? sqlite3_column_int64(row, 0) : 0);
 }
 
 /* Notes what asked for an operation, and then for whatever that was a reaction to. */
@@ -105,30 +103,21 @@ static void note_causes(struct breach *breach, struct explain_op op) {
     }
 }
 
-/* `done` is "set" or "moved". */
-static void note_write(struct breach *breach, const char *done, const struct last_write *write,
-                       const char *remark) {
+/* `done` is "set" or "moved". The latest such operation is the one to trace. */
+static void note_op(struct breach *breach, const char *done, struct explain_op op) {
     struct explainer *explainer = breach->explainer;
-    struct explain_op op = explain_load_op(explainer, write->op);
-    if (op.inherited) {
-        explain_note_inherited_op(explainer, done, op.inherited);
-    } else if (op.id) {
-        explainer_note(explainer, done, op.id, op.line, "at %s by %s%s%s",
-                       explainer_moment(explainer, op.sim_us), explain_op_title(explainer, &op),
-                       explain_op_within(explainer, &op), remark);
-        if (op.sim_us >= explain_load_op(explainer, explainer->finding->op).sim_us)
-            explainer->finding->op = op.id;
-        note_causes(breach, op);
-    } else if (!write->found && explainer->start.tick) {
+    if (!op.id && explainer->start.tick)
         explain_note_past(explainer, done, "that is");
-    } else if (write->at_us) {
-        explainer_note(explainer, done, 0, 0,
-                       "by %s, with no operation: by a reload, or as the "
-                       "needs that an offer satisfies",
-                       explainer_moment(explainer, write->at_us));
-    } else {
+    else if (!op.id)
         explainer_note(explainer, done, 0, 0, "by nothing since the start");
-    }
+    if (!op.id)
+        return;
+    explainer_note(explainer, done, op.id, op.line, "at %s by %s%s",
+                   explainer_moment(explainer, op.sim_us), explain_op_title(explainer, &op),
+                   explain_op_within(explainer, &op));
+    if (op.sim_us >= explain_load_op(explainer, explainer->finding->op).sim_us)
+        explainer->finding->op = op.id;
+    note_causes(breach, op);
 }
 
 static const char *as_json(struct explainer *explainer, const struct type *type,
@@ -137,25 +126,25 @@ static const char *as_json(struct explainer *explainer, const struct type *type,
     return explainer_format(explainer, "%s", "");
 }
 
+/* Returns ", changing by 0.5 a second", or "" if the variable has no rate. */
+static const char *rate_of(const struct breach *breach, const struct entity_sample *owner,
+                           const char *name) {
+    char rate[DECIMAL_TEXT_SIZE];
+    const struct var *var = owner ? vars_find(owner->vars, name) : NULL;
+    if (!var || !var->trend.rate.value)
+        return "";
+    return explainer_format(breach->explainer, ", changing by %s a second",
+                            decimal_format(var->trend.rate.value, TREND_RATE_PLACES, rate));
+}
+
 static void note_variable(struct breach *breach, const struct fact *fact) {
     struct explainer *explainer = breach->explainer;
     const char *value = as_json(explainer, &type_value, &fact->value);
-    explainer_note(explainer, "value", 0, 0, "%s.%s was %s", fact->entity, fact->var, value);
-    const char *field = explainer_format(explainer, "vars.%s", fact->var);
-    const char *trend = explainer_format(explainer, "%s.trend", field);
-    const char *fields = as_json(explainer, &type_text, &field);
-    fields =
-        explainer_format(explainer, "[%s, %s]", fields, as_json(explainer, &type_text, &trend));
-    struct last_write write = find_write(breach, fact->entity, fields);
-    const char *remark = "";
-    if (text_equal(write.field, field))
-        remark =
-            explainer_format(explainer, "; it had been %s", write.before ? write.before : "null");
-    note_write(breach, "set", &write, remark);
-    const struct kind *kind = explain_kind_of(explainer, fact->entity, breach->at_us);
-    const struct var *declared = kind ? vars_find(kind->declared, fact->var) : NULL;
-    if (declared && declared->trend.rate.set && write.at_us < breach->at_us)
-        explainer_note(explainer, "", 0, 0, "since then it has changed at its own rate");
+    const struct entity_sample *owner =
+        explain_sample(explainer, WORLD_DECIDED, fact->entity, breach->at_us);
+    explainer_note(explainer, "value", 0, 0, "%s.%s was %s%s", fact->entity, fact->var, value,
+                   rate_of(breach, owner, fact->var));
+    note_op(breach, "set", last_write(breach, fact));
 }
 
 /* What is carried goes wherever its carrier does. */
@@ -163,14 +152,14 @@ static void note_moves(struct breach *breach, const char *entity) {
     struct explainer *explainer = breach->explainer;
     for (int depth = 0; depth < MOST_CARRIERS && !map_get_text(&breach->placed, entity); depth++) {
         map_put_text(explainer->pool, &breach->placed, entity, breach);
-        struct last_write write =
-            find_write(breach, entity, "[\"exists\", \"at\", \"route.op\", \"parent\"]");
-        note_write(breach, "moved", &write, "");
-        struct last_write carried = find_write(breach, entity, "[\"parent\"]");
-        if (!carried.after)
+        note_op(breach, "moved", last_move(breach, entity));
+        const struct entity_sample *sample =
+            explain_sample(explainer, WORLD_DECIDED, entity, breach->at_us);
+        if (!sample || !sample->fields.parent)
             return;
-        explainer_note(explainer, "where", 0, 0, "%s was carried by %s", entity, carried.after);
-        entity = carried.after;
+        explainer_note(explainer, "where", 0, 0, "%s was carried by %s", entity,
+                       sample->fields.parent);
+        entity = pool_copy_text(explainer->pool, sample->fields.parent);
     }
 }
 
@@ -201,7 +190,8 @@ static void note_witness(struct breach *breach, struct facts witness) {
 
 static void report(struct explainer *explainer, const char *name, int64_t at_us, const char *text) {
     char milliseconds[DECIMAL_TEXT_SIZE];
-    struct breach breach = {explainer, at_us, .tick = tick_containing(at_us, explainer->tick_rate)};
+    struct breach breach = {explainer, at_us, .tick = tick_containing(at_us, explainer->tick_rate),
+                            .last_op = explain_last_op(explainer, at_us)};
     const struct invariant *record = read_record(explainer, name, breach.tick);
     explainer_add_finding(explainer, "never", 1, "the invariant `%s` was broken at %s", name,
                           explainer_moment(explainer, at_us))
@@ -220,9 +210,7 @@ void explain_nevers(struct explainer *explainer, int64_t limit) {
                         "SELECT name, at_ms, detail FROM expectations WHERE session = ?1 "
                         "AND kind = 'never' AND NOT passed ORDER BY at_ms, rowid",
                         NULL, 0);
-    for (bool is_first = true; explainer_step(explainer, row); is_first = false) {
-        if (is_first)
-            changes_register(explainer->subject->store);
+    while (explainer_step(explainer, row)) {
         if (explainer_has_room(explainer, &limit))
             report(explainer, explainer_name(explainer_text(explainer, row, 0)),
                    explainer_time(row, 1).value, explainer_text(explainer, row, 2));

@@ -169,7 +169,10 @@ static void put_finding(struct page_work *work, const struct explain_finding *fi
     sheet_text(work, finding->headline);
     sheet_int(work, finding->count);
     sheet_int(work, finding->op);
-    sheet_maybe(work, (struct maybe_int){worst != NULL, worst ? worst->start_us : 0});
+    if (finding->invariant)
+        sheet_maybe(work, SOME_INT(finding->invariant->at_us));
+    else
+        sheet_maybe(work, (struct maybe_int){worst != NULL, worst ? worst->start_us : 0});
     sheet_text(work, worst ? worst->actor : NULL);
     sheet_text(work, worst ? worst->blocked_on : NULL);
 }

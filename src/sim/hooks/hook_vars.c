@@ -130,6 +130,7 @@ static void emit_assignment(struct sim *sim, const struct entity *entity, const 
     struct timer_fields effect = {.op = {.kind = OP_VARS,
                                          .actor = entity->name,
                                          .cause = call->cause,
+                                         .line = sim->asker.line,
                                          .channels = {channels, count},
                                          .vars = {var, 1}}};
     size_t raised = sim->raised.count;
