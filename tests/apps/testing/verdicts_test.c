@@ -2,7 +2,8 @@
 #include "apps/server/peer.h"
 #include "support/test.h"
 
-/* Ann walks at 1 m/s from time 0, and is in the vault from 4 s. The first `never` is on line 9. */
+/* Ann walks at 1 m/s from time 0. Places are rounded to the millimetre, so she is in the vault from
+ * 3.9995 s. The first `never` is on line 9. */
 #define BANK                                                                                       \
     "troupe: 1\n"                                                                                  \
     "duration: 10\n"                                                                               \
@@ -14,13 +15,12 @@
 #define NEVER "never:\n  robbed: {who: ann, in: vault}\n  loud: {var: world.alarm}\n"
 #define SOMETIMES "sometimes:\n  visited: {who: ann, in: vault}\n  met: {who: bob, in: vault}\n"
 #define ALL_ROWS                                                                                   \
-    "never robbed 0 4000.0; never loud 1 -; sometimes visited 1 4000.0; sometimes met 0 -"
+    "never robbed 0 3999.5; never loud 1 -; sometimes visited 1 3999.5; sometimes met 0 -"
 
 static const char *rows_of(const char *session) {
-    struct process asked =
-        TROUPE("sql", "--csv", "--session", session,
-               "SELECT group_concat(printf('%s %s %d %s', kind, name, passed, "
-               "coalesce(at_ms, '-')), '; ') AS rows FROM expectations");
+    struct process asked = TROUPE("sql", "--csv", "--session", session,
+                                  "SELECT group_concat(printf('%s %s %d %s', kind, name, passed, "
+                                  "coalesce(at_ms, '-')), '; ') AS rows FROM expectations");
     REQUIRE_EXIT(asked, 0);
     const char *rows = strchr(asked.out, '\n') + 1;
     return scratch_printf("%.*s", (int)strcspn(rows, "\r"), rows);
@@ -36,7 +36,7 @@ TEST(a_broken_never_fails_a_run_that_has_no_database) {
     REQUIRE_CONTAINS(run.err, "1 of 2 expectations failed");
     run = TROUPE("run", "s.yaml", "--no-db", "--json");
     REQUIRE_CONTAINS(run.out, "\"ok\": false");
-    REQUIRE_CONTAINS(run.out, "\"at_ms\": 4000");
+    REQUIRE_CONTAINS(run.out, "\"at_ms\": 3999.5");
 }
 
 TEST(a_sometimes_fails_no_run) {
@@ -69,7 +69,8 @@ TEST(dropped_queries_are_not_even_checked) {
 
 TEST(a_session_that_fails_later_keeps_its_broken_never) {
     scratch_write("r.lua", "function on_done() error('boom') end");
-    struct process run = TROUPE("run", scratch_write("s.yaml", BANK NEVER SOMETIMES "rules: r.lua"));
+    struct process run =
+        TROUPE("run", scratch_write("s.yaml", BANK NEVER SOMETIMES "rules: r.lua"));
     REQUIRE_CONTAINS(run.err, "boom");
     REQUIRE_CONTAINS(run.out, "robbed: broken at 0:04.000");
     ck_assert_str_eq(rows_of("1"), ALL_ROWS);
@@ -95,7 +96,7 @@ TEST(an_edit_replaces_the_invariants_but_not_what_was_broken) {
     struct process forked = TROUPE("fork", "1", "--at", "9", "--scenario", "e.yaml");
     REQUIRE_EXIT(forked, 1);
     REQUIRE_CONTAINS(forked.out, "ok     idle\nFAILED robbed: broken at 0:04.000");
-    ck_assert_str_eq(rows_of("2"), "never robbed 0 4000.0; never idle 1 -");
+    ck_assert_str_eq(rows_of("2"), "never robbed 0 3999.5; never idle 1 -");
     ck_assert_int_eq(TROUPE("fork", "1", "--at", "1", "--scenario", "e.yaml").status, 0);
     ck_assert_str_eq(rows_of("3"), "never idle 1 -");
     TROUPE("save", "3", "--at", "2", "-o", "edited.save");
