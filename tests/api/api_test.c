@@ -304,6 +304,9 @@ TEST(a_headless_run_is_held_to_its_expectations) {
     ck_assert_int_eq(troupe_run(&def, &outcome), TROUPE_FAILED);
     ck_assert_str_eq(outcome.message, "1 of 2 expectations failed, first \"b\"");
     ck_assert_int_eq(outcome.ticks, 30);
+    scratch_write("e.yaml", "troupe: 1\nvars: {on: true}\nnever: {c: {var: world.on}}\n");
+    ck_assert_int_eq(troupe_run(&def, &outcome), TROUPE_FAILED);
+    REQUIRE_CONTAINS(outcome.message, "first \"c\", broken at 0 s");
     scratch_write("e.yaml", "troupe: 1\nexpect: {a: SELECT 1}\n");
     ck_assert_int_eq(troupe_run(&def, &outcome), TROUPE_OK);
 }

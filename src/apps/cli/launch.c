@@ -69,7 +69,7 @@ enum status launch_read_options(struct cli *cli, struct session_def *def, struct
     if (cli_has(cli, "--duration"))
         def->ticks = session_ticks_for(def->content, SOME_INT(duration_us));
     def->no_audio = cli_has(cli, "--no-audio");
-    def->no_expect = cli_has(cli, "--no-expect");
+    def->no_expect |= cli_has(cli, "--no-expect");
     const char *path = cli_text(cli, "--inputs");
     struct inputs inputs = {0};
     if (path && inputs_load(session_own_content(def), path, &cli->pool, &inputs, error))

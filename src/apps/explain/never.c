@@ -4,6 +4,7 @@
  * that chain.c follows: how late the renderer showed something makes no difference. */
 #include "apps/explain/explainer.h"
 #include "base/decimal.h"
+#include "record/value.h"
 #include "record/writer.h"
 
 enum { MOST_FACTS = 8, MOST_HOPS = 3, MOST_CARRIERS = 4 };
@@ -127,10 +128,15 @@ static const char *as_json(struct explainer *explainer, const struct type *type,
 }
 
 /* Returns ", changing by 0.5 a second", or "" if the variable has no rate. */
-static const char *rate_of(const struct breach *breach, const struct entity_sample *owner,
-                           const char *name) {
+static const char *rate_of(const struct breach *breach, const struct fact *fact) {
     char rate[DECIMAL_TEXT_SIZE];
-    const struct var *var = owner ? vars_find(owner->vars, name) : NULL;
+    const struct world_sample *world =
+        explain_world(breach->explainer, WORLD_DECIDED, breach->at_us);
+    const struct var *var =
+        text_equal(fact->entity, WORLD_NAME) ? vars_find(world->vars, fact->var) : NULL;
+    for (size_t i = 0; !var && i < world->entities.count; i++)
+        if (text_equal(world->entities.items[i].name, fact->entity))
+            var = vars_find(world->entities.items[i].vars, fact->var);
     if (!var || !var->trend.rate.value)
         return "";
     return explainer_format(breach->explainer, ", changing by %s a second",
@@ -140,10 +146,8 @@ static const char *rate_of(const struct breach *breach, const struct entity_samp
 static void note_variable(struct breach *breach, const struct fact *fact) {
     struct explainer *explainer = breach->explainer;
     const char *value = as_json(explainer, &type_value, &fact->value);
-    const struct entity_sample *owner =
-        explain_sample(explainer, WORLD_DECIDED, fact->entity, breach->at_us);
     explainer_note(explainer, "value", 0, 0, "%s.%s was %s%s", fact->entity, fact->var, value,
-                   rate_of(breach, owner, fact->var));
+                   rate_of(breach, fact));
     note_op(breach, "set", last_write(breach, fact));
 }
 
@@ -188,6 +192,34 @@ static void note_witness(struct breach *breach, struct facts witness) {
                        witness.count - MOST_FACTS);
 }
 
+/* The operations of one interaction all lead back to the same request. */
+static void drop_repeated_requests(struct explainer *explainer) {
+    struct explain_finding *finding = explainer->finding;
+    struct map said = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < finding->notes.count; i++) {
+        struct explain_note note = finding->notes.items[i];
+        if (text_equal(note.label, "asked") && map_get_text(&said, note.text) && !note.source)
+            continue;
+        map_put_text(explainer->pool, &said, note.text, finding);
+        finding->notes.items[kept++] = note;
+    }
+    finding->notes.count = kept;
+}
+
+static void advise_shrinking(const struct breach *breach) {
+    struct explainer *explainer = breach->explainer;
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT count(*) FROM inputs WHERE session = ?1 AND tick <= ?2 AND origin = 'client'",
+        cell_integer(breach->tick));
+    int64_t count = explainer_step(explainer, row) ? sqlite3_column_int64(row, 0) : 0;
+    if (count > 1 && !explainer->start.tick)
+        explainer_note(explainer, "inputs", 0, 0,
+                       "%" PRId64 " came before it; `troupe shrink` finds those that matter",
+                       count);
+}
+
 static void report(struct explainer *explainer, const char *name, int64_t at_us, const char *text) {
     char milliseconds[DECIMAL_TEXT_SIZE];
     struct breach breach = {explainer, at_us, .tick = tick_containing(at_us, explainer->tick_rate),
@@ -200,6 +232,8 @@ static void report(struct explainer *explainer, const char *name, int64_t at_us,
                    text ? text : "its condition held");
     if (record)
         note_witness(&breach, record->witness);
+    drop_repeated_requests(explainer);
+    advise_shrinking(&breach);
     explainer_note(explainer, "state", 0, 0, "SELECT * FROM state_at(%s)",
                    decimal_format(at_us, 3, milliseconds));
 }

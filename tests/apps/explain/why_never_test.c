@@ -7,7 +7,7 @@
 static const char *const bank =
     "troupe: 1\n"
     "duration: 10\n"
-    "vars: {alarm: false}\n"
+    "vars: {alarm: false, heat: {value: 0, rate: 1}}\n"
     "zones: {vault: {box: [[4, 0, -1], [6, 2, 1]]}}\n"
     "clips: {leap: {length: 1, moves: [0, 0, 5]}}\n"
     "objects: {gem: {at: [0, 0]}}\n"
@@ -41,6 +41,8 @@ static const struct {
      {"world.alarm was true", "set      at 1 s", "s.yaml:13:"}},
     {ROB "rules: r.lua\n" ALARM,
      {"world.alarm was true", "set      at 9 s", "r.lua:2: vars.alarm = true"}},
+    {"never: {bad: {var: world.heat, above: 5}}\n",
+     {"world.heat was 5.001, changing by 1 a second"}},
     {"never: {bad: {var: ann.fear, above: 5}}\n",
      {"broken at 2.501 s", "changing by 2 a second", "by nothing since the start"}},
 };

@@ -52,7 +52,7 @@ TEST(a_session_has_the_same_rows_when_its_log_is_imported) {
     ck_assert_str_eq(rows_of("1"), ALL_ROWS);
     ck_assert_str_eq(rows_of("2"), "expect story 0 -; " ALL_ROWS);
     ck_assert_str_eq(rows_of("3"), ALL_ROWS);
-    ck_assert_int_eq(TROUPE("rerecord", "some.trp", "-o", "again.trp").status, 0);
+    ck_assert_int_eq(TROUPE("rerecord", "some.trp", "--log", "again.trp", "--no-db").status, 0);
     ck_assert_str_eq(rows_of("again.trp"), ALL_ROWS);
     REQUIRE_CONTAINS(TROUPE("list").out, "complete, 1 broken");
     REQUIRE_CONTAINS(TROUPE("log", "1", "--notices").out, "never \"robbed\" is broken: ann");
