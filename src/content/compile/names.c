@@ -237,6 +237,8 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
     names_offer(&nearest, &scope->compiler->spawnables->names);
     for (size_t i = 0; i < content->cast.count && i < MOST_OFFERED; i++)
         nearest_offer(&nearest, content->cast.items[i].name);
+    if (scope->picks)
+        picks_offer(scope, &nearest);
     if (allows & ALLOW_POINT)
         names_offer(&nearest, &content->names->doors);
     if (allows & ALLOW_RANDOM)

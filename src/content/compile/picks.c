@@ -70,6 +70,21 @@ bool picks_resolve(struct scope *scope, const struct node *node, const char *wha
     return true;
 }
 
+void picks_offer(const struct scope *scope, struct nearest *nearest) {
+    const struct content_names *names = scope->compiler->content->names;
+    for (size_t i = 0; i < scope->picks->count; i++)
+        if (scope->picks->items[i].name)
+            nearest_offer(nearest, scope->picks->items[i].name);
+    names_offer(nearest, &names->tags);
+    names_offer(nearest, &names->kinds);
+}
+
+const struct kind *picks_kind(const struct scope *scope, const struct ref *ref) {
+    const struct tag *tag = scope->picks->items[ref->role].tag;
+    const struct kind *first = tag->bearers.items[0].kind;
+    return tag->bearers.items[tag->bearers.count - 1].kind == first ? first : NULL;
+}
+
 static void note_use(struct name_use *use, const struct mention *mention) {
     if (!use->terms || (mention->kind == MENTION_ALIAS && use->first.kind != MENTION_ALIAS))
         use->first = *mention;

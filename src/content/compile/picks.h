@@ -27,6 +27,10 @@ struct terms {
 /* Returns true, and sets `ref`, if the node names a pick that is in hand, or a part of one. */
 bool picks_resolve(struct scope *scope, const struct node *node, const char *what, unsigned allows,
                    struct ref *ref);
+/* Returns the kind of a REF_PICK's entity, or NULL if more than one is possible. */
+const struct kind *picks_kind(const struct scope *scope, const struct ref *ref);
+/* Offers the names that could be picks, for "did you mean". */
+void picks_offer(const struct scope *scope, struct nearest *nearest);
 
 /* ---- These take picks in hand. Note `scope->picks->count` before, for picks_make. */
 

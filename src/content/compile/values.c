@@ -1,6 +1,7 @@
 /* Compiling values, and checking that the variables that they name can exist. */
 #include "content/compile/values.h"
 
+#include "content/compile/picks.h"
 #include "record/value.h"
 
 #include <string.h>
@@ -56,6 +57,12 @@ static struct ref read_owner(struct scope *scope, const struct node *node, const
     return names_ref(scope, &owner, "var", ALLOW_WORLD);
 }
 
+static const struct kind *kind_of(const struct scope *scope, const struct ref *owner) {
+    if (owner->kind == REF_PICK)
+        return picks_kind(scope, owner);
+    return owner->entity ? names_known_kind(scope->compiler, owner->entity) : NULL;
+}
+
 struct ref value_read_variable(struct scope *scope, const struct node *text) {
     struct reader *in = scope->in;
     const char *dot = strrchr(node_text(in, text, "var"), '.');
@@ -64,7 +71,7 @@ struct ref value_read_variable(struct scope *scope, const struct node *text) {
     const char *name = reader_keep_text(in, text->at, dot ? dot + 1 : text->text);
     check_variable(scope->compiler, text->at,
                    owner->entity ? owner->entity : scope->roles.items[owner->role],
-                   owner->entity ? names_known_kind(scope->compiler, owner->entity) : NULL, name);
+                   kind_of(scope, owner), name);
     return (struct ref){.kind = REF_VAR, .owner = owner, .var = name};
 }
 

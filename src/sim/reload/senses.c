@@ -24,11 +24,7 @@ static void end_sightings(const struct edit *edit, struct entity *watcher,
 
 void senses_end_misfits(const struct edit *edit) {
     struct sim *sim = edit->sim;
-    struct map zones = {0};
-    for (size_t i = 0; i < edit->after->zones.count; i++) {
-        const struct zone *zone = &edit->after->zones.items[i];
-        map_put_text(&sim->pool, &zones, zone->name, zone);
-    }
+    const struct map *zones = &edit->after->zones.by_name;
     struct entities all = reload_entities(sim);
     for (size_t i = 0; i < all.count; i++) {
         struct entity *entity = all.items[i];
@@ -37,13 +33,12 @@ void senses_end_misfits(const struct edit *edit) {
             continue;
         end_sightings(edit, entity, kind->sight);
         for (size_t k = 0; k < entity->zones.count;) {
-            if (kind->actor && map_get_text(&zones, entity->zones.items[k]->name))
+            if (kind->actor && map_get_text(zones, entity->zones.items[k]->name))
                 k++;
             else
                 visits_leave(sim, entity, k);
         }
     }
-    map_release(&sim->pool, &zones);
 }
 
 static bool cones_differ(const struct sight *a, const struct sight *b) {

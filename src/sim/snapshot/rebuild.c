@@ -28,14 +28,11 @@ static void keep_entity(struct sim *sim, const struct entity *old) {
 
 static void keep_zones(struct sim *sim, const struct sim *old) {
     const struct zones *zones = &sim->content->zones;
-    struct map by_name = {0};
-    for (size_t i = 0; i < zones->count; i++)
-        map_put_text(&sim->pool, &by_name, zones->items[i].name, &zones->items[i]);
     LIST_EACH (former, &old->entity_list, struct entity, in_sim) {
         struct entity *entity = entity_named(sim, former->name);
         struct zone_set kept = {0};
         for (size_t i = 0; i < former->zones.count; i++) {
-            const struct zone *zone = map_get_text(&by_name, former->zones.items[i]->name);
+            const struct zone *zone = map_get_text(&zones->by_name, former->zones.items[i]->name);
             if (zone)
                 VEC_PUSH(&sim->pool, &kept, zone);
         }
@@ -43,7 +40,6 @@ static void keep_zones(struct sim *sim, const struct sim *old) {
         visits_resume(sim, entity);
         visits_set(sim, entity, kept);
     }
-    map_release(&sim->pool, &by_name);
 }
 
 static struct interaction *successor(const struct sim *sim, const struct interaction *old) {
