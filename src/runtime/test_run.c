@@ -61,7 +61,7 @@ static void place(struct judging *judging, struct verdict *verdict, const struct
 }
 
 static struct verdict *invariant_verdict(struct judging *judging, const char *name,
-                                         enum invariant_kind invariant_kind) {
+                                         int64_t invariant_kind) {
     enum expectation_kind kind =
         invariant_kind == INVARIANT_NEVER ? EXPECT_NEVER : EXPECT_SOMETIMES;
     struct verdict *verdict = map_get_text(&judging->by_name[kind], name);

@@ -19,6 +19,7 @@ struct batch_round {
 static void run_seed(const char *database, struct batch_result *result) {
     struct session_def def = result->def;
     struct error *error = &result->error;
+    def.coverage = &result->coverage;
     int64_t start_us = clock_now_us();
     /* Unrecorded, a session would leave out what only the recording has, such as the listener. */
     enum status status = database ? store_open(database, STORE_CREATE, &def.store, error)
@@ -57,6 +58,7 @@ enum status batch_run(const struct batch_def *def, struct error *error) {
         for (size_t i = 0; i < round.count; i++) {
             def->report(def->context, &results[i]);
             test_run_release(&results[i].run);
+            coverage_counts_release(&results[i].coverage);
         }
     }
     free(results);

@@ -2,6 +2,7 @@
  * To survive crashes and hangs, use soak.h instead. */
 #pragma once
 
+#include "runtime/coverage.h"
 #include "runtime/test_run.h"
 
 enum { BATCH_MOST_JOBS = 256 };
@@ -15,6 +16,7 @@ struct batch_result {
     struct session_def def;
     struct test_run run;
     struct error error; /* of the session; a failed expectation is in `run` */
+    struct coverage_counts coverage;
     int64_t took_us;
 };
 

@@ -65,8 +65,9 @@ static void add_column(struct literal_finder *finder, const char *table, sqlite3
     (void)snprintf(collation, sizeof collation, COLLATION "%zu", finder->columns.count);
     require(finder,
             sqlite3_create_collation(finder->db, collation, SQLITE_UTF8, NULL, never_compare));
-    bytes_printf(&finder->sql, "%s\"%s\" %s COLLATE %s", finder->sql.size ? ", " : "CREATE TABLE x (",
-                 name, sqlite3_column_int(row, 1) == 1 ? "HIDDEN" : "", collation);
+    bytes_printf(&finder->sql, "%s\"%s\" %s COLLATE %s",
+                 finder->sql.size ? ", " : "CREATE TABLE x (", name,
+                 sqlite3_column_int(row, 1) == 1 ? "HIDDEN" : "", collation);
     VEC_PUSH(finder->pool, &finder->columns, (struct stand_in_column){table, name});
 }
 
@@ -74,8 +75,8 @@ static void add_table(struct literal_finder *finder, struct store *store, const 
     static const sqlite3_module module = {
         .xConnect = connect_table, .xBestIndex = plan, .xDisconnect = disconnect_table};
     struct stand_in *table = POOL_NEW(finder->pool, struct stand_in);
-    sqlite3_stmt *columns =
-        STORE_BIND(store, "SELECT name, hidden FROM pragma_table_xinfo(?, 'main')", cell_text(name));
+    sqlite3_stmt *columns = STORE_BIND(
+        store, "SELECT name, hidden FROM pragma_table_xinfo(?, 'main')", cell_text(name));
     table->first_column = finder->columns.count;
     finder->sql.size = 0;
     while (store_step(store, columns))

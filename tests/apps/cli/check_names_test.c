@@ -112,8 +112,9 @@ TEST_EACH(each_sort_of_name_is_checked_against_what_a_session_can_have, COUNT_OF
 }
 
 TEST(an_entry_that_only_clients_spawn_may_get_any_name) {
-    const char *scenario = "troupe: 1\nactors: {avatar: {at: [0, 0], count: 0}, ann: {at: [0, 0]}}\n"
-                           "expect:\n  it: SELECT 1 FROM ops WHERE actor IN ('player1', 'anne')\n";
+    const char *scenario =
+        "troupe: 1\nactors: {avatar: {at: [0, 0], count: 0}, ann: {at: [0, 0]}}\n"
+        "expect:\n  it: SELECT 1 FROM ops WHERE actor IN ('player1', 'anne')\n";
     struct process checked = TROUPE("check", scratch_write("s.yaml", scenario));
     REQUIRE_CONTAINS(checked.out, "did you mean 'ann'?");
     ck_assert(!strstr(checked.out, "player1"));

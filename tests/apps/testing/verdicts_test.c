@@ -18,9 +18,9 @@
     "never robbed 0 3999.5; never loud 1 -; sometimes visited 1 3999.5; sometimes met 0 -"
 
 static const char *rows_of(const char *session) {
-    struct process asked = TROUPE("sql", "--csv", "--session", session,
-                                  "SELECT group_concat(printf('%s %s %d %s', kind, name, passed, "
-                                  "coalesce(at_ms, '-')), '; ') AS rows FROM expectations");
+    const char *query = "SELECT group_concat(printf('%s %s %d %s', kind, name, passed, "
+                        "coalesce(at_ms, '-')), '; ') AS rows FROM expectations";
+    struct process asked = TROUPE("sql", "--csv", "--session", session, query);
     REQUIRE_EXIT(asked, 0);
     const char *rows = strchr(asked.out, '\n') + 1;
     return scratch_printf("%.*s", (int)strcspn(rows, "\r"), rows);
@@ -137,4 +137,12 @@ TEST(a_test_gives_the_command_that_breaks_a_never_again) {
     REQUIRE_EXIT(tested, 1);
     REQUIRE_CONTAINS(tested.out, "to see it again: troupe run s.yaml --seed 1 --no-expect");
     REQUIRE_CONTAINS(scratch_read("out.xml"), "message=\"s.yaml:9:3: robbed: broken at 0:04.000");
+}
+
+TEST(a_test_sums_the_coverage_of_its_seeds) {
+    scratch_write("s.yaml", BANK "  - {at: 99, ui: late}\n");
+    struct process tested = TROUPE("test", "s.yaml", "--seeds", "4", "--lcov", "out.info");
+    REQUIRE_EXIT(tested, 0);
+    REQUIRE_CONTAINS(tested.out, "1/2 steps");
+    REQUIRE_CONTAINS(scratch_read("out.info"), "DA:7,4\nDA:8,0\n");
 }

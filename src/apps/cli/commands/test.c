@@ -1,5 +1,6 @@
 /* `troupe test`: run scenarios over several seeds, and check each run's expectations. */
 #include "apps/cli/launch.h"
+#include "apps/coverage/report.h"
 #include "apps/testing/discover.h"
 #include "apps/testing/junit.h"
 #include "apps/testing/verdicts.h"
@@ -20,10 +21,15 @@ struct test_command {
     int64_t unmet;           /* `sometimes` that held in no seed */
     struct junit junit;
     struct cli_json_list broken_list, run_list, sometimes_list;
-    struct tally {
-        int64_t held;            /* in this many seeds */
-        uint64_t seed;           /* the first of them */
-    } tallies[LIMIT_INVARIANTS]; /* for each invariant of the current scenario */
+    struct coverage_tally coverage;
+
+    /* Of the current scenario. */
+    struct coverage_counts counts;
+    bool lost_counts; /* for lack of memory */
+    struct seeds_held {
+        int64_t count;
+        uint64_t first;
+    } held[LIMIT_INVARIANTS]; /* the seeds in which each invariant held */
 
     /* Of the run that is being reported. */
     bool shown;
@@ -74,12 +80,13 @@ static void report_run(void *context, const struct batch_result *result) {
     progress_clear(&cli->progress);
     if (result->error.status == STATUS_IO)
         command->worst = STATUS_IO;
+    command->lost_counts |= !coverage_counts_add(&command->counts, &result->coverage);
     command->runs++;
     command->failed += failed;
     command->scenario_failed += failed;
     for (size_t i = 0; i < def->content->invariants.count; i++)
-        if (result->run.result.held.at_us[i].set && !command->tallies[i].held++)
-            command->tallies[i].seed = def->seed;
+        if (result->run.result.held.at_us[i].set && !command->held[i].count++)
+            command->held[i].first = def->seed;
     command->shown = failed && !cli->json && command->scenario_failed <= MOST_SHOWN_RUNS;
     struct bytes again = {0};
     put_command(&again, cli, result);
@@ -123,14 +130,14 @@ static void report_broken(struct test_command *command, const char *path, const 
 }
 
 static void write_sometimes(struct writer *json, const char *path, const char *name,
-                            struct place at, struct tally tally) {
+                            struct place at, struct seeds_held seeds) {
     writer_begin_object(json, NULL);
     writer_text(json, "scenario", path);
     writer_text(json, "name", name);
-    writer_bool(json, "passed", tally.held);
-    writer_int(json, "count", tally.held);
+    writer_bool(json, "passed", seeds.count);
+    writer_int(json, "count", seeds.count);
     writer_value(json, "seed", &type_maybe_int,
-                 &(struct maybe_int){tally.held > 0, (int64_t)tally.seed});
+                 &(struct maybe_int){seeds.count > 0, (int64_t)seeds.first});
     writer_text(json, "file", at.file);
     writer_int(json, "line", at.line);
     writer_end_object(json);
@@ -141,22 +148,37 @@ static void report_sometimes(struct test_command *command, const char *path, siz
                              int64_t runs) {
     struct cli *cli = command->cli;
     const struct invariant_def *def = &cli->scenario->invariants.items[index];
-    struct tally tally = command->tallies[index];
+    struct seeds_held seeds = command->held[index];
     struct place at = content_place(cli->scenario, def->written);
     struct bytes name = {0};
     struct bytes problem = {0};
     bytes_printf(&name, "%s, sometimes %s", path, def->name);
     bytes_printf(&problem, "%s:%u:%u: %s: it held in none of %" PRId64 " seed%s", at.file, at.line,
                  at.column, def->name, runs, plural(runs));
-    junit_add(&command->junit, bytes_text(&name), 0, tally.held ? JUNIT_PASSED : JUNIT_FAILED,
+    junit_add(&command->junit, bytes_text(&name), 0, seeds.count ? JUNIT_PASSED : JUNIT_FAILED,
               bytes_text(&problem), NULL);
-    command->unmet += !tally.held;
+    command->unmet += !seeds.count;
     if (cli->json)
-        write_sometimes(cli_json_list_add(&command->sometimes_list), path, def->name, at, tally);
-    else if (!tally.held)
+        write_sometimes(cli_json_list_add(&command->sometimes_list), path, def->name, at, seeds);
+    else if (!seeds.count)
         output_line(cli->out, "FAILED %s", bytes_text(&problem));
     bytes_release(&name);
     bytes_release(&problem);
+}
+
+static enum status run_seeds(struct test_command *command, const struct batch_def *batch,
+                             struct error *error) {
+    command->scenario_failed = 0;
+    command->lost_counts = false;
+    memset(command->held, 0, sizeof command->held);
+    enum status status = batch_run(batch, error);
+    if (!status && command->lost_counts)
+        status = error_no_memory(error);
+    if (!status)
+        status =
+            tally_add_counts(&command->coverage, &command->counts, batch->session.content, error);
+    coverage_counts_release(&command->counts);
+    return status;
 }
 
 static void test_scenario(struct test_command *command, const char *path) {
@@ -166,9 +188,7 @@ static void test_scenario(struct test_command *command, const char *path) {
     enum status status = launch_define(cli, path, &batch.session, &why);
     if (!batch.seeds.count)
         batch.seeds = (struct seed_range){batch.session.seed, DEFAULT_SEEDS};
-    command->scenario_failed = 0;
-    memset(command->tallies, 0, sizeof command->tallies);
-    if (status || test_run_prepare(&batch.session, &why) || batch_run(&batch, &why)) {
+    if (status || test_run_prepare(&batch.session, &why) || run_seeds(command, &batch, &why)) {
         report_broken(command, path, &why);
         return;
     }
@@ -195,7 +215,9 @@ static void summarise(struct test_command *command) {
     struct cli *cli = command->cli;
     int64_t passed = command->runs - command->failed;
     cli->out->keep = true;
+    tally_finish(&command->coverage);
     if (!cli->json) {
+        coverage_print_summary(&command->coverage, cli->out);
         output_line(cli->out,
                     "%" PRId64 " run%s of %" PRId64 " scenario%s: %" PRId64 " passed, %" PRId64
                     " failed.",
@@ -213,6 +235,7 @@ static void summarise(struct test_command *command) {
     cli_json_list_end(&command->broken_list, cli->json, "broken");
     cli_json_list_end(&command->run_list, cli->json, "runs");
     cli_json_list_end(&command->sometimes_list, cli->json, "sometimes");
+    coverage_write_summary(&command->coverage, cli->json, "coverage");
     output_end_json(cli->out, cli->json);
 }
 
@@ -226,6 +249,7 @@ static enum status read_options(struct cli *cli, struct batch_def *batch, struct
         cli_time(cli, "--duration", &duration_us, error) ||
         cli_read_cache(cli, &batch->session.sectors, error) ||
         cli_check_target(cli, cli_text(cli, "--junit"), error) ||
+        cli_check_target(cli, cli_text(cli, "--lcov"), error) ||
         (batch->database && store_open(batch->database, STORE_CREATE, &store, error)))
         return error->status;
     store_close(store);
@@ -248,8 +272,12 @@ static enum status run(struct cli *cli, struct error *error) {
         test_scenario(&command, found.scenarios.items[i]);
     bytes_release(&command.problems);
     summarise(&command);
-    if (junit_finish(&command.junit, cli_text(cli, "--junit"), error))
-        return error->status;
+    enum status status = junit_finish(&command.junit, cli_text(cli, "--junit"), error);
+    if (!status)
+        status = lcov_write(&command.coverage, cli_text(cli, "--lcov"), error);
+    tally_release(&command.coverage);
+    if (status)
+        return status;
     if (command.worst)
         return error_set(error, command.worst, "not every scenario could be tested");
     return command.failed || command.unmet ? STATUS_FAILED : STATUS_OK;
@@ -272,6 +300,7 @@ const struct cli_command cli_test_command = {
                 CLI_OPTION_DURATION,
                 CLI_OPTION_NO_EXPECT,
                 CLI_OPTION_JUNIT,
+                CLI_OPTION_LCOV,
                 CLI_OPTION_JOBS,
                 {"--db", "FILE", "keep the sessions in this database", NULL, NULL},
                 CLI_OPTION_CACHE,
