@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-/* Each suggestion passes over all the names of its sort. */
-enum { MOST_SUGGESTIONS = 200 };
+/* Each unknown name costs a pass over all the names of its sort, and over the file for its place.
+ */
+enum { MOST_UNKNOWN = 200 };
 
 /* What each column holds. The first row that fits counts, and a NULL table fits any. */
 static const struct {
@@ -69,7 +70,7 @@ struct name_check {
     struct vocabulary *vocabulary;
     struct content_query query;
     bool has_union;
-    int suggestions;
+    int unknown;
 };
 
 static enum name_sort sort_of(const struct query_literal *literal) {
@@ -136,8 +137,9 @@ static void check_literal(struct name_check *check, const struct query_literal *
         nearest.word = first_key(check->inspector->pool, literal->text);
     if (!sort || !*nearest.word || vocabulary_has(check->vocabulary, sort, nearest.word))
         return;
-    if (check->suggestions++ < MOST_SUGGESTIONS)
-        vocabulary_offer(check->vocabulary, sort, &nearest);
+    if (check->unknown++ >= MOST_UNKNOWN)
+        return;
+    vocabulary_offer(check->vocabulary, sort, &nearest);
     /* Where unknown names may turn up, only what looks like a slip of the hand is reported. */
     bool is_in_union = check->has_union && !literal->is_json_key;
     if ((is_in_union || vocabulary_is_open(check->vocabulary, sort)) && !is_near(&nearest))
