@@ -1,6 +1,6 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
 #include "base/normal.h"
-#include "content/compile/command.h"
+#include "content/compile/player.h"
 #include "content/compile/sites.h"
 #include "platform/file.h"
 
@@ -15,7 +15,7 @@ const struct keys keys_scenario = {
         WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
               "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
               "avoidance", "doors", "listener", "bed", "rules", "expect", "characters", "materials",
-              "zones", "on_error", "links", "vars", "never", "sometimes")};
+              "zones", "on_error", "links", "vars", "never", "sometimes", "player")};
 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
 static const struct range range_rate = {0, 1, LIMIT_RATE_HZ, " a second"};
@@ -104,6 +104,7 @@ static void read_interactions(struct compiler *compiler, struct content *content
         names_find_spawns(compiler, node_get(map, "on_cancel"));
     }
     names_find_spawns(compiler, node_get(root, "script"));
+    names_find_spawns(compiler, node_get(root, "player"));
     for (size_t i = 0; i < count; i++)
         program_compile(compiler, &programs[i], node_value(section, i));
 }
@@ -136,6 +137,7 @@ static void compile(void *context) {
     struct node *root = include_gather(in, scenario);
     read_settings(in, content, root);
     variables_find(in, &content->names->variables, root);
+    variables_find_in_player(in, &content->names->variables, node_get(root, "player"));
     read_rules(in, content, node_get(root, "rules"));
     stage_compile(in, content, node_get(root, "level"), &loading->files);
     doorways_compile(in, content, node_get(root, "doors"));
@@ -156,6 +158,7 @@ static void compile(void *context) {
     content->sites->closed = true;
     add_report(compiler);
     parenting_check_script(compiler, content->script);
+    player_compile(compiler, content, node_get(root, "player"));
     content->stalls = stalls_compile(in, node_get(root, "stalls"));
     expect_compile(in, content, node_get(root, "expect"));
     invariants_compile(compiler, content, root);

@@ -1,7 +1,7 @@
 /* Tells a misspelt name from one that merely has no entity at present. */
 #include "content/listable.h"
 
-#include "content/limits.h"
+#include "content/lua_scan.h"
 #include "content/names.h"
 #include "content/tags.h"
 
@@ -33,8 +33,7 @@ static bool rules_give(const char *text, const char *name) {
     return rules_have(text, "spawn", name) || rules_have(text, "name", name);
 }
 
-/* Copies NAME_n without its number, and any other name whole. */
-static const char *stem_of(const char *name, char stem[LIMIT_NAME_BYTES + 1]) {
+const char *names_stem(const char *name, char stem[LIMIT_NAME_BYTES + 1]) {
     (void)snprintf(stem, LIMIT_NAME_BYTES + 1, "%s", name);
     char *mark = strrchr(stem, '_');
     if (mark && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")])
@@ -42,21 +41,67 @@ static const char *stem_of(const char *name, char stem[LIMIT_NAME_BYTES + 1]) {
     return stem;
 }
 
-static bool rules_may_spawn_as(const struct content *content, const char *name) {
-    const char *text = content->rules.text;
+bool names_is_extra(const char *name) {
+    char stem[LIMIT_NAME_BYTES + 1];
+    return !strncmp(name, EXTRA_NAME, strlen(EXTRA_NAME)) && text_equal(names_stem(name, stem), EXTRA_NAME);
+}
+
+/* Returns whether the name is that of an entry with `count: 0`. */
+static bool is_template(const struct content *content, const char *name) {
     char first_copy[LIMIT_NAME_BYTES + sizeof "_1"];
     (void)snprintf(first_copy, sizeof first_copy, "%s_1", name);
-    bool is_entry = map_get_text(&content->kinds, name);
-    bool is_only_a_model = is_entry && !map_get_text(&content->members, name) &&
-                           !map_get_text(&content->members, first_copy);
-    return is_only_a_model || rules_give(text, name) ||
-           (is_entry && rules_have(text, "like", name));
+    return map_get_text(&content->kinds, name) && !map_get_text(&content->members, name) &&
+           !map_get_text(&content->members, first_copy);
+}
+
+static bool rules_may_spawn_as(const struct content *content, const char *name) {
+    const char *text = content->rules.text;
+    return is_template(content, name) || rules_give(text, name) ||
+           (map_get_text(&content->kinds, name) && rules_have(text, "like", name));
 }
 
 bool names_rules_may_spawn(const struct content *content, const char *name) {
     char stem[LIMIT_NAME_BYTES + 1];
     return content->rules.text && strstr(content->rules.text, "spawn") &&
-           (rules_may_spawn_as(content, name) || rules_may_spawn_as(content, stem_of(name, stem)));
+           (rules_may_spawn_as(content, name) || rules_may_spawn_as(content, names_stem(name, stem)));
+}
+
+static bool next_token(struct lexeme *lexeme) {
+    while (scan_next(lexeme))
+        if (lexeme->kind != LEXEME_BLANK)
+            return true;
+    return false;
+}
+
+/* Returns whether the field whose key is at `token` is given a computed text that may be `name`. */
+static bool field_may_be(struct lexeme token, const char *name) {
+    if (!next_token(&token) || !scan_is(&token, "=") || !next_token(&token))
+        return false;
+    struct lexeme value = token;
+    if (value.kind != LEXEME_STRING || *value.text == '[')
+        return true;
+    return next_token(&token) && scan_is(&token, "..") && !strncmp(name, value.text + 1, value.size - 2);
+}
+
+bool names_rules_may_compute(const struct content *content, const char *name) {
+    char stem[LIMIT_NAME_BYTES + 1];
+    names_stem(name, stem);
+    if (!content->rules.text)
+        return false;
+    if (is_template(content, name) || is_template(content, stem))
+        return true;
+    if (!strstr(content->rules.text, "spawn"))
+        return false;
+    bool is_entry = map_get_text(&content->kinds, name) || map_get_text(&content->kinds, stem);
+    bool at_field = false;
+    for (struct lexeme token = {.text = content->rules.text, .line = 1}; next_token(&token);) {
+        bool names = scan_is(&token, "name") || scan_is(&token, "spawn") ||
+                     (is_entry && scan_is(&token, "like"));
+        if (at_field && names && field_may_be(token, name))
+            return true;
+        at_field = token.size == 1 && strchr("{,;.", *token.text);
+    }
+    return false;
 }
 
 static bool can_be_spawned(const struct content *content, const char *name) {
@@ -69,7 +114,7 @@ enum status names_check_listable(const struct content *content, const char *name
                                  struct error *error) {
     char stem[LIMIT_NAME_BYTES + 1];
     if (tag_named(content, name) || map_get_text(&content->members, name) ||
-        can_be_spawned(content, name) || can_be_spawned(content, stem_of(name, stem)))
+        can_be_spawned(content, name) || can_be_spawned(content, names_stem(name, stem)))
         return STATUS_OK;
     const char *dot = strrchr(name, '.');
     if (dot && dot - name <= LIMIT_NAME_BYTES && map_get_text(&content->names->any_part, dot + 1)) {

@@ -9,8 +9,9 @@
  * are checked against these. */
 struct assigned_types {
     bool number, text, boolean, list, entity;
-    bool null;    /* which `add` counts as 0 */
-    bool unknown; /* it is copied from another variable */
+    bool null;           /* which `add` counts as 0 */
+    bool unknown;        /* it is copied from another variable */
+    bool only_in_player; /* so a session must not know of it, as `player` changes no hash */
     /* The first unquoted `yes` or `on`, and `no` or `off`. They are text, but look like booleans.
      */
     struct yes_or_no {

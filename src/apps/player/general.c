@@ -3,7 +3,7 @@
 #include "apps/player/general.h"
 
 #include "content/groups.h"
-#include "content/limits.h"
+#include "content/listable.h"
 #include "content/names.h"
 #include "nav/nav.h"
 #include "record/writer.h"
@@ -12,9 +12,6 @@
 #include <string.h>
 
 enum { NEARBY_MM = 30000, MOST_MEMBERS = 5, FIRST_COPIES = 4 };
-
-/* What random commands spawn. Later ones may name it. */
-#define EXTRA "soak_extra"
 
 /* ' stands for ". After $: A the command's actor, E any entity, T a target, P a point, C a clip,
  * S a sound, D a door, K a kind of entity, I an interaction, W roles for that, V a variable of the
@@ -45,7 +42,7 @@ static const struct {
     {2, "'turn':$A,'to':$T,'now':$B"},
     {2, "'parent':$E,'to':$A,'now':$B"},
     {2, "'parent':$E,'to':'none'"},
-    {2, "'spawn':'" EXTRA "','like':$K,'to':$P"},
+    {2, "'spawn':'" EXTRA_NAME "','like':$K,'to':$P"},
     {1, "'remove':$E,'now':$B"},
     {2, "'set':$A,'add':{$V:$X},'now':$B"},
     {1, "'set':'world','add':{$G:$X}"},
@@ -117,7 +114,7 @@ static const struct cast_member *any_member(struct general *general) {
 static const char *any_entity(struct general *general) {
     const struct cast_member *member = any_member(general);
     if (general->spawned && !below(general, 8))
-        return EXTRA;
+        return EXTRA_NAME;
     return member ? member->name : NULL;
 }
 
@@ -260,7 +257,7 @@ static const char *any_pattern(struct general *general) {
 
 static bool may_be_spawned(const void *context, const char *name) {
     const struct general *general = context;
-    return (general->spawned && !strcmp(name, EXTRA)) || map_get_text(&general->copies, name);
+    return (general->spawned && !strcmp(name, EXTRA_NAME)) || map_get_text(&general->copies, name);
 }
 
 static struct name_list sorted(struct pool *pool, struct name_list names) {
@@ -336,7 +333,7 @@ bool general_try(struct general *general, struct maybe_int pattern, struct rando
     size_t actors = general->actors.count;
     general->random = random;
     general->moment = moment;
-    general->spawned = moment.sim ? sim_knows(moment.sim, EXTRA) : moment.has_extra;
+    general->spawned = moment.sim ? sim_knows(moment.sim, EXTRA_NAME) : moment.has_extra;
     const char *program = any_name(general, content->names->programs);
     general->program = program ? map_get_text(&content->programs, program) : NULL;
     general->actor = actors ? general->actors.items[below(general, actors)] : NULL;

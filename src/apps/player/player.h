@@ -12,14 +12,16 @@ struct player;
 /* What is known of the session at the time of a command. */
 struct player_moment {
     uint64_t seed;
-    /* The session between two ticks, with the player's content. If it is NULL, commands name the
-     * cast, and guess the names of spawned entities. */
+    /* The session between two ticks, with the player's content. If it is NULL, the entities are
+     * taken to be the cast, where it starts. */
     const struct sim *sim;
     bool has_extra; /* an earlier general command has spawned; needed only if `sim` is NULL */
 };
 
-/* Returns false for `player: []`. */
+/* Returns false if `player` is empty, or none of its entries can ever be drawn. */
 bool player_has_commands(const struct content *content);
+/* Gives `notify` a line for each entry that can never be drawn. */
+void player_report(const struct content *content, void (*notify)(const char *message));
 
 /* The content must outlive the player. */
 enum status player_create(const struct content *content, struct player **player,

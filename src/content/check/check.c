@@ -1,5 +1,6 @@
 /* Loading a scenario, running each check on it, and sorting the findings. */
 #include "content/check/checker.h"
+#include "content/player.h"
 
 #include "content/parse/node.h"
 #include "store/expect.h"
@@ -81,6 +82,16 @@ static void inspect_unused(struct inspector *inspector) {
     }
 }
 
+static void inspect_player(struct inspector *inspector) {
+    const struct player_def *player = inspector->content->player;
+    for (size_t i = 0; player && i < player->entries.count; i++) {
+        const struct player_entry *entry = &player->entries.items[i];
+        if (entry->why_never)
+            inspector_report(inspector, false, "player", entry->pattern.written, PLAYER_NEVER_DRAWN,
+                             entry->why_never);
+    }
+}
+
 static void inspect_samples(struct inspector *inspector) {
     for (size_t i = 0; i < inspector->content->all_sounds.count; i++) {
         const struct sound *sound = &inspector->content->all_sounds.items[i];
@@ -139,6 +150,7 @@ static void run_checks(void *context) {
     if (inspect_rules(inspector))
         inspect_unused(inspector);
     inspect_queries(inspector);
+    inspect_player(inspector);
     inspect_samples(inspector);
     inspect_reach(inspector);
     inspect_channels(inspector);

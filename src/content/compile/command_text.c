@@ -12,6 +12,8 @@ struct command_batch {
     struct spawnables spawnables;
     struct misreadings misreadings;
     const char *text;
+    struct node *(*make_tree)(struct reader *in, const void *context); /* instead of `text` */
+    const void *context;
     struct inputs inputs;
     struct command command;
 };
@@ -78,12 +80,13 @@ static void list_numbers(struct compiler *compiler, struct command *command) {
 static void compile_one(void *context) {
     struct command_batch *batch = context;
     struct compiler *compiler = &batch->compiler;
-    struct node *map = read_line(&compiler->in, batch->text, strlen(batch->text), 1);
+    struct node *map = batch->make_tree ? batch->make_tree(&compiler->in, batch->context) : read_line(&compiler->in, batch->text, strlen(batch->text), 1);
     if (compiler->origin == FROM_INPUTS)
         names_find_spawns(compiler, map);
     if (compiler->origin == FROM_CLIENT || compiler->origin == FROM_INPUTS)
         variables_find(&compiler->in, &compiler->variables, map);
     batch->command = command_compile(compiler, map);
+    batch->command.inputs_file = NULL;
     add_report(compiler);
     if (compiler->origin == FROM_CLIENT)
         list_numbers(compiler, &batch->command);
@@ -125,6 +128,16 @@ enum status inputs_load(const struct content *content, const char *path, struct 
     return status;
 }
 
+enum status command_compile_tree(struct compiler compiler,
+                                 struct node *(*make_tree)(struct reader *in, const void *context),
+                                 const void *context, struct pool *pool, struct command *command,
+                                 struct error *error) {
+    struct command_batch batch = {.compiler = compiler, .make_tree = make_tree, .context = context};
+    enum status status = run_batch(&batch, pool, compile_one, error);
+    *command = batch.command;
+    return status;
+}
+
 /* A live command's error loses its place, which is in no file. */
 static enum status without_place(enum status status, struct error *error) {
     const char *cause = status == STATUS_BAD_INPUT ? strstr(error->message, ": ") : NULL;
@@ -151,10 +164,8 @@ enum status content_restore_command(const struct content *content, const char *j
 enum status inputs_compile_command(const struct content *content, const char *json,
                                    struct pool *pool, struct command *command,
                                    struct error *error) {
-    enum status status = compile_text((struct compiler){.content = content, .origin = FROM_INPUTS},
-                                      json, pool, command, error);
-    command->inputs_file = NULL;
-    return status;
+    return compile_text((struct compiler){.content = content, .origin = FROM_INPUTS}, json, pool,
+                        command, error);
 }
 
 /* A recorded command has no known names. So if one of those is also a door's, or ends in a part's,

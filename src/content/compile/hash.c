@@ -137,6 +137,8 @@ static uint64_t hash_query(uint64_t hash, const char *query) {
 
 uint64_t hash_content(struct content *content, const struct node *root) {
     uint64_t hash = hash_orders(hash_sections(hash_level(content), root), content);
+    if (content->player) /* even an empty one differs from none */
+        hash = hash_text(hash, "player");
     for (size_t i = 0; i < content->script.count; i++) {
         const struct command *command = &content->script.items[i];
         hash = hash_text(hash_number(hash, (uint64_t)command->at_us), command->json);

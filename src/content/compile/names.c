@@ -136,6 +136,7 @@ void names_find_spawns(struct compiler *compiler, const struct node *tree) {
         note_spawn(compiler, name, node_get(tree, "like"));
     names_find_spawns(compiler, node_get(tree, "steps"));
     names_find_spawns(compiler, node_get(tree, "else"));
+    names_find_spawns(compiler, node_get(tree, "one_of")); /* in `player` */
     const struct node *events = node_get(tree, "events");
     for (size_t i = 0; events && events->form == NODE_MAP && i < events->count; i++)
         names_find_spawns(compiler, node_value(events, i));
@@ -153,6 +154,9 @@ static bool can_exist(const struct compiler *compiler, const char *name, const s
     char original[LIMIT_NAME_BYTES + 1] = "";
     if (original_size(name) < sizeof original)
         memcpy(original, name, original_size(name));
+    /* Its kind is left open, so that no line of an inputs file depends on another. */
+    if (!found && compiler->origin == FROM_INPUTS && names_is_extra(name))
+        return true;
     const struct map *maps[] = {&compiler->content->names->spawnables.map,
                                 &compiler->spawnables->map};
     for (size_t i = 0; i < 2 * COUNT_OF(maps); i++) {
@@ -256,7 +260,9 @@ static bool rules_may_spawn(struct compiler *compiler, const struct node *node, 
         return false;
     reader_spend(&compiler->in, node->at,
                  compiler->content->names->variables.rules_size / BYTES_AN_EFFORT);
-    return names_rules_may_spawn(compiler->content, name);
+    bool is_input = compiler->origin == FROM_INPUTS && !compiler->in.sources; /* not `player` */
+    return names_rules_may_spawn(compiler->content, name) ||
+           (is_input && names_rules_may_compute(compiler->content, name));
 }
 
 /* Resolves a name as a role, an entity, a door's point or an entity's part, in that order. */

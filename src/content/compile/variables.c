@@ -1,5 +1,5 @@
 /* Collecting the types of value that a document assigns to each variable. */
-#include "content/compile/compiler.h"
+#include "content/compile/player.h"
 
 #include <string.h>
 
@@ -39,7 +39,11 @@ static void note_word(struct reader *in, struct yes_or_no *word, const struct no
 }
 
 static void note_type(struct assigned_types *types, const struct node *value) {
-    if (value->form == NODE_LIST)
+    const struct node *options = node_get(value, "one_of"); /* in `player` */
+    if (options && options->form == NODE_LIST)
+        for (size_t i = 0; i < options->count; i++)
+            note_type(types, &options->items[i]);
+    else if (value->form == NODE_LIST)
         types->list = true;
     else if (node_get(value, "entity"))
         types->entity = true;
@@ -89,15 +93,26 @@ static void find(struct reader *in, struct variable_names *names, const struct n
         note_added(in, &names->set, node_get(tree, "append"));
     }
     for (size_t i = 0; i < tree->count; i++) {
-        if (tree->form == NODE_MAP)
-            find(in, names, node_value(tree, i), node_key(tree, i)->text);
-        else
+        if (tree->form != NODE_MAP)
             find(in, names, &tree->items[i], NULL);
+        else if (key || !node_is_word(node_key(tree, i), "player"))
+            find(in, names, node_value(tree, i), node_key(tree, i)->text);
     }
 }
 
 void variables_find(struct reader *in, struct variable_names *names, const struct node *tree) {
     find(in, names, tree, NULL);
+}
+
+void variables_find_in_player(struct reader *in, struct variable_names *names,
+                              const struct node *section) {
+    size_t before = names->all.names.count;
+    if (section)
+        find(in, names, section, "player");
+    for (size_t i = before; i < names->all.names.count; i++) {
+        struct assigned_types *types = map_get_text(&names->all.map, names->all.names.items[i]);
+        types->only_in_player = true;
+    }
 }
 
 /* If the Lua uses `vars` only as `vars.NAME`, every variable's name appears in its text. */

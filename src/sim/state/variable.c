@@ -159,8 +159,11 @@ static void drop(struct sim *sim, struct variable *variable) {
 
 /* A name that the scenario has keeps its row, so that `add` finds null there. */
 static bool can_forget(const struct sim *sim, const struct variable *variable) {
-    return type_is_default(tables[TABLE_VARS].fields, variable->row->fields) &&
-           !map_get_text(&sim->content->names->variables.all.map, variable->row->key.name);
+    if (!type_is_default(tables[TABLE_VARS].fields, variable->row->fields))
+        return false;
+    const struct assigned_types *types =
+        map_get_text(&sim->content->names->variables.all.map, variable->row->key.name);
+    return !types || types->only_in_player;
 }
 
 /* Drops the rows of cleared variables, if they are at least half of all. Looking only when the
