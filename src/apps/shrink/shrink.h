@@ -15,7 +15,9 @@ struct shrink_progress {
 struct shrink_def {
     struct trial_def trial; /* the inputs to shrink, and the `goal` to keep */
     int64_t jobs;           /* trials to run at once; 0 means 1 */
-    /* The budget. 0 is the default number of trials, and no limit on time. */
+    bool has_real_stalls;   /* they are from real time, so a trial only comes close to them */
+    const char *save;       /* the file that `run` must load, if the session starts from a save */
+    /* The budget. 0 trials means about five minutes' worth, and 0 us no limit on time. */
     int64_t most_trials, most_us;
     const atomic_bool *stop; /* setting it gives the best result so far; may be NULL */
     void (*progress)(void *context, struct shrink_progress progress); /* may be NULL */
@@ -47,7 +49,7 @@ struct shrink_result {
 enum status shrink_run(const struct shrink_def *def, struct shrink_result *result,
                        struct error *error);
 
-/* Writes the inputs to a file, whole or not at all. It replaces whatever is there. */
+/* Writes the inputs to a file, whole or not at all. It replaces any file but a recording. */
 enum status shrink_write(const struct shrink_result *result, const char *path, struct error *error);
 /* Appends the `troupe run` command that repeats the result from the file at `path`, quoted for a
  * shell. The scenario's path and the seed are those of `def->trial.session`. */

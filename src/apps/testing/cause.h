@@ -24,7 +24,7 @@ enum { CAUSE_KEY_SIZE = 320, CAUSE_WHAT_SIZE = 1024, CAUSES_MOST = 64 };
 
 struct cause {
     enum cause_kind kind;
-    char key[CAUSE_KEY_SIZE];   /* the same in any folder, on any machine */
+    char key[CAUSE_KEY_SIZE];   /* the same on any machine; just the name, if there is one */
     char what[CAUSE_WHAT_SIZE]; /* one line for users: the name, or FILE:LINE and the message */
     struct maybe_int at_us;     /* when it happened, if that is known */
 };
@@ -44,8 +44,13 @@ enum cause_kind cause_kind_named(const char *name);
 
 /* `kind` is CAUSE_NEVER, CAUSE_SOMETIMES or CAUSE_EXPECT. */
 struct cause cause_of_name(enum cause_kind kind, const char *name, struct maybe_int at_us);
-/* `failure` needs only its `error`. `content` gives the tick rate, and the names to leave out. */
+/* `file` may be NULL. `content` tells which files and names are the scenario's, and may be NULL. */
+struct cause cause_of_error(const struct content *content, const char *file, int64_t line,
+                            const char *message);
+/* Does the same for a session's failure, and adds its time unless `content` is NULL. */
 struct cause cause_of_failure(const struct content *content, const struct failure *failure);
+/* For a query that failed, or an invariant that held. */
+struct cause cause_of_verdict(const struct verdict *verdict);
 /* For a child that ended before it had done its work. */
 struct cause cause_of_death(const struct child *child, bool timed_out);
 /* `difference` says what differed, in one line. */

@@ -34,7 +34,10 @@ struct trial_def {
     /* If it has a kind, the trial ends as soon as this happens, and skips checks that cannot find
      * it. Other causes may then be missing from the result. */
     struct cause goal;
-    bool replays;                  /* also look for a divergence, even if that is not the goal */
+    bool runs_on;      /* do not end at the goal */
+    int64_t last_tick; /* if not 0, give up after this tick; `expect` is then not judged */
+    bool replays;      /* also look for a divergence, even if that is not the goal */
+    struct bytes *log; /* if not NULL, trial_run_here appends the log */
     int64_t timeout_us, memory_mb; /* for a child process; 0 for no limit */
 };
 
@@ -42,6 +45,7 @@ struct trial_def {
 struct trial_result {
     struct cause goal; /* as it happened in this trial; its kind is CAUSE_UNSET if it did not */
     int64_t ticks, ops;
+    bool ended; /* the session reached its own end, or failed */
     struct causes causes;
 };
 
@@ -49,7 +53,10 @@ struct trial_result {
  * would refuse the inputs, and with STATUS_IO if the machine is at fault. */
 enum status trial_run_here(const struct trial_def *def, struct trial_result *result,
                            struct error *error);
-/* Does the same in a child process, so a crash or a timeout is one more cause. If `stop` is set
+/* For a child that died in trial_run_here: adds that cause to what it had left in `result`. */
+void trial_note_death(const struct trial_def *def, const struct child *child, bool timed_out,
+                      struct trial_result *result);
+/* Runs the trial in a child process, so a crash or a timeout is one more cause. If `stop` is set
  * meanwhile, the result is empty. `stop` may be NULL. Only for a process with one thread. */
 enum status trial_run(const struct trial_def *def, const atomic_bool *stop,
                       struct trial_result *result, struct error *error);
