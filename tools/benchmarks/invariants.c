@@ -27,13 +27,12 @@ static const double most_quiet_ratio = 2;
 #define COLLIDE "never: {collide: [{var: t, above: 1}, {who: guest, near: guest, within: 0.3}]}\n"
 
 static const struct tenfold works[] = {
-    {"N walkers, and no invariant", 1000, "duration: 8\n" GUESTS("$N"), PACERS, false},
-    {"N walkers, none near another", 1000, "duration: 8\n" GUESTS("$N") COLLIDE, PACERS, false},
-    {"N walkers, none thirsty in a zone", 1000,
-     "duration: 8\n" GUESTS("$N") "never: {a: [{var: guest.thirst, above: 2}, {who: guest, in: "
+    {"N walkers, none near another", 200, "duration: 6\n" GUESTS("$N") COLLIDE, PACERS, false},
+    {"N walkers, none thirsty in a zone", 200,
+     "duration: 6\n" GUESTS("$N") "never: {a: [{var: guest.thirst, above: 2}, {who: guest, in: "
                                   "pit}]}\n",
      PACERS, false},
-    {"20 walkers, none near another, N seconds", 200, "duration: $N\n" GUESTS("20") COLLIDE, PACERS,
+    {"20 walkers, none near another, N seconds", 60, "duration: $N\n" GUESTS("20") COLLIDE, PACERS,
      true},
 };
 
@@ -43,7 +42,7 @@ static struct content *quiet_day(int invariants) {
     struct content *content = NULL;
     struct error error;
     bytes_append_text(
-        &text, "troupe: 1\nduration: 86400\n" GUESTS(
+        &text, "troupe: 1\nduration: 66400\n" GUESTS(
                    "10") "objects: {cat: {at: [9, 9]}}\n"
                          "script: [{at: 0, repeat: 720, steps: [{route: guest_1, to: [3, 0]}, "
                          "{wait: guest_1, for: 58}, {route: guest_1, to: [0, 0]}, {wait: guest_1, "

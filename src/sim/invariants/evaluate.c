@@ -28,9 +28,27 @@ static void read_topic(struct monitor *monitor, uint64_t key) {
     VEC_PUSH(&monitor->sim->pool, &monitor->read, key);
 }
 
-/* A pick exists for as long as it is a candidate. */
+/* Drops the topics after `own` that are among the first few after `start`. */
+static void drop_repeats(struct monitor *monitor, size_t start, size_t own) {
+    enum { MOST_COMPARED = 16 };
+    uint64_t *keys = monitor->read.items;
+    size_t end = own < start + MOST_COMPARED ? own : start + MOST_COMPARED;
+    size_t kept = own;
+    for (size_t i = own; i < monitor->read.count; i++) {
+        size_t earlier = start;
+        while (earlier < end && keys[earlier] != keys[i])
+            earlier++;
+        if (earlier == end)
+            keys[kept++] = keys[i];
+    }
+    monitor->read.count = kept;
+}
+
+/* A pick exists for as long as it is a candidate. A scan reads one topic for all its candidates, or
+ * the grounds of nested scans would grow with the number of pairs. */
 static void read_variable(struct monitor *monitor, const struct ref *owner, const char *var) {
-    const char *name = operand_name(monitor->sim, owner, monitor_picks(monitor));
+    bool is_scanned = owner->kind == REF_PICK && monitor->scanning >> owner->role & 1;
+    const char *name = is_scanned ? NULL : operand_name(monitor->sim, owner, monitor_picks(monitor));
     read_topic(monitor, topic_of_entity(TOPIC_VARIABLE, name, var));
     if (owner->kind != REF_PICK)
         read_topic(monitor, topic_of_entity(TOPIC_LIFE, name, NULL));
@@ -150,8 +168,10 @@ static bool try_candidate(struct census_search *search, const struct candidate *
     struct forecast rest =
         evaluate_terms(monitor, search->census->some, search->census, SHARE_READER);
     search->until_us = rest.holds ? rest.until_us : fixed_min(search->until_us, rest.until_us);
-    if (!rest.holds)
+    if (!rest.holds) {
+        drop_repeats(monitor, search->start.read, own.read);
         return false;
+    }
     drop_grounds(monitor, search->start, own);
     read_topic(monitor, topic_of_address(TOPIC_CANDIDATE, candidate));
     return true;
@@ -185,21 +205,27 @@ static struct forecast search_vicinity(struct monitor *monitor, struct census *c
     return (struct forecast){false, fixed_min(search.until_us, search.centre.leg.end_us)};
 }
 
+static struct forecast scan(struct monitor *monitor, struct census *census) {
+    struct census_search search = {
+        .monitor = monitor, .census = census, .start = mark_grounds(monitor), .until_us = NEVER_US};
+    uint32_t outer = monitor->scanning;
+    bool found = false;
+    monitor->scanning |= UINT32_C(1) << census->some->pick;
+    for (struct link *link = census->passed.first; link && !found; link = link->next)
+        found = try_candidate(&search, OWNER_OF(link, struct candidate, in_passed));
+    monitor->scanning = outer;
+    if (!found)
+        read_topic(monitor, topic_of_address(TOPIC_JOINED, census));
+    return (struct forecast){found, search.until_us};
+}
+
 static struct forecast search_census(struct monitor *monitor, struct census *census) {
     if (census->vicinity.term)
         return search_vicinity(monitor, census);
-    if (!census->some->picks) {
-        read_topic(monitor, topic_of_address(TOPIC_OCCUPIED, census));
-        return (struct forecast){census->passed.first != NULL, NEVER_US};
-    }
-    struct census_search search = {
-        .monitor = monitor, .census = census, .start = mark_grounds(monitor), .until_us = NEVER_US};
-    LIST_EACH (candidate, &census->passed, struct candidate, in_passed) {
-        if (try_candidate(&search, candidate))
-            return (struct forecast){true, search.until_us};
-    }
-    read_topic(monitor, topic_of_address(TOPIC_JOINED, census));
-    return (struct forecast){false, search.until_us};
+    if (census->some->picks)
+        return scan(monitor, census);
+    read_topic(monitor, topic_of_address(TOPIC_OCCUPIED, census));
+    return (struct forecast){census->passed.first != NULL, NEVER_US};
 }
 
 struct forecast evaluate_condition(struct monitor *monitor, const struct condition *condition) {

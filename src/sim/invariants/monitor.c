@@ -213,8 +213,10 @@ static void listen_to(struct journal *journal, const struct row *row, unsigned f
     struct monitor *monitor = sim->monitor;
     const struct row_key *key = &row->key;
     bool is_life = key->table == TABLE_ENTITIES && (!field || field == FIELD_ENTITY_UNBORN);
-    if (key->table == TABLE_VARS)
+    if (key->table == TABLE_VARS) {
         topics_notify(monitor, topic_of_entity(TOPIC_VARIABLE, key->entity, key->name));
+        topics_notify(monitor, topic_of_entity(TOPIC_VARIABLE, NULL, key->name));
+    }
     if (is_life || key->table == TABLE_ROUTES || field == FIELD_ENTITY_AT ||
         field == FIELD_ENTITY_FACING || field == FIELD_ENTITY_PARENT)
         topics_notify(monitor, topic_of_entity(TOPIC_PLACE, key->entity, NULL));

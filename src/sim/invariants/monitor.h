@@ -75,6 +75,7 @@ struct monitor {
 
     /* The evaluation in progress: its picks, and its grounds so far. */
     struct binding picks[LIMIT_PICKS];
+    uint32_t scanning; /* a bit for each pick for which every candidate is being tried */
     VEC(uint64_t) read;
     VEC(struct sentry) posted;
 };
@@ -96,7 +97,7 @@ void check_hasten(struct monitor *monitor, struct check *check, int64_t due_us);
 enum topic_kind {
     TOPIC_LIFE,      /* an entity's name: whether it exists */
     TOPIC_PLACE,     /* that, and its pose, route and parent */
-    TOPIC_VARIABLE,  /* one of its variables */
+    TOPIC_VARIABLE,  /* one of its variables; or with no name, that variable of anyone */
     TOPIC_CANDIDATE, /* a candidate's address: it no longer passes */
     TOPIC_JOINED,    /* a census's address: one more candidate passes */
     TOPIC_OCCUPIED,  /* likewise: the first candidate passes, or the last no longer does */

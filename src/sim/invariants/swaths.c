@@ -7,6 +7,7 @@ enum { LEAST_CELL_MM = 3000, AXIS_X = 0, AXIS_Z = 2 };
 struct swath_cell {
     uint64_t key;
     struct list swaths;
+    struct hull hull; /* round all that it has had, so that a search can pass over a tight crowd */
 };
 
 static int64_t cell_mm(const struct swaths *grid) {
@@ -30,8 +31,13 @@ void swaths_add(struct swaths *grid, struct swath *swath) {
     swath->cell = map_get(&grid->cells, key);
     if (!swath->cell) {
         swath->cell = POOL_NEW(grid->pool, struct swath_cell);
-        swath->cell->key = key;
+        *swath->cell = (struct swath_cell){.key = key, .hull = swath->hull};
         map_put(grid->pool, &grid->cells, key, swath->cell);
+    }
+    struct hull *hull = &swath->cell->hull;
+    for (size_t axis = 0; axis < COUNT_OF(hull->low); axis++) {
+        hull->low[axis] = fixed_min(hull->low[axis], swath->hull.low[axis]);
+        hull->high[axis] = fixed_max(hull->high[axis], swath->hull.high[axis]);
     }
     list_append(&swath->cell->swaths, &swath->in_cell);
 }
@@ -59,6 +65,8 @@ static bool overlaps(const struct hull *a, const struct hull *b) {
 static struct swath *find_in_cell(struct swath_cell *cell, const struct hull *reach,
                                   bool (*visit)(void *context, struct swath *swath),
                                   void *context) {
+    if (!overlaps(reach, &cell->hull))
+        return NULL;
     LIST_EACH (swath, &cell->swaths, struct swath, in_cell) {
         if (overlaps(reach, &swath->hull) && visit(context, swath)) {
             list_remove(&cell->swaths, &swath->in_cell);
