@@ -99,7 +99,7 @@ static struct forecast evaluate_place(struct monitor *monitor, const struct cond
     if (!locate(monitor, &condition->other, &locus))
         return (struct forecast){false, NEVER_US};
     struct leg other = leg_of(sim, &locus);
-    return forecast_near(&who, &other, condition->within_mm, sim->now_us);
+    return forecast_near(&who, &other, condition->within_mm, sim->now_us, NEVER_US);
 }
 
 /* Which of a condition's terms to test. A CONDITION_SOME's vicinity is in neither of its shares. */
@@ -177,19 +177,26 @@ static bool try_candidate(struct census_search *search, const struct candidate *
     return true;
 }
 
+static struct forecast forecast_neighbour(const struct census_search *search,
+                                          const struct swath *swath) {
+    return forecast_near(&search->centre.leg, &swath->leg, search->census->candidates.within_mm,
+                         search->monitor->sim->now_us, search->until_us);
+}
+
 static bool try_neighbour(void *context, struct swath *swath) {
     struct census_search *search = context;
-    struct forecast near =
-        forecast_near(&search->centre.leg, &swath->leg, search->census->candidates.within_mm,
-                      search->monitor->sim->now_us);
-    if (near.holds && !try_candidate(search, OWNER_OF(swath, struct candidate, swath)))
-        return false;
-    /* When the candidate's swath ends, its next one looks for the sentry. */
-    if (near.holds || near.until_us < swath->leg.end_us)
+    return legs_are_near(&search->centre.leg, &swath->leg, search->census->candidates.within_mm,
+                         search->monitor->sim->now_us) &&
+           try_candidate(search, OWNER_OF(swath, struct candidate, swath));
+}
+
+/* When a candidate's swath ends, its next one looks for the sentry. */
+static bool await_neighbour(void *context, struct swath *swath) {
+    struct census_search *search = context;
+    struct forecast near = forecast_neighbour(search, swath);
+    if (!near.holds && near.until_us < swath->leg.end_us)
         search->until_us = fixed_min(search->until_us, near.until_us);
-    if (near.holds)
-        read_place(search->monitor, swath->leg.locus.entity);
-    return near.holds;
+    return false;
 }
 
 static struct forecast search_vicinity(struct monitor *monitor, struct census *census) {
@@ -198,11 +205,17 @@ static struct forecast search_vicinity(struct monitor *monitor, struct census *c
         return (struct forecast){false, NEVER_US};
     struct census_search search = {monitor, census, mark_grounds(monitor),
                                    swath_make(&census->sentries, monitor->sim, &locus), NEVER_US};
-    if (swaths_find(&census->candidates, &search.centre.hull, try_neighbour, &search))
-        return (struct forecast){true, search.until_us};
+    const struct swath *found =
+        swaths_find(&census->candidates, &search.centre.hull, try_neighbour, &search);
+    if (found) {
+        read_place(monitor, found->leg.locus.entity);
+        return (struct forecast){true, forecast_neighbour(&search, found).until_us};
+    }
+    search.until_us = fixed_min(search.until_us, search.centre.leg.end_us);
+    swaths_find(&census->candidates, &search.centre.hull, await_neighbour, &search);
     VEC_PUSH(&monitor->sim->pool, &monitor->posted,
              (struct sentry){.swath = search.centre, .census = census});
-    return (struct forecast){false, fixed_min(search.until_us, search.centre.leg.end_us)};
+    return (struct forecast){false, search.until_us};
 }
 
 static struct forecast scan(struct monitor *monitor, struct census *census) {
@@ -220,6 +233,10 @@ static struct forecast scan(struct monitor *monitor, struct census *census) {
 }
 
 static struct forecast search_census(struct monitor *monitor, struct census *census) {
+    if (!census->is_open) {
+        census_open(monitor, census);
+        return (struct forecast){false, NEVER_US};
+    }
     if (census->vicinity.term)
         return search_vicinity(monitor, census);
     if (census->some->picks)

@@ -47,5 +47,7 @@ struct leg leg_of(const struct sim *sim, const struct locus *locus);
 struct hull leg_shorten(struct leg *leg, int64_t now_us, int64_t reach_mm);
 
 struct forecast forecast_in(const struct leg *leg, const struct zone *zone, int64_t now_us);
+bool legs_are_near(const struct leg *a, const struct leg *b, int64_t within_mm, int64_t now_us);
+/* Looks no further ahead than `end_us`, which is after now. */
 struct forecast forecast_near(const struct leg *a, const struct leg *b, int64_t within_mm,
-                              int64_t now_us);
+                              int64_t now_us, int64_t end_us);

@@ -170,14 +170,29 @@ static bool are_in_step(const struct leg *a, const struct leg *b) {
            one.to.z - one.from.z == two.to.z - two.from.z;
 }
 
+static struct point position_on(const struct leg *leg, int64_t now_us) {
+    if (!leg->route)
+        return leg->locus.at;
+    struct point at = course_position(&leg->route->course, now_us - leg->route->start_us);
+    return point_make((int64_t)at.x + leg->offset.x, (int64_t)at.y + leg->offset.y,
+                      (int64_t)at.z + leg->offset.z);
+}
+
+bool legs_are_near(const struct leg *a, const struct leg *b, int64_t within_mm, int64_t now_us) {
+    return !locus_is_self(&a->locus, &b->locus) &&
+           point_distance_squared(position_on(a, now_us), position_on(b, now_us)) <=
+               (uint64_t)(within_mm * within_mm);
+}
+
 struct forecast forecast_near(const struct leg *a, const struct leg *b, int64_t within_mm,
-                              int64_t now_us) {
-    struct gap_test test = {a, b, (uint64_t)(within_mm * within_mm), true};
-    int64_t end_us = fixed_min(a->end_us, b->end_us);
+                              int64_t now_us, int64_t end_us) {
+    struct gap_test test = {a, b, (uint64_t)(within_mm * within_mm),
+                            legs_are_near(a, b, within_mm, now_us)};
     if (locus_is_self(&a->locus, &b->locus))
         return (struct forecast){false, NEVER_US};
-    test.holds = keeps_its_distance(&test, now_us, now_us);
-    return (struct forecast){
-        test.holds,
-        are_in_step(a, b) ? end_us : forecast_until_us(keeps_its_distance, &test, now_us, end_us)};
+    end_us = fixed_min(end_us, fixed_min(a->end_us, b->end_us));
+    return (struct forecast){test.holds,
+                             are_in_step(a, b)
+                                 ? end_us
+                                 : forecast_until_us(keeps_its_distance, &test, now_us, end_us)};
 }

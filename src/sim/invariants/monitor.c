@@ -40,6 +40,16 @@ static void keep_grounds(struct monitor *monitor, struct check *check, int64_t u
     check_hasten(monitor, check, until_us);
 }
 
+/* Returns whether the evaluation in progress was premature. If so, the check will run again. */
+static bool put_off(struct monitor *monitor, struct check *check) {
+    if (!monitor->is_premature)
+        return false;
+    monitor->is_premature = false;
+    monitor->read.count = monitor->posted.count = 0;
+    keep_grounds(monitor, check, monitor->sim->now_us);
+    return true;
+}
+
 static void retire(struct monitor *monitor, struct check *check) {
     monitor->read.count = monitor->posted.count = 0;
     heap_remove(&monitor->due, &check->due);
@@ -128,7 +138,7 @@ static bool warn_sentry(void *context, struct swath *swath) {
     if (sentry->check->due_us <= now_us)
         return false;
     struct forecast near =
-        forecast_near(&swath->leg, approach->leg, sentry->census->sentries.within_mm, now_us);
+        forecast_near(&swath->leg, approach->leg, sentry->census->sentries.within_mm, now_us, sentry->check->due_us);
     if (near.holds || near.until_us < approach->leg->end_us)
         check_hasten(approach->monitor, sentry->check, near.holds ? now_us : near.until_us);
     return false;
@@ -143,6 +153,8 @@ static void check_candidate(struct monitor *monitor, struct candidate *candidate
     if (census->vicinity.term)
         swaths_remove(&census->candidates, candidate->swath);
     struct forecast own = evaluate_candidate(monitor, candidate);
+    if (put_off(monitor, &candidate->check))
+        return;
     keep_grounds(monitor, &candidate->check, own.until_us);
     set_passed(monitor, candidate, own.holds);
     if (!own.holds || !census->vicinity.term)
@@ -154,10 +166,10 @@ static void check_candidate(struct monitor *monitor, struct candidate *candidate
 
 /* ---- Censuses and invariants */
 
-static void open_censuses(struct monitor *monitor, const struct condition *condition) {
+static void make_censuses(struct monitor *monitor, const struct condition *condition) {
     struct pool *pool = &monitor->sim->pool;
     for (size_t i = 0; i < condition->terms.count; i++)
-        open_censuses(monitor, &condition->terms.items[i]);
+        make_censuses(monitor, &condition->terms.items[i]);
     if (condition->kind != CONDITION_SOME)
         return;
     struct census *census = POOL_NEW(pool, struct census);
@@ -166,18 +178,31 @@ static void open_censuses(struct monitor *monitor, const struct condition *condi
     census->rank = (int64_t)monitor->censuses_by_condition.count;
     census->candidates = census->sentries = (struct swaths){
         .pool = pool, .within_mm = census->vicinity.term ? census->vicinity.term->within_mm : 0};
-    list_append(&monitor->censuses, &census->in_monitor);
     map_put(pool, &monitor->censuses_by_condition, (uintptr_t)condition, census);
-    for (size_t i = 0; i < condition->tag->bearers.count; i++) {
-        const struct tag_bearer *bearer = &condition->tag->bearers.items[i];
+}
+
+void census_open(struct monitor *monitor, struct census *census) {
+    const struct tag *tag = census->some->tag;
+    census->is_open = monitor->is_premature = true;
+    list_append(&monitor->censuses, &census->in_monitor);
+    for (size_t i = 0; i < tag->bearers.count; i++) {
+        const struct tag_bearer *bearer = &tag->bearers.items[i];
         LIST_EACH (entity, entity_copies(monitor->sim, bearer->kind), struct entity, in_copies) {
             admit(monitor, census, entity, bearer->part);
         }
     }
 }
 
+static void open_every_census(struct monitor *monitor, const struct condition *condition) {
+    struct census *census = monitor_census(monitor, condition);
+    if (census && !census->is_open)
+        census_open(monitor, census);
+    for (size_t i = 0; i < condition->terms.count; i++)
+        open_every_census(monitor, &condition->terms.items[i]);
+}
+
 /* The outer censuses go first, since their candidates have sentries in the inner ones. */
-static void close_censuses(struct monitor *monitor, const struct condition *condition) {
+static void free_censuses(struct monitor *monitor, const struct condition *condition) {
     struct pool *pool = &monitor->sim->pool;
     struct census *census = monitor_census(monitor, condition);
     if (census) {
@@ -191,18 +216,22 @@ static void close_censuses(struct monitor *monitor, const struct condition *cond
         pool_free(pool, census);
     }
     for (size_t i = 0; i < condition->terms.count; i++)
-        close_censuses(monitor, &condition->terms.items[i]);
+        free_censuses(monitor, &condition->terms.items[i]);
 }
 
 static void check_invariant(struct monitor *monitor, struct invariant_check *watched) {
     struct forecast whole = evaluate_condition(monitor, watched->def->condition);
+    if (whole.holds && !monitor->is_premature) /* the search for a witness may reach any */
+        open_every_census(monitor, watched->def->condition);
+    if (put_off(monitor, &watched->check))
+        return;
     if (!whole.holds) {
         keep_grounds(monitor, &watched->check, whole.until_us);
         return;
     }
     witness_record(monitor, watched->def);
     retire(monitor, &watched->check);
-    close_censuses(monitor, watched->def->condition);
+    free_censuses(monitor, watched->def->condition);
     pool_free(&monitor->sim->pool, watched);
     if (!--monitor->left)
         monitor->sim->journal.listen = NULL;
@@ -252,7 +281,7 @@ static void start(struct sim *sim) {
         struct invariant_check *watched = POOL_NEW(&sim->pool, struct invariant_check);
         *watched = (struct invariant_check){
             {.due_us = NEVER_US, .rank = FIRST_INVARIANT_RANK + (int64_t)i}, def};
-        open_censuses(monitor, def->condition);
+        make_censuses(monitor, def->condition);
         check_hasten(monitor, &watched->check, sim->now_us);
         monitor->left++;
     }

@@ -51,6 +51,7 @@ struct census {
     const struct condition *some;
     struct vicinity vicinity;
     int64_t rank;
+    bool is_open; /* it has no candidates until an evaluation first reaches it */
     struct map by_bearer;
     struct list all, passed; /* of candidates */
     struct swaths candidates, sentries;
@@ -66,7 +67,7 @@ struct invariant_check {
 struct monitor {
     struct sim *sim;
     struct heap due;
-    struct list censuses;
+    struct list censuses; /* those that are open */
     struct map censuses_by_condition;
     struct map topics;
     int64_t round;                       /* counts the checks that have run */
@@ -75,6 +76,7 @@ struct monitor {
 
     /* The evaluation in progress: its picks, and its grounds so far. */
     struct binding picks[LIMIT_PICKS];
+    bool is_premature; /* it has opened a census, whose candidates must be checked first */
     uint32_t scanning; /* a bit for each pick for which every candidate is being tried */
     VEC(uint64_t) read;
     VEC(struct sentry) posted;
@@ -91,6 +93,8 @@ static inline struct census *monitor_census(const struct monitor *monitor,
 
 /* Makes the check due at that time, unless it is due sooner. */
 void check_hasten(struct monitor *monitor, struct check *check, int64_t due_us);
+/* Admits the bearers, and makes the evaluation in progress premature. */
+void census_open(struct monitor *monitor, struct census *census);
 
 /* ---- topics.c. A topic is a hash, so two may be confused. That costs only a needless check. */
 

@@ -104,26 +104,50 @@ static size_t cells_near(struct sim *sim, struct point centre, int64_t reach_mm,
     return count;
 }
 
-struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radius_mm) {
+bool nearby_find(struct sim *sim, struct point centre, int64_t radius_mm,
+                 bool (*visit)(void *context, struct entity *actor), void *context) {
     for (struct heap_node *node = NULL; (node = heap_pop(&sim->stale, sim->now_us));)
         update_cell(sim, OWNER_OF(node, struct entity, stale));
     radius_mm = fixed_min(radius_mm, INT64_C(4) * POINT_LIMIT_MM);
     struct nearby_cell **cells = NULL;
     size_t cell_count = cells_near(sim, centre, radius_mm + NEARBY_SLACK_MM, &cells);
-    size_t most = 0;
-    for (size_t i = 0; i < cell_count; i++)
-        most += cells[i]->count;
-    struct entities actors = {SCRATCH(sim, struct entity *, most), 0};
     for (size_t i = 0; i < cell_count; i++) {
         LIST_EACH (actor, &cells[i]->actors, struct entity, in_cell) {
             if (entity_is_alive(actor) &&
                 point_distance_squared(pose_position(sim, actor), centre) <=
-                    (uint64_t)radius_mm * (uint64_t)radius_mm)
-                actors.items[actors.count++] = actor;
+                    (uint64_t)radius_mm * (uint64_t)radius_mm &&
+                visit(context, actor))
+                return true;
         }
     }
-    entities_sort(actors);
-    return actors;
+    return false;
+}
+
+struct gathering {
+    struct sim *sim;
+    struct entities actors;
+    size_t room;
+};
+
+static bool gather(void *context, struct entity *actor) {
+    enum { LEAST_ROOM = 64 };
+    struct gathering *found = context;
+    if (found->actors.count == found->room) {
+        struct entity **items =
+            SCRATCH(found->sim, struct entity *, found->room = 2 * found->room + LEAST_ROOM);
+        for (size_t i = 0; i < found->actors.count; i++)
+            items[i] = found->actors.items[i];
+        found->actors.items = items;
+    }
+    found->actors.items[found->actors.count++] = actor;
+    return false;
+}
+
+struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radius_mm) {
+    struct gathering found = {.sim = sim};
+    nearby_find(sim, centre, radius_mm, gather, &found);
+    entities_sort(found.actors);
+    return found.actors;
 }
 
 static int by_order(const void *a, const void *b) {

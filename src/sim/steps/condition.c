@@ -96,16 +96,15 @@ static bool has_only_actors(const struct tag *tag) {
     return true;
 }
 
-static bool some_neighbour_meets(const struct bearer_search *search, struct vicinity vicinity) {
+static bool neighbour_meets(void *context, struct entity *actor) {
+    const struct bearer_search *search = context;
+    return tag_is_on(search->some->tag, actor->kind, NULL) && meets(search, actor, NULL);
+}
+
+static bool some_neighbour_meets(struct bearer_search *search, struct vicinity vicinity) {
     struct locus centre;
-    if (!locus_find(search->sim, vicinity.centre, search->roles, &centre))
-        return false;
-    struct entities actors = nearby_actors(search->sim, centre.at, vicinity.term->within_mm);
-    for (size_t i = 0; i < actors.count; i++)
-        if (tag_is_on(search->some->tag, actors.items[i]->kind, NULL) &&
-            meets(search, actors.items[i], NULL))
-            return true;
-    return false;
+    return locus_find(search->sim, vicinity.centre, search->roles, &centre) &&
+           nearby_find(search->sim, centre.at, vicinity.term->within_mm, neighbour_meets, search);
 }
 
 static bool holds_for_some(struct sim *sim, const struct condition *some, struct bindings roles) {
