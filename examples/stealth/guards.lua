@@ -7,6 +7,7 @@ local COOLING_SECONDS = 15
 ---@param state "calm"|"suspicious"|"alert"
 local function become(guard, state)
   guard.vars.state = state
+  guard.vars.state_seconds = 0
   if state ~= "calm" then
     timer(guard, "cool", COOLING_SECONDS)
   end

@@ -5,6 +5,7 @@
 #
 #   troupe run examples/stealth/stealth.yaml
 #   troupe sql --session last "SELECT tick, entity, new FROM changes WHERE field = 'vars.state'"
+#   troupe explore examples/stealth/stealth.yaml --time 60 --no-expect
 troupe: 1
 duration: 90
 rules: guards.lua
@@ -49,7 +50,8 @@ actors:
     at: [20, 0, 5]
     facing: 270
     sight: {range: 9, fov: 100, for: [thief]}
-    vars: {state: calm}
+    tags: [guard]
+    vars: {state: calm, state_seconds: {rate: 1}}
     does: {do: patrol, with: {from: [20, 0, 5], to: [12, 0, 6]}}
   warden:
     <<: *guard
@@ -91,6 +93,12 @@ interactions:
       - play: {self: throw}
         events:
           release: [{do: fly, with: {thing: thing, spot: spot}}]
+  throw_another:
+    roles: [self, spot]
+    steps:
+      - {spawn: spare, like: bottle, to: self}
+      - {parent: spare, to: self, socket: right_hand}
+      - {do: throw, with: {self: self, thing: spare, spot: spot}}
   fly:
     roles: [thing, spot]
     steps:
@@ -119,6 +127,12 @@ interactions:
         events:
           pass: [{parent: ledger, to: visitor, socket: left_hand}]
 
+player:
+  - {route: thief, to: random, speed: {one_of: [1.1, 2.6]}, weight: 3}
+  - {steer: thief, velocity: random}
+  - {cancel: thief}
+  - {do: throw_another, with: {self: thief, spot: random}}
+
 script:
   - {at: 0, parent: bottle, to: thief, socket: right_hand}
   - {at: 0, steer: thief, velocity: [0, 1]}
@@ -128,6 +142,14 @@ script:
   - {at: 12, route: thief, to: [21, 0, 1], speed: 1.1}
   - {at: 12, route: thief, to: [23, 3, 9], speed: 1.1}
   - {at: 12, route: thief, to: [3.6, 3, 11], speed: 2.6}
+
+never:
+  the ledger leaves the study: {not: {who: ledger, in: study}}
+  a guard does not calm down: [{var: guard.state, not: calm}, {var: guard.state_seconds, above: 16}]
+
+sometimes:
+  a guard is alert: {var: guard.state, is: alert}
+  the thief is in the study: {who: thief, in: study}
 
 expect:
   the porter goes after the bottle: >

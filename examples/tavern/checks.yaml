@@ -1,6 +1,14 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
+never:
+  the tavern is in debt: {var: gold, below: 0}
+  a guest drinks from an empty mug: {var: guest.thirst, below: 0}
+
+sometimes:
+  a guest has a seat: {var: guest.table}
+  the takings pay for a table: {var: gold, above: 30}
+
 expect:
-  # These hold whatever a player does, so a soak with random commands checks them too.
+  # These hold whatever a player does, so `soak` and `explore` check them too.
   nothing waits for ever: >
     SELECT count(*) = 0, max(name), max(actor), max(asked_ms) FROM interactions
     WHERE coalesce(end_ms, (SELECT ticks * 1000 / tick_rate FROM sessions)) - asked_ms > 180000

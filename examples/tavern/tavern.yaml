@@ -5,7 +5,7 @@
 #
 #   troupe run examples/tavern/tavern.yaml
 #   troupe view last -o tavern.html
-#   troupe soak examples/tavern/tavern.yaml --seeds 1000 --random-commands 20
+#   troupe explore examples/tavern/tavern.yaml --time 60
 troupe: 1
 duration: 480
 include: checks.yaml
@@ -170,6 +170,12 @@ interactions:
   sell:
     roles: [thing]
     steps: [{remove: thing}, {set: world, add: {gold: 2}}]
+
+player:
+  - {do: build_table, with: {spot: random}}
+  - {do: build_barrel, with: {spot: random}}
+  - {do: move, with: {thing: furniture, spot: random}}
+  - {do: sell, with: {thing: furniture}}
 
 script:
   - {at: 0, do: build_table, with: {spot: [11.5, 3]}}

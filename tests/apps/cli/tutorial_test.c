@@ -30,7 +30,7 @@ TEST(each_command_of_the_tutorial_prints_what_is_shown) {
 static const char *const examples[] = {"examples/household",  "examples/starter",
                                        "examples/runner",     "examples/godot",
                                        "examples/plaza.yaml", "examples/wrong-channel.yaml",
-                                       "examples/tavern"};
+                                       "examples/tavern",     "examples/safe"};
 
 TEST_EACH(an_example_is_clean_and_meets_its_expectations, COUNT_OF(examples)) {
     const char *path = source_path(examples[index]);
