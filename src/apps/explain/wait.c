@@ -68,7 +68,7 @@ void explain_note_stall(struct explainer *explainer, const char *label,
                        "a stall: tick %" PRId64 ", due at %s, reached the renderer %s late",
                        stall->tick, when, span);
     explainer_note(explainer, "fix", 0, 0,
-                   "unless the scenario's `stalls` asks for it, find what held up the %s at %s",
+                   "unless `stalls` or an input asks for it, find what held up the %s at %s",
                    stall->render ? "renderer" : "simulation", when);
 }
 

@@ -33,7 +33,8 @@ static void add_link(struct ground *ground, const struct nav_link *link) {
     struct linked_island *to = island_at(ground, link->to);
     if (!from || !to || from->leader == to->leader)
         return;
-    struct linked_island *larger = from->leader->size < to->leader->size ? to->leader : from->leader;
+    struct linked_island *larger =
+        from->leader->size < to->leader->size ? to->leader : from->leader;
     struct linked_island *smaller = larger == to->leader ? from->leader : to->leader;
     struct linked_island *after = larger->next;
     for (struct linked_island *island = smaller; island->leader != larger; island = island->next)
@@ -67,7 +68,8 @@ static void prepare(struct ground *ground) {
     cover(&ground->field, (struct point){0}, NEARBY_MM, true);
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct kind *kind = content->cast.items[i].kind;
-        cover(&ground->field, kind->at, kind->random_at ? LEVEL_OPEN_GROUND_REACH_MM : NEARBY_MM, !i);
+        cover(&ground->field, kind->at, kind->random_at ? LEVEL_OPEN_GROUND_REACH_MM : NEARBY_MM,
+              !i);
         if (kind->actor)
             VEC_PUSH(ground->pool, &ground->actors, &content->cast.items[i]);
     }
@@ -137,15 +139,6 @@ static bool stand_at(struct point_drawing *drawing, const char *name) {
     return nav_island(drawing->ground->nav, drawing->origin);
 }
 
-/* A command with no actor on the floor has the reach of any actor, or else the whole level. */
-static bool find_origin(struct point_drawing *drawing, struct cast_member actor) {
-    const struct ground *ground = drawing->ground;
-    size_t actors = ground->actors.count;
-    return stand_at(drawing, actor.name) ||
-           (actors && stand_at(drawing, ground->actors.items[below(drawing, actors)]->name)) ||
-           level_random_floor(ground->content->level, drawing->random, &drawing->origin);
-}
-
 static struct point in_box(const struct point_drawing *drawing, const struct zone_box *box,
                            int64_t y) {
     int64_t x = random_between(drawing->random, box->low[0], box->high[0] - 1);
@@ -153,18 +146,37 @@ static struct point in_box(const struct point_drawing *drawing, const struct zon
     return ground_settle(drawing->ground, point_make(x, y, z));
 }
 
+static bool is_open(const struct ground *ground) {
+    return !world_grid(ground->world) && !level_mesh(ground->content->level);
+}
+
+/* A command with no actor on the floor has the reach of any actor, or else the whole level. */
+static bool find_origin(struct point_drawing *drawing, struct cast_member actor) {
+    const struct ground *ground = drawing->ground;
+    size_t actors = ground->actors.count;
+    if (stand_at(drawing, actor.name) ||
+        (actors && stand_at(drawing, ground->actors.items[below(drawing, actors)]->name)))
+        return true;
+    if (!is_open(ground))
+        return level_random_floor(ground->content->level, drawing->random, &drawing->origin);
+    drawing->origin = in_box(drawing, &ground->field, 0);
+    return true;
+}
+
 static struct point around(const struct point_drawing *drawing, struct point from,
                            int64_t within_mm) {
     struct point at = from;
-    return nav_random_reachable(drawing->ground->nav, from, within_mm, drawing->random, &at) ? at : from;
+    return nav_random_reachable(drawing->ground->nav, from, within_mm, drawing->random, &at) ? at
+                                                                                             : from;
 }
 
 /* If links lead off the origin's island, half of the points are on any of the group. */
 static struct point anywhere(const struct point_drawing *drawing) {
     struct ground *ground = drawing->ground;
-    if (!world_grid(ground->world) && !level_mesh(ground->content->level))
+    if (is_open(ground))
         return in_box(drawing, &ground->field, 0);
-    const struct linked_island *island = map_get(&ground->linked, nav_island(ground->nav, drawing->origin));
+    const struct linked_island *island =
+        map_get(&ground->linked, nav_island(ground->nav, drawing->origin));
     if (!island || below(drawing, 2))
         return around(drawing, drawing->origin, 0);
     for (size_t skip = below(drawing, island->leader->size); skip; skip--)
@@ -196,14 +208,16 @@ static bool beside(const struct point_drawing *drawing, struct point centre, str
     cover(&box, centre, BESIDE_MM, true);
     for (int tries = 0; tries < TRIES; tries++) {
         *at = in_box(drawing, &box, centre.y);
-        if (fixed_abs((int64_t)at->y - centre.y) <= BESIDE_MM && ground_joins(drawing->ground, drawing->origin, *at))
+        if (fixed_abs((int64_t)at->y - centre.y) <= BESIDE_MM &&
+            ground_joins(drawing->ground, drawing->origin, *at))
             return true;
     }
     return false;
 }
 
 static bool beside_an_entity(const struct point_drawing *drawing, struct point *at) {
-    struct cast_member entity = lottery_any(drawing->ground->content, drawing->moment.sim, drawing->random);
+    struct cast_member entity =
+        lottery_any(drawing->ground->content, drawing->moment.sim, drawing->random);
     return entity.name && locate(drawing, entity.name, at) && beside(drawing, *at, at);
 }
 
@@ -214,7 +228,8 @@ static bool in_small_place(const struct point_drawing *drawing, struct point *at
     size_t share = below(drawing, 16);
     if (share < 2)
         return content->zones.count &&
-               in_zone(drawing, &content->zones.items[below(drawing, content->zones.count)], TRIES, at) &&
+               in_zone(drawing, &content->zones.items[below(drawing, content->zones.count)], TRIES,
+                       at) &&
                ground_joins(drawing->ground, drawing->origin, *at);
     if (share < 4)
         return beside_an_entity(drawing, at);

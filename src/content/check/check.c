@@ -1,6 +1,5 @@
 /* Loading a scenario, running each check on it, and sorting the findings. */
 #include "content/check/checker.h"
-#include "content/player.h"
 
 #include "content/parse/node.h"
 #include "store/expect.h"
@@ -82,16 +81,6 @@ static void inspect_unused(struct inspector *inspector) {
     }
 }
 
-static void inspect_player(struct inspector *inspector) {
-    const struct player_def *player = inspector->content->player;
-    for (size_t i = 0; player && i < player->entries.count; i++) {
-        const struct player_entry *entry = &player->entries.items[i];
-        if (entry->why_never)
-            inspector_report(inspector, false, "player", entry->pattern.written, PLAYER_NEVER_DRAWN,
-                             entry->why_never);
-    }
-}
-
 static void inspect_samples(struct inspector *inspector) {
     for (size_t i = 0; i < inspector->content->all_sounds.count; i++) {
         const struct sound *sound = &inspector->content->all_sounds.items[i];
@@ -147,10 +136,10 @@ static void run_checks(void *context) {
         return;
     }
     inspector->outline = outline_make(inspector->content, inspector->pool);
+    inspect_player(inspector);
     if (inspect_rules(inspector))
         inspect_unused(inspector);
     inspect_queries(inspector);
-    inspect_player(inspector);
     inspect_samples(inspector);
     inspect_reach(inspector);
     inspect_channels(inspector);

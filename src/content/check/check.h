@@ -6,7 +6,7 @@
 
 struct finding {
     bool error;         /* false for a warning */
-    const char *check;  /* "load", "expect", "rules", "reach", "unused", "sample" or "channel" */
+    const char *check;  /* such as "load", "reach" or "unused"; docs/testing.md lists them */
     struct place place; /* an unknown line or column is 1 */
     const char *message;
     bool refused; /* the scenario cannot be run at all */

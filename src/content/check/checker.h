@@ -14,7 +14,7 @@ struct inspector {
     struct error refusal;    /* why it did not */
     struct outline outline;
     struct map mentioned; /* the set of string literals in the rules */
-    bool rules_rearrange; /* the rules may open doors or move things, which no step would show */
+    bool rules_rearrange; /* the rules or `player` may move things, which no step would show */
 
     /* These are not in the pool, so inspect_scenario frees them, even after a failure. */
     struct store *store;  /* empty; for checking SQL */
@@ -39,6 +39,8 @@ bool inspect_rules(struct inspector *inspector);
 void inspect_rule_names(struct inspector *inspector);
 /* Checks the names in each query that is marked as valid. Call it after inspect_rules. */
 void inspect_query_names(struct inspector *inspector, const bool *is_valid);
+/* Reports entries that can never be drawn, and adds to `mentioned` and `rules_rearrange`. */
+void inspect_player(struct inspector *inspector);
 void inspect_reach(struct inspector *inspector);
 void inspect_channels(struct inspector *inspector);
 void inspect_late(struct inspector *inspector);

@@ -216,6 +216,11 @@ static bool resolve(struct scope *scope, const char *name, struct ref *ref,
     return can_exist(scope->compiler, name, kind);
 }
 
+/* The entries of `player` are compiled as inputs, while the scenario is being read. */
+static bool is_in_player(const struct compiler *compiler) {
+    return compiler->origin == FROM_INPUTS && compiler->in.sources;
+}
+
 static _Noreturn void fail_entity(struct scope *scope, const struct node *node, const char *owner,
                                   unsigned allows) {
     const struct content *content = scope->compiler->content;
@@ -243,6 +248,11 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
         nearest_offer(&nearest, content->cast.items[i].name);
     if (scope->picks)
         picks_offer(scope, &nearest);
+    if (is_in_player(scope->compiler)) {
+        names_offer(&nearest, &content->names->tags);
+        names_offer(&nearest, &content->names->kinds);
+        nearest_offer(&nearest, "random");
+    }
     if (allows & ALLOW_POINT)
         names_offer(&nearest, &content->names->doors);
     if (allows & ALLOW_RANDOM)
@@ -260,7 +270,7 @@ static bool rules_may_spawn(struct compiler *compiler, const struct node *node, 
         return false;
     reader_spend(&compiler->in, node->at,
                  compiler->content->names->variables.rules_size / BYTES_AN_EFFORT);
-    bool is_input = compiler->origin == FROM_INPUTS && !compiler->in.sources; /* not `player` */
+    bool is_input = compiler->origin == FROM_INPUTS && !is_in_player(compiler);
     return names_rules_may_spawn(compiler->content, name) ||
            (is_input && names_rules_may_compute(compiler->content, name));
 }

@@ -24,6 +24,7 @@ struct successor {
     uint64_t content_hash;
     const struct input_history *history;
     struct commands commands; /* besides those of `history` */
+    struct schedule stalls;   /* its `content` is NULL unless the inputs have stalls */
     int64_t tick_rate;
     struct log_reader *finished; /* the new recording itself, if it has been made already */
 };
@@ -91,7 +92,28 @@ static bool begins_with(const void *items, size_t count, const void *start, size
     return !start_count || (start_count <= count && !memcmp(items, start, start_count * item_size));
 }
 
-static bool gives_stalls(const struct input_history *history, const struct input_history *old) {
+static bool schedule_gives_stalls(struct schedule schedule, const struct input_history *old) {
+    struct arrival due = {.tick = -1};
+    for (size_t i = 0; i < old->arrivals.count; i++) {
+        struct arrival late = old->arrivals.items[i];
+        while (due.tick < late.tick && due.tick <= old->last.tick)
+            due = schedule_arrival(&schedule, due.tick + 1);
+        if (due.tick != late.tick || due.at_us != late.at_us)
+            return false;
+    }
+    for (size_t i = 0; i < old->freezes.count; i++) {
+        struct freeze freeze = {.at_us = -1};
+        while (memcmp(&freeze, &old->freezes.items[i], sizeof freeze) != 0)
+            if (!schedule_freeze(&schedule, NEVER_US, &freeze))
+                return false;
+    }
+    return true;
+}
+
+static bool gives_stalls(const struct successor *successor, const struct input_history *old) {
+    const struct input_history *history = successor->history;
+    if (successor->stalls.content)
+        return schedule_gives_stalls(successor->stalls, old);
     if (!history)
         return !old->arrivals.count && !old->freezes.count;
     return begins_with(history->arrivals.items, history->arrivals.count, old->arrivals.items,
@@ -159,8 +181,7 @@ static const char *why_by_history(const struct successor *successor,
         return "it holds commands that its scenario does not give";
     if (!has_parent && !gives_hooks(successor->history, old))
         return "it holds what a host's hooks did";
-    if (!has_parent && input_history_has_own_clock(header) &&
-        !gives_stalls(successor->history, old))
+    if (!has_parent && input_history_has_own_clock(header) && !gives_stalls(successor, old))
         return "it holds stalls that its scenario may not give";
     return has_scenario(successor, preamble) ? NULL : "its scenario has changed or is gone";
 }
@@ -279,6 +300,8 @@ enum status overwrite_prepare_log(const struct session_def *def, struct log_file
                                   .history = def->history,
                                   .commands = def->inputs,
                                   .tick_rate = def->content->tick_rate};
+    if (def->stalls.count && !def->fork_tick)
+        successor.stalls = (struct schedule){.content = def->content, .extra = def->stalls};
     struct log_reader *old = NULL;
     struct error unread;
     /* An unreadable file is kept too: it may be a recording that has lost its first bytes. */

@@ -73,7 +73,7 @@ static enum status audit(struct audit_command *command, struct error *error) {
 
 static struct maybe_int default_ticks(const struct session_def *def) {
     const struct commands lists[] = {def->content->script, def->inputs};
-    int64_t last_us = 0;
+    int64_t last_us = def->stalls.count ? def->stalls.items[def->stalls.count - 1].at_us : 0;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (lists[i].count)
             last_us = fixed_max(last_us, lists[i].items[lists[i].count - 1].at_us);
