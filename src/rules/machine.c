@@ -26,6 +26,9 @@ enum {
     /* Both are passed well before the stack overflows, whatever the size of its frames. */
     NEARLY_FULL_STACK_BYTES = 12 * MEGABYTE,
     DEEP_CALLS = 2000,
+    /* Lua makes room on its stack before it calls a hook. With this much from the start, it need
+     * not, so rules use the same memory whether or not their sites are counted. */
+    FIRST_STACK_SLOTS = 256,
 };
 
 int machine_line(lua_State *lua) {
@@ -185,12 +188,14 @@ static void check_limits(lua_State *lua) {
 
 static void watch(lua_State *lua, lua_Debug *frame);
 
-/* Lua makes room on its stack for a hook. So near the stack's limit, counting would move the
- * overflow to another line. This is called just after Lua has restarted its count of instructions,
+/* A hook needs room on the stack, so near its limit, counting would move the overflow to another
+ * line. This is called just after Lua has restarted its count of instructions,
  * so setting the hook loses none. */
 static void count_sites_unless_deep(lua_State *lua) {
     const struct rules *rules = machine_of(lua);
     lua_Debug frame;
+    if (rules->counts_nothing)
+        return;
     bool is_deep = rules->used > NEARLY_FULL_STACK_BYTES && lua_getstack(lua, DEEP_CALLS, &frame);
     int events = is_deep ? LUA_MASKCOUNT : WATCHED_EVENTS;
     if (events != lua_gethookmask(lua))
@@ -219,7 +224,7 @@ enum status machine_boot(struct rules *rules, struct error *error) {
         return error_no_memory(error);
     *(struct rules **)lua_getextraspace(rules->lua) = rules;
     lua_gc(rules->lua, LUA_GCSTOP);
-    return STATUS_OK;
+    return lua_checkstack(rules->lua, FIRST_STACK_SLOTS) ? STATUS_OK : error_no_memory(error);
 }
 
 static int take_error(lua_State *lua) {
@@ -287,7 +292,7 @@ enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
     rules->has_stream = rules->has_lists = rules->raised = false;
     rules->traceback[0] = '\0';
     lua_settop(lua, 0);
-    lua_sethook(lua, watch, WATCHED_EVENTS, COUNT_EVERY);
+    lua_sethook(lua, watch, rules->counts_nothing ? LUA_MASKCOUNT : WATCHED_EVENTS, COUNT_EVERY);
     lua_pushcfunction(lua, take_error);
     lua_pushcfunction(lua, work);
     lua_pushlightuserdata(lua, argument);

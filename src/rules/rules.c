@@ -312,6 +312,11 @@ void rules_count_in(struct rules *rules, struct site_count *counts) {
     rules->sites.counts = counts;
 }
 
+void rules_stop_counting(struct rules *rules) {
+    if (rules)
+        rules->counts_nothing = true;
+}
+
 struct constant {
     const struct rules_loader *loader;
     struct lexeme lexeme;

@@ -31,6 +31,8 @@ struct site_list rules_sites(const struct rules *rules);
 /* Copies the counts so far to `counts`, which has an item for each site, and counts there from now
  * on. */
 void rules_count_in(struct rules *rules, struct site_count *counts);
+/* Makes hooks faster, by no longer counting their lines and calls. It changes no result. */
+void rules_stop_counting(struct rules *rules);
 
 /* Reports the same mistakes as rules_create. If there are none, calls `visit` (which may be NULL)
  * for each string constant, in source order. */

@@ -1,8 +1,10 @@
 /* Coverage: how often each site of a scenario has run. A site is a step, one arm of a branch, a
  * handler, an interaction, or a function or line of Lua; see content/sites.h.
  *
- * Every simulation counts. A recorded session also logs its counts: those of content that it leaves
- * in the tick that reloads, and the rest at its end. apps/coverage/ sums and reports them. */
+ * Every simulation counts, but Lua's hooks count only in a session that is recorded or asks for its
+ * counts, since that slows them. A recorded session logs its counts: those of content that it
+ * leaves in the tick that reloads, and the rest at its end. apps/coverage/ sums and reports them.
+ */
 #pragma once
 
 #include "content/content.h"

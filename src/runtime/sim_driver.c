@@ -61,6 +61,8 @@ static enum status take_content(struct sim_driver *driver, const struct content 
         coverage_release(&driver->coverage);
     else
         driver->outgoing = driver->coverage;
+    if (!driver->def->coverage && !session_is_recorded(driver->def))
+        rules_stop_counting(coverage.rules);
     driver->coverage = coverage;
     driver->host_hooks.rules = rules_hooks(coverage.rules);
     driver->content = content;

@@ -35,7 +35,8 @@ static const char *decisions_of(const char *on_error, const char *lua) {
     struct bytes text = {0};
     struct span rest = bytes_span(&plain);
     for (struct record record; !record_take(&rest, &record);) {
-        if (record_source_of(record.kind) != RECORD_OF_SIM && record.kind != RECORD_TICK)
+        if ((record_source_of(record.kind) != RECORD_OF_SIM && record.kind != RECORD_TICK) ||
+            record.kind == RECORD_COVERAGE)
             continue;
         struct span substance = record_substance(&record);
         bytes_printf(&text, "%s %08x\n", record_kinds[record.kind].name,

@@ -16,6 +16,7 @@ struct replay {
     struct content *recorded;
     struct session_def session;
     struct sim_driver sim_driver;
+    struct coverage_counts counts; /* only asks the driver to count */
     struct behaviour_evidence evidence;
     bool has_diverged; /* a difference has been found that ends the comparison */
 
@@ -377,6 +378,7 @@ static enum status run(struct replay *replay, struct error *error) {
     const struct content *edited = edit_tick ? NULL : def->edited;
     replay->session = (struct session_def){.content = edited ? edited : replay->recorded,
                                            .start = &replay->start,
+                                           .coverage = def->coverage ? &replay->counts : NULL,
                                            .sectors = def->sectors,
                                            .hooks.wanted = (uint32_t)header->host_hooks,
                                            .seed = replay_seed(header, replay->recorded, edited)};

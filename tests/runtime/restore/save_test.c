@@ -26,10 +26,18 @@ static void succeed(struct process program) {
     REQUIRE_EXIT(program, 0);
 }
 
+/* Leaves out coverage, which a loaded session counts from its load. */
 static struct bytes decompress_file(const char *name) {
     struct span file = scratch_read_bytes(name);
     struct bytes log = {(uint8_t *)file.data, file.size, file.size, false};
-    return sessions_decompress(&log);
+    struct bytes all = sessions_decompress(&log);
+    struct bytes kept = {0};
+    struct span rest = bytes_span(&all);
+    for (struct record record; !record_take(&rest, &record);)
+        if (record.kind != RECORD_COVERAGE)
+            bytes_append(&kept, record.whole.data, record.whole.size);
+    bytes_release(&all);
+    return kept;
 }
 
 /* Returns what follows the preamble, and in a loaded session the snapshot and the first scene. */

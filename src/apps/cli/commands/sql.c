@@ -39,8 +39,10 @@ const struct cli_command cli_sql_command = {
         "routes, link_crossings, "
         "zone_visits, hearing, sightings, sounds, effect_states, "
         "ambience, captions, muffling, spaces, drift, drift_episodes, divergences, expectations, "
-        "desyncs, queue_dumps, queue_entries, overruled, overlaps, stalls, frames, changes and "
-        "log_frames, each with a `session` column, and levels. \"PRAGMA table_info(ops)\" lists "
+        "desyncs, queue_dumps, queue_entries, overruled, overlaps, stalls, frames, coverage, "
+        "coverage_counts, changes and "
+        "log_frames, each with a `session` column, and levels and coverage_sites. \"PRAGMA "
+        "table_info(ops)\" lists "
         "the columns.",
     .examples = {"troupe sql 'SELECT * FROM desyncs'",
                  "troupe sql 'SELECT actor, max(lag_ms) FROM drift GROUP BY 1' --session last",
