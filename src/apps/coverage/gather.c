@@ -193,17 +193,19 @@ static void note_failure(struct gathering *gathering, const struct error *error)
         gathering->worst = error->status;
 }
 
-static enum status add_file(struct gathering *gathering, const char *path, struct error *error) {
+static enum status add_file(struct gathering *gathering, const char *path, bool skips_save,
+                            struct error *error) {
     struct recording recording;
     if (recording_open(gathering->database, path, RECORDING_LOG, &recording, error))
         return error->status;
-    enum status status = add_log(gathering, recording.reader, error);
+    bool is_skipped = skips_save && log_reader_preamble(recording.reader)->header.save;
+    enum status status = is_skipped ? STATUS_OK : add_log(gathering, recording.reader, error);
     return recording_close(&recording, status, error);
 }
 
 static void visit_file(void *gathering, const char *path) {
     struct error error = {0};
-    if (add_file(gathering, path, &error))
+    if (add_file(gathering, path, true, &error))
         note_failure(gathering, &error);
 }
 
@@ -279,7 +281,7 @@ enum status gather_named(struct gathering *gathering, const char *name, struct e
         return error_set(error, STATUS_BAD_INPUT,
                          "%s: there is no such file or folder, and no session of %s has that label",
                          name, gathering->database);
-    return add_file(gathering, name, error);
+    return add_file(gathering, name, false, error);
 }
 
 void gather_release(struct gathering *gathering) {

@@ -24,10 +24,9 @@ static struct position last_in(const struct node *node, struct position at) {
     return count ? last_in(&node->items[count - 1], node->at) : node->at;
 }
 
-/* A CSV file has its keys in its first row, so there the value's position tells the rows apart. */
+/* A map keeps each key just before its value. */
 static struct position position_of_pair(const struct node *value) {
-    const struct node *key = value - 1;
-    return key->style == NODE_QUOTED && value->at.line > key->at.line ? value->at : key->at;
+    return value[-1].at;
 }
 
 /* Sites are not counted as the compiler's work, so that they make no scenario too large. */

@@ -39,7 +39,9 @@ static enum status report(struct cli *cli, const struct gathering *gathering, in
                           struct error *error) {
     const char *lcov = cli_text(cli, "--lcov");
     if (!gathering->tally->sessions)
-        return gathering->worst;
+        return gathering->worst ? gathering->worst
+                                : error_set(error, STATUS_BAD_INPUT,
+                                            "there is no session among these recordings");
     tally_finish(gathering->tally);
     if (lcov_write(gathering->tally, lcov, error))
         return error->status;
