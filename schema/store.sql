@@ -445,7 +445,10 @@ CREATE TABLE drift_episodes (
     recovered_by TEXT,
     persistent INTEGER NOT NULL,
     op INTEGER,
-    blocker INTEGER
+    blocker INTEGER,
+    x REAL, -- since version 2
+    y REAL, -- since version 2
+    z REAL -- since version 2
 ) STRICT;
 CREATE UNIQUE INDEX drift_episodes_key ON drift_episodes (session, episode);
 

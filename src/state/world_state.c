@@ -10,8 +10,9 @@
 enum { LEAST_TO_FORGET = 256 };
 
 #define NOTIFY(state, callback, ...)                                                               \
-    ((state)->observer ? (state)->observer->callback((state)->observer->context, __VA_ARGS__)      \
-                       : (void)0)
+    ((state)->observer && (state)->observer->callback                                              \
+         ? (state)->observer->callback((state)->observer->context, __VA_ARGS__)                    \
+         : (void)0)
 
 /* Removes an item from a VEC, keeping the order of the rest. */
 #define REMOVE_ITEM(vec, item)                                                                     \
@@ -292,9 +293,25 @@ static bool is_kept(int64_t table) {
     return table >= 0 && table < TABLE_COUNT && appliers[table];
 }
 
+bool world_state_keeps(const struct record *change) {
+    return is_kept(state_replica_peek_table(change));
+}
+
+static void apply_kept(struct world_state *state, const struct change *change) {
+    forget_absent(state);
+    if (is_kept(change->table))
+        appliers[change->table](state, change);
+}
+
+void world_state_apply_decoded(struct world_state *state, const struct change *change) {
+    state->scratch.pool = state->pool;
+    arena_reset(&state->scratch);
+    apply_kept(state, change);
+}
+
 void world_state_apply_change(struct world_state *state, const struct record *record) {
     /* Not decoding the other tables nearly halves the time. */
-    if (!is_kept(state_replica_peek_table(record)))
+    if (!world_state_keeps(record))
         return;
     struct change change;
     struct error error;
@@ -302,9 +319,7 @@ void world_state_apply_change(struct world_state *state, const struct record *re
     arena_reset(&state->scratch);
     if (record_get(record, &state->scratch, &change, &error))
         pool_fail_with(state->pool, &error);
-    forget_absent(state);
-    if (is_kept(change.table))
-        appliers[change.table](state, &change);
+    apply_kept(state, &change);
 }
 
 /* ---- Cues, which give the world as shown. A cue sets fields by name. */
@@ -531,6 +546,12 @@ const struct entity_state *world_state_apply_cue(struct world_state *state, cons
             cue_traits[cue->kind].name);
     }
     return NULL;
+}
+
+/* The recaps start every entity afresh, and set every door. */
+void world_state_begin_scene(struct world_state *state) {
+    while (state->demolitions.count)
+        type_free(state->pool, &type_cue, &state->demolitions.items[--state->demolitions.count]);
 }
 
 void world_state_apply_audio(struct world_state *state, const struct audio_cue *cue) {

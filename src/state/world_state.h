@@ -67,7 +67,8 @@ struct door_sample {
     struct door_fields fields;
 };
 
-/* Callbacks for a user that keeps a history. Each is called after the state has changed. */
+/* Callbacks for a user that keeps a history. Each is called after the state has changed, and may
+ * be NULL. */
 struct world_state_observer {
     /* The entity's existence, fields or motion may have changed. */
     void (*entity)(void *context, const struct entity_state *entity);
@@ -109,6 +110,11 @@ struct world_state {
 /* Applies a RECORD_CHANGE or RECORD_SAVED. Skips the tables that the state does not keep, and the
  * fields of later releases. Fails the pool with STATUS_DAMAGED if the record is malformed. */
 void world_state_apply_change(struct world_state *state, const struct record *record);
+/* The same in two parts, for a caller that decodes the record itself. */
+bool world_state_keeps(const struct record *change);
+void world_state_apply_decoded(struct world_state *state, const struct change *change);
+/* Lets a state that has taken cues take the recaps of another scene. */
+void world_state_begin_scene(struct world_state *state);
 /* Applies a cue. Returns the entity that the cue changed, or NULL if it changed none. Fails the
  * pool if a new kind of cue changes the scenery and has no code here. */
 const struct entity_state *world_state_apply_cue(struct world_state *state, const struct cue *cue);

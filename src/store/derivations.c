@@ -408,7 +408,7 @@ static void derive_episode(struct deriver *deriver, const void *record) {
     const struct episode *episode = record;
     LATER(
         deriver,
-        "INSERT INTO drift_episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "INSERT INTO drift_episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL) "
         "ON CONFLICT DO UPDATE SET actor = ?3, start_ms = ?4, end_ms = ?5, peak_ms = ?6, "
         "cause = ?7, blocked_on = ?8, recovered_by = ?9, persistent = ?10, op = ?11, blocker = ?12",
         cell_integer(episode->id), cell_text(episode->actor), cell_milli(episode->start_us),

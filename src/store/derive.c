@@ -117,7 +117,9 @@ bool derive_begin(struct deriver *deriver, const struct log_preamble *preamble) 
     deriver->first_tick = preamble->header.first_tick;
     deriver->first_level_hash = hash_bytes(0, preamble->level.data, preamble->level.size);
     deriver->level_hash = deriver->first_level_hash;
-    return line_index_build(&deriver->lines, preamble->sources.items, preamble->sources.count);
+    deriver->places = episode_places_create();
+    return deriver->places &&
+           line_index_build(&deriver->lines, preamble->sources.items, preamble->sources.count);
 }
 
 /* Changes to the batch's new content, if it has any. */
@@ -184,6 +186,8 @@ enum status derive_batch(struct deriver *deriver, const struct log_batch *batch,
             return error->status;
         derive_piece(deriver, first, write);
     }
+    if (!deriver->skips_places)
+        episode_places_take(deriver->places, batch, &deriver->stage, write);
     deriver->ticks = batch->end ? batch->end->ticks : batch->mark.tick + 1;
     deriver->hash = batch->end ? batch->end->hash : batch->mark.hash;
     return STATUS_OK;
@@ -191,6 +195,7 @@ enum status derive_batch(struct deriver *deriver, const struct log_batch *batch,
 
 void derive_release(struct deriver *deriver) {
     stage_release(&deriver->stage);
+    episode_places_destroy(deriver->places);
     line_index_release(&deriver->lines);
     pool_release(&deriver->pool);
     bytes_release(&deriver->text);

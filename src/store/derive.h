@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "record/lines.h"
-#include "store/stage.h"
+#include "store/episode_places.h"
 
 /* A performer of an operation from before the load, which has no row that could give its lag. */
 struct inherited_performer {
@@ -17,6 +17,7 @@ struct inherited_performer {
 struct deriver {
     struct row_stage stage; /* the caller flushes it before a commit */
     bool only_lives;        /* the other tables have their rows already */
+    bool skips_places;      /* of episodes, since their table cannot be written */
     int64_t tick_rate, first_tick;
     /* The content in force: */
     struct line_index lines;   /* maps the scenario's lines back to included files */
@@ -27,6 +28,7 @@ struct deriver {
     int64_t ticks, ops, last_op, last_interaction, dumps;
     uint64_t hash;
     struct map performers; /* by operation: the first struct inherited_performer */
+    struct episode_places *places;
 
     int64_t tick; /* of the batch being derived */
     struct pool pool;

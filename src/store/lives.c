@@ -149,8 +149,11 @@ void lives_derive_saved(struct deriver *deriver, const void *record) {
         put_first(deriver, change, like, unborn);
 }
 
-static enum status fill_session(struct store *store, int64_t session, struct error *error) {
-    struct deriver deriver = {.stage = {.store = store, .session = session}, .only_lives = true};
+static enum status fill_session(struct store *store, int64_t session, bool emulates,
+                                struct error *error) {
+    struct deriver deriver = {.stage = {.store = store, .session = session},
+                              .only_lives = true,
+                              .skips_places = emulates};
     struct log_reader *reader = NULL;
     struct log_batch batch = {0};
     enum status status = store_open_log(store, session, &reader, error);
@@ -167,18 +170,18 @@ static enum status fill_session(struct store *store, int64_t session, struct err
 }
 
 /* Fills those from `first` to `last`. */
-static void fill_sessions(struct store *store, int64_t first, int64_t last) {
+static void fill_sessions(struct store *store, int64_t first, int64_t last, bool emulates) {
     static const char next[] =
         "SELECT min(session) FROM main.sessions WHERE session > ? AND session <= ?";
     struct error error;
     for (int64_t session = first - 1;
          (session = STORE_NUMBER(store, next, cell_integer(session), cell_integer(last)));)
-        if (fill_session(store, session, &error) && error_is_no_memory(&error))
+        if (fill_session(store, session, emulates, &error) && error_is_no_memory(&error))
             store_fail_no_memory(store);
 }
 
 void lives_fill(struct store *store) {
-    fill_sessions(store, 1, INT64_MAX);
+    fill_sessions(store, 1, INT64_MAX, false);
 }
 
 void lives_emulate(struct store *store, int64_t session, const char *query) {
@@ -189,5 +192,5 @@ void lives_emulate(struct store *store, int64_t session, const char *query) {
         return;
     store_execute(store, "CREATE UNIQUE INDEX temp.lives_key ON lives (session, name, first_op);"
                          "CREATE INDEX temp.lives_last ON lives (session, name, last_interaction)");
-    fill_sessions(store, session ? session : 1, session ? session : INT64_MAX);
+    fill_sessions(store, session ? session : 1, session ? session : INT64_MAX, true);
 }

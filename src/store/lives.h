@@ -9,8 +9,8 @@ bool lives_may_change(const struct record *record);
 void lives_derive_change(struct deriver *deriver, const void *record);
 void lives_derive_saved(struct deriver *deriver, const void *record);
 
-/* Fills the table for the sessions that an older release recorded, from their logs. A damaged log
- * gives rows as far as it can be read. */
+/* Fills the table for the sessions that an older release recorded, from their logs, and with it the
+ * positions of their drift episodes. A damaged log gives rows as far as it can be read. */
 void lives_fill(struct store *store);
 /* In a database that could not be upgraded, fills the temporary table for one session or with 0 for
  * all, if the query may need it. Call it before query_restrict. A failure is kept in the store. */

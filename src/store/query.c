@@ -6,6 +6,7 @@
 #include "store/query.h"
 
 #include "store/connection.h"
+#include "store/episode_places.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ enum { LIST_LIMIT = 500 };
 #define TABLES                                                                                     \
     "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "                         \
     "AND name NOT LIKE 'sqlite%' UNION ALL SELECT 'changes'"
+#define TABLES_AND_FUNCTIONS TABLES " UNION ALL SELECT 'state_at'"
 
 /* The inspecting pragmas take an argument, but it only says what to look at. */
 static const char *const inspecting_pragmas[] = {
@@ -91,8 +93,11 @@ static void show_alone(struct store *store, int64_t session) {
 
 enum status query_restrict(struct store *store, int64_t session, struct error *error) {
     changes_register(store);
+    state_at_register(store, session);
     if (session)
         show_alone(store, session);
+    if (schema_version(store) == 1)
+        episode_places_emulate(store, session);
     store_execute(store, "PRAGMA query_only = ON");
     /* Otherwise a misspelt "name" is taken for text. */
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
@@ -121,9 +126,10 @@ enum status query_fail_at(const struct query *query, size_t offset, const char *
 static const struct {
     const char *message, *candidates;
 } unknown_names[] = {
-    {"no such table: ", TABLES " WHERE ?1 NOTNULL"},
-    {"no such column: ", "SELECT DISTINCT c.name FROM (" TABLES ") t, pragma_table_info(t.name) c "
-                         "WHERE ' ' || lower(?1) || ' ' GLOB '*[^a-z_]' || t.name || '[^a-z_]*'"},
+    {"no such table: ", TABLES_AND_FUNCTIONS " WHERE ?1 NOTNULL"},
+    {"no such column: ",
+     "SELECT DISTINCT c.name FROM (" TABLES_AND_FUNCTIONS ") t, pragma_table_info(t.name) c "
+     "WHERE ' ' || lower(?1) || ' ' GLOB '*[^a-z_]' || t.name || '[^a-z_]*'"},
     {"no such function: ", "SELECT name FROM pragma_function_list WHERE ?1 NOTNULL ORDER BY 1"},
 };
 

@@ -6,7 +6,7 @@
 
 struct sqlite3_stmt;
 
-/* Makes the connection read-only, and adds the table `changes`. With a session other than
+/* Makes the connection read-only, and adds `changes` and `state_at`. With a session other than
  * 0, every table and view shows that session alone. */
 enum status query_restrict(struct store *store, int64_t session, struct error *error);
 
@@ -33,3 +33,6 @@ enum status query_explain(struct store *store, const struct query *query, struct
 /* Adds the virtual table `changes`, which computes every field's history from the logs on demand.
  * query_restrict calls it. A failure, here or in a later query, is kept in the store. */
 void changes_register(struct store *store);
+/* Adds the table-valued function `state_at` in the same way. With a session other than 0, that is
+ * the one that it shows unless its second argument names another. */
+void state_at_register(struct store *store, int64_t session);

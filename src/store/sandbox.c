@@ -27,15 +27,16 @@ static bool any_mentions(struct expectations queries, const char *name) {
     return false;
 }
 
-/* Text that names the tables behind each view that the queries mention. `changes` and `levels`
- * also read other tables. */
+/* Text that names the tables behind each view that the queries mention. `changes`, `state_at` and
+ * `levels` also read other tables. */
 static void gather_indirect(struct store *sandbox, struct expectations queries,
                             struct bytes *text) {
-    sqlite3_stmt *view = store_bind(
-        sandbox,
-        "SELECT name, sql FROM sqlite_schema WHERE type = 'view' UNION ALL "
-        "VALUES ('changes', 'sessions log_frames levels lives'), ('levels', 'log_frames')",
-        NULL, 0);
+    sqlite3_stmt *view =
+        store_bind(sandbox,
+                   "SELECT name, sql FROM sqlite_schema WHERE type = 'view' UNION ALL "
+                   "VALUES ('changes', 'sessions log_frames levels lives'), "
+                   "('state_at', 'sessions log_frames levels lives'), ('levels', 'log_frames')",
+                   NULL, 0);
     while (store_step(sandbox, view))
         if (any_mentions(queries, store_column_text(view, 0)))
             bytes_printf(text, "%s ", store_column_text(view, 1));

@@ -138,8 +138,8 @@ TEST(desyncs_tell_of_episodes_and_divergences) {
     ck_assert_int_eq(store_put_divergences(tape.store, 2, 0, rows, 1, &error), STATUS_BAD_INPUT);
     tape_close(&tape);
     REQUIRE_ROWS(DB, "SELECT * FROM drift_episodes",
-                 "1|1|ann|1000.0|3500.0|500.0|stall|NULL|route|0|NULL|NULL; "
-                 "1|2|bob|2000.0|NULL|9000.0|channel|jukebox|NULL|1|4|3");
+                 "1|1|ann|1000.0|3500.0|500.0|stall|NULL|route|0|NULL|NULL|NULL|NULL|NULL; "
+                 "1|2|bob|2000.0|NULL|9000.0|channel|jukebox|NULL|1|4|3|NULL|NULL|NULL");
     REQUIRE_ROWS(
         DB, "SELECT * FROM desyncs",
         "1|drift|1000.0|ann|fell 500 ms behind after a stall; caught up in 2.5 s by walking "

@@ -46,7 +46,11 @@ static const struct span_of_table {
     {"captions", NEW_TIME, NULL},
     {"muffling", NEW_TIME, NULL},
     {"spaces", NEW_TIME, NULL},
-    {"drift_episodes", LASTS("end_ms"), NULL},
+    {"drift_episodes", LASTS("end_ms"),
+     "episode, actor, start_ms, end_ms, peak_ms, cause, blocked_on, recovered_by, persistent, op, "
+     "blocker"},
+    {"drift_episodes", LASTS("end_ms"),
+     "episode, iif(start_ms < " LOAD_MS ", NULL, json_array(x, y, z))"},
     {"queue_dumps", NEW_TIME, "at_ms, reason, total"},
     {"overruled", NEW_TIME, NULL},
     {"overlaps", NEW_TIME, NULL},

@@ -1,5 +1,6 @@
 /* Drift episodes, grouped by cause and place, as findings. */
 #include "apps/explain/explainer.h"
+#include "base/decimal.h"
 #include "base/sort.h"
 
 enum { LINE_COLUMN = 10, BLOCKER_LINE_COLUMN = 13 }; /* each is followed by its file and tick */
@@ -280,7 +281,26 @@ static void note_hindrances(struct explainer *explainer, const struct explain_ep
                        clips);
 }
 
-static void report(struct explainer *explainer, const struct drift_group *group) {
+/* This is what `drift_episodes` has, but a database that could not be upgraded lacks it. */
+static void find_place(struct explainer *explainer, struct explain_episode *episode) {
+    const struct entity_sample *shown =
+        episode->start_us < explainer->start.at_us
+            ? NULL
+            : explain_sample(explainer, WORLD_SHOWN, episode->actor, episode->start_us);
+    if (shown)
+        episode->at = SOME_POINT(shown->fields.at);
+}
+
+static void note_place(struct explainer *explainer, const struct explain_episode *episode) {
+    char text[3][DECIMAL_TEXT_SIZE];
+    struct point at = episode->at.value;
+    if (episode->at.set)
+        explainer_note(explainer, "where", 0, 0, "%s began to lag at [%s,%s,%s]", episode->actor,
+                       decimal_format(at.x, 3, text[0]), decimal_format(at.y, 3, text[1]),
+                       decimal_format(at.z, 3, text[2]));
+}
+
+static void report(struct explainer *explainer, struct drift_group *group) {
     const struct explain_episode *worst = &group->worst;
     int64_t others = (int64_t)group->actors.count - 1;
     struct explain_finding *finding = explainer_add_finding(
@@ -299,6 +319,8 @@ static void report(struct explainer *explainer, const struct drift_group *group)
                                 group->episodes, explainer_moment(explainer, group->start_us),
                                 explainer_moment(explainer, group->end_us), worst->actor, when);
     explainer_note(explainer, "when", 0, 0, "%s", when);
+    find_place(explainer, &group->worst);
+    note_place(explainer, worst);
     struct explain_op op = explain_load_op(explainer, worst->op);
     if (op.id && (op.lag_us || !text_equal(worst->cause, "avoidance")))
         explainer_note(explainer, "late", op.id, op.line, "%s %s%s",
@@ -334,7 +356,7 @@ void explain_drift(struct explainer *explainer, int64_t limit) {
 }
 
 void explain_routine_avoidance(struct explainer *explainer) {
-    const struct drift_group *group = explainer->routine_avoidance;
+    struct drift_group *group = explainer->routine_avoidance;
     if (!group)
         return;
     explainer_add_finding(
@@ -346,4 +368,5 @@ void explain_routine_avoidance(struct explainer *explainer) {
         explainer_span(explainer, group->peak_us),
         explainer_moment(explainer, group->worst.start_us))
         ->worst = &group->worst;
+    find_place(explainer, &group->worst);
 }

@@ -38,6 +38,7 @@ struct explain_episode {
     const char *actor, *cause, *blocked_on, *recovered_by;
     int64_t start_us, peak_us, op, blocker;
     struct maybe_int end_us;
+    struct maybe_point at; /* where the actor was shown at the start; only in a finding */
     bool persistent;
 };
 

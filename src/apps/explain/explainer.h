@@ -135,7 +135,7 @@ int64_t explain_tick_at(const struct explainer *explainer, int64_t at_us);
 const struct content *explain_content(struct explainer *explainer, int64_t tick);
 /* Returns the entity's kind at a time, or the template of a spawned entity; or NULL. */
 const struct kind *explain_kind_of(struct explainer *explainer, const char *entity, int64_t at_us);
-/* Returns the world at the end of the tick that holds a time. It lasts until the next call. */
+/* Returns the world at a time, or the nearest that is recorded. It lasts until the next call. */
 const struct world_sample *explain_world(struct explainer *explainer, enum world_view view,
                                          int64_t at_us);
 /* Returns one entity of that world, or NULL. */

@@ -22,9 +22,10 @@ const struct world_sample *explain_world(struct explainer *explainer, enum world
                                          int64_t at_us) {
     struct error error;
     recorded_world_release(&explainer->world);
+    at_us =
+        fixed_min(fixed_max(at_us, fixed_max(explainer->start.at_us - 1, 0)), explainer->length_us);
     enum status status =
-        recorded_world_load(explainer->subject->reader, view, explain_tick_at(explainer, at_us),
-                            &explainer->world, &error);
+        recorded_world_load_at(explainer->subject->reader, view, at_us, &explainer->world, &error);
     if (status && status != STATUS_DAMAGED && status != STATUS_BAD_INPUT)
         pool_fail_with(explainer->pool, &error);
     return &explainer->world.sample;

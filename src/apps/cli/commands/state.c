@@ -1,4 +1,4 @@
-/* `troupe state`: the world at the end of a tick. */
+/* `troupe state`: the world at a time, or at the end of a tick. */
 #include "apps/cli/cli.h"
 #include "apps/recorded/start.h"
 #include "apps/text/times.h"
@@ -218,8 +218,11 @@ static void print_table(struct output *out, const struct recorded_world *world, 
     const char *const columns[] = {"entity", "at", "facing", "to", "parent", "vars", "clips"};
     char time[TIMES_TEXT_SIZE];
     struct rows rows;
-    output_printf(out, "At the end of tick %" PRId64 " (%s):\n", world->tick,
-                  times_format(sample->at_us, time));
+    times_format(sample->at_us, time);
+    if (world->is_end_of_tick)
+        output_printf(out, "At the end of tick %" PRId64 " (%s):\n", world->tick, time);
+    else
+        output_printf(out, "At %s, in tick %" PRId64 ":\n", time, world->tick);
     rows_begin(&rows, out, ROWS_TABLE);
     for (size_t i = 0; i < COUNT_OF(columns) - !rendered; i++)
         rows_column(&rows, columns[i]);
@@ -255,18 +258,18 @@ static enum status keep_only(struct recorded_world *world, const char *name, str
                      nearest.best ? nearest.best : "", nearest.best ? "`?" : "");
 }
 
-static enum status choose_tick(const struct cli *cli, struct log_reader *reader, int64_t *tick,
-                               struct error *error) {
+/* Leaves `at_us` alone unless a time was given. */
+static enum status choose_time(const struct cli *cli, struct log_reader *reader, int64_t *tick,
+                               int64_t *at_us, struct error *error) {
     int64_t rate = log_reader_preamble(reader)->header.tick_rate;
     struct log_extent extent;
-    int64_t at_us = -1;
     if (log_reader_extent(reader, &extent, error) && error->status != STATUS_DAMAGED)
         return error->status;
     *tick = fixed_max(extent.ticks - 1, 0);
-    if (cli_time(cli, "--at", &at_us, error))
+    if (cli_time(cli, "--at", at_us, error))
         return error->status;
     /* No tick contains the moment at which the session ends, so that means the last tick. */
-    bool at_end = at_us == tick_start_us(extent.ticks, rate) && !cli_has(cli, "--tick");
+    bool at_end = *at_us == tick_start_us(extent.ticks, rate) && !cli_has(cli, "--tick");
     if (at_end || (!cli_has(cli, "--at") && !cli_has(cli, "--tick")))
         return STATUS_OK;
     if (cli_tick(cli, rate, tick, error))
@@ -279,12 +282,15 @@ static enum status run(struct cli *cli, struct error *error) {
     bool rendered = cli_has(cli, "--rendered");
     const char *entity = cli_text(cli, "--entity");
     int64_t tick = 0;
+    int64_t at_us = -1;
     if (cli_open_recording(cli, cli->operands[0], RECORDING_LOG, error) ||
-        choose_tick(cli, cli->recording.reader, &tick, error))
+        choose_time(cli, cli->recording.reader, &tick, &at_us, error))
         return error->status;
     struct recorded_world world;
-    enum status status = recorded_world_load(
-        cli->recording.reader, rendered ? WORLD_SHOWN : WORLD_DECIDED, tick, &world, error);
+    struct log_reader *reader = cli->recording.reader;
+    enum world_view view = rendered ? WORLD_SHOWN : WORLD_DECIDED;
+    enum status status = at_us < 0 ? recorded_world_load(reader, view, tick, &world, error)
+                                   : recorded_world_load_at(reader, view, at_us, &world, error);
     if (world.tick >= 0 && entity && keep_only(&world, entity, error))
         status = error->status;
     else if (world.tick >= 0)
@@ -295,18 +301,17 @@ static enum status run(struct cli *cli, struct error *error) {
 
 const struct cli_command cli_state_command = {
     .name = "state",
-    .summary = "show the world at the end of a tick",
+    .summary = "show the world at a time",
     .usage = "RECORDING [--tick N | --at TIME] [OPTIONS]",
     .description =
-        "Shows where every entity is at the end of a tick (by default the last), with "
-        "its variables and claims, the queues, and every door. It reads from the keyframe before "
-        "that tick and "
-        "simulates nothing, so it is quick anywhere in a long session. RECORDING may also be a "
-        "save.",
+        "Shows where every entity is, with its variables and claims, the queues, and every door. "
+        "That is at an exact time, after everything that happens at that instant; or at the end of "
+        "a tick, by default the last. It reads from the keyframe before, and simulates nothing, so "
+        "it is quick anywhere in a long session. RECORDING may also be a save.",
     .examples = {"troupe state last --at 12:40 --entity plate",
                  "troupe state 3 --tick 900 --rendered --json"},
     .options = {CLI_OPTION_TICK,
-                CLI_OPTION_AT,
+                {"--at", "TIME", "at exactly this time: 12.5, 12:40 or 1:02:03.5", NULL, NULL},
                 {"--rendered", NULL, "as the renderer showed it, not as decided", NULL, NULL},
                 {"--entity", "NAME", "only this entity", NULL, NULL},
                 CLI_OPTION_DB,

@@ -51,6 +51,7 @@ static void write_episode(struct writer *json, const struct explain_episode *epi
     writer_decimal(json, "start_ms", episode->start_us, 3);
     writer_value(json, "end_ms", &type_maybe_milli, &episode->end_us);
     writer_decimal(json, "peak_ms", episode->peak_us, 3);
+    writer_value(json, "at", &type_maybe_point, &episode->at);
     writer_text(json, "cause", episode->cause);
     writer_int_or_null(json, "op", episode->op);
     writer_int_or_null(json, "blocker", episode->blocker);
