@@ -48,7 +48,8 @@ static void drop_repeats(struct monitor *monitor, size_t start, size_t own) {
  * the grounds of nested scans would grow with the number of pairs. */
 static void read_variable(struct monitor *monitor, const struct ref *owner, const char *var) {
     bool is_scanned = owner->kind == REF_PICK && monitor->scanning >> owner->role & 1;
-    const char *name = is_scanned ? NULL : operand_name(monitor->sim, owner, monitor_picks(monitor));
+    const char *name =
+        is_scanned ? NULL : operand_name(monitor->sim, owner, monitor_picks(monitor));
     read_topic(monitor, topic_of_entity(TOPIC_VARIABLE, name, var));
     if (owner->kind != REF_PICK)
         read_topic(monitor, topic_of_entity(TOPIC_LIFE, name, NULL));

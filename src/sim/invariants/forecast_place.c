@@ -191,8 +191,7 @@ struct forecast forecast_near(const struct leg *a, const struct leg *b, int64_t 
     if (locus_is_self(&a->locus, &b->locus))
         return (struct forecast){false, NEVER_US};
     end_us = fixed_min(end_us, fixed_min(a->end_us, b->end_us));
-    return (struct forecast){test.holds,
-                             are_in_step(a, b)
-                                 ? end_us
-                                 : forecast_until_us(keeps_its_distance, &test, now_us, end_us)};
+    return (struct forecast){
+        test.holds,
+        are_in_step(a, b) ? end_us : forecast_until_us(keeps_its_distance, &test, now_us, end_us)};
 }

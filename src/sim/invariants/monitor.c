@@ -138,7 +138,8 @@ static bool warn_sentry(void *context, struct swath *swath) {
     if (sentry->check->due_us <= now_us)
         return false;
     struct forecast near =
-        forecast_near(&swath->leg, approach->leg, sentry->census->sentries.within_mm, now_us, sentry->check->due_us);
+        forecast_near(&swath->leg, approach->leg, sentry->census->sentries.within_mm, now_us,
+                      sentry->check->due_us);
     if (near.holds || near.until_us < approach->leg->end_us)
         check_hasten(approach->monitor, sentry->check, near.holds ? now_us : near.until_us);
     return false;

@@ -32,7 +32,8 @@ int64_t nearby_stale_at_us(const struct sim *sim, const struct entity *entity, s
 
 /* Returns the living actors within a distance, sorted by `order`, in scratch memory. */
 struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radius_mm);
-/* Calls `visit` for the same actors, in no fixed order, until it returns true. Returns whether it did. */
+/* Calls `visit` for the same actors, in no fixed order, until it returns true. Returns whether it
+ * did. */
 bool nearby_find(struct sim *sim, struct point centre, int64_t radius_mm,
                  bool (*visit)(void *context, struct entity *actor), void *context);
 
