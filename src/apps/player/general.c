@@ -2,6 +2,7 @@
  * compiler judges it as it would a user's. */
 #include "apps/player/general.h"
 
+#include "apps/player/lottery.h"
 #include "content/groups.h"
 #include "content/listable.h"
 #include "content/names.h"
@@ -75,6 +76,7 @@ struct general {
     struct random *random;
     struct player_moment moment;
     bool spawned;
+    struct cast_member living; /* one that exists now; its name is NULL if that is not known */
     struct bytes text;
     struct writer json;
     const struct cast_member *actor;
@@ -108,6 +110,8 @@ static void put_number(struct general *general, int64_t least, int64_t most, int
 
 static const struct cast_member *any_member(struct general *general) {
     size_t count = general->members.count;
+    if (general->living.name && !below(general, 4))
+        return &general->living;
     return count ? &general->members.items[below(general, count)] : NULL;
 }
 
@@ -257,6 +261,10 @@ static const char *any_pattern(struct general *general) {
 
 static bool may_be_spawned(const void *context, const char *name) {
     const struct general *general = context;
+    const struct content *content = general->content;
+    if (text_equal(name, general->living.name)) /* if an inputs file could name it too */
+        return names_is_extra(name) || names_rules_may_spawn(content, name) ||
+               names_rules_may_compute(content, name);
     return (general->spawned && !strcmp(name, EXTRA_NAME)) || map_get_text(&general->copies, name);
 }
 
@@ -337,6 +345,10 @@ bool general_try(struct general *general, struct maybe_int pattern, struct rando
     const char *program = any_name(general, content->names->programs);
     general->program = program ? map_get_text(&content->programs, program) : NULL;
     general->actor = actors ? general->actors.items[below(general, actors)] : NULL;
+    general->living =
+        moment.sim ? lottery_any(content, moment.sim, random) : (struct cast_member){0};
+    if (general->living.name && general->living.kind->actor && !below(general, 4))
+        general->actor = &general->living;
     general->lacking = false;
     general->text.size = 0;
     general->json = writer_json(&general->text);

@@ -11,7 +11,7 @@ static const char *shell(const char *commands) {
 /* Gives the rows that a query finds in a log. */
 static const char *rows_of(const char *log, const char *query) {
     return shell(scratch_printf("rm -f q.db*; troupe import --db q.db %s >/dev/null\n"
-                                "troupe sql --db q.db --csv \"%s\" | tail -n +2",
+                                "troupe sql --db q.db --csv \"%s\" | tail -n +2 | tr -d '\\r'",
                                 log, query));
 }
 
@@ -96,7 +96,7 @@ TEST(stalls_in_inputs_join_the_scenarios_and_are_kept) {
     write_walk();
     shell("troupe run all.yaml --log all.trp\n"
           "for i in 1 2; do troupe run walk.yaml --inputs in.jsonl --log a.trp; done\n"
-          "troupe replay a.trp; troupe rerecord a.trp -o b.trp; troupe audit walk.yaml --inputs "
+          "troupe replay a.trp; troupe rerecord a.trp --log b.trp; troupe audit walk.yaml --inputs "
           "in.jsonl");
     const char *stalls = stalls_of("all.trp");
     REQUIRE_CONTAINS(stalls, "render,90,3000");
