@@ -39,17 +39,10 @@ const struct cli_command cli_sql_command = {
         "routes, link_crossings, "
         "zone_visits, hearing, sightings, sounds, effect_states, "
         "ambience, captions, muffling, spaces, drift, drift_episodes, divergences, expectations, "
-<<<<<<< HEAD
         "desyncs, queue_dumps, queue_entries, overruled, overlaps, stalls, frames, coverage, "
-        "coverage_counts, changes and "
-        "log_frames, each with a `session` column, and levels and coverage_sites. \"PRAGMA "
-        "table_info(ops)\" lists "
-=======
-        "desyncs, queue_dumps, queue_entries, overruled, overlaps, stalls, frames, changes and "
-        "log_frames, each with a `session` column, and levels. state_at(MS) gives every entity's "
-        "position and variables at a time. \"PRAGMA table_info(ops)\" lists "
->>>>>>> 3f9657a (Add state_at to SQL, and positions to drift episodes)
-        "the columns.",
+        "coverage_counts, changes and log_frames, each with a `session` column, and levels and "
+        "coverage_sites. state_at(MS) gives every entity's position and variables at a time. "
+        "\"PRAGMA table_info(ops)\" lists the columns.",
     .examples = {"troupe sql 'SELECT * FROM desyncs'",
                  "troupe sql 'SELECT actor, max(lag_ms) FROM drift GROUP BY 1' --session last",
                  "troupe sql - --csv -o report.csv < report.sql"},
