@@ -9,6 +9,13 @@
 #include "apps/testing/campaign.h"
 #include "apps/testing/failures.h"
 
+/* clang-format off */
+#define CLI_OPTION_FAIL_FAST {"--fail-fast", NULL, "stop at the first failure", NULL, NULL}
+#define CLI_OPTION_SHRINK_TRIALS \
+    {"--shrink-trials", "N", "the most runs to spend on shrinking each failure; 0 for none", \
+     "2000", NULL}
+/* clang-format on */
+
 struct example_def {
     /* With the example's seed and inputs. Its goal and its progress are ignored. */
     struct shrink_def shrink;
@@ -21,3 +28,17 @@ struct example_def {
  * do not give it at all, only `state` changes. */
 enum status example_make(const struct example_def *def, struct failure_group *group,
                          struct error *error);
+
+/* Chooses a folder in which examples outlast the program: that of `campaign`, or else
+ * troupe-failures in the current folder, or else, if neither can be written, a new one among the
+ * temporary files. Do not close `folder`. */
+enum status example_open_folder(const struct campaign *campaign, struct campaign *folder,
+                                struct error *error);
+
+/* ---- soak_examples.c */
+
+struct soak;
+
+/* Gives each of a soak's failures its example. Each may use `most_trials`. */
+enum status soak_make_examples(const struct soak *soak, struct failures *failures,
+                               int64_t most_trials, const atomic_bool *stop, struct error *error);

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <string.h>
 
 enum { INDENT = 7 };
@@ -77,6 +78,28 @@ void failures_release(struct failures *failures) {
     }
     pool_release(&failures->pool);
     *failures = (struct failures){.unit = failures->unit};
+}
+
+void failures_write_cause(struct writer *json, const struct cause *cause) {
+    writer_text(json, "kind", cause_kind_name(cause->kind));
+    writer_text(json, "key", cause->key);
+    writer_text(json, "what", cause->what);
+    writer_value(json, "at_us", &type_maybe_int, &cause->at_us);
+}
+
+bool failures_read_cause(json_t *object, struct cause *cause) {
+    const char *kind = NULL;
+    const char *key = NULL;
+    const char *what = NULL;
+    if (json_unpack(object, "{ss ss ss}", "kind", &kind, "key", &key, "what", &what))
+        return false;
+    const json_t *at = json_object_get(object, "at_us");
+    *cause = (struct cause){.kind = cause_kind_named(kind)};
+    if (json_is_integer(at))
+        cause->at_us = SOME_INT(json_integer_value(at));
+    (void)snprintf(cause->key, sizeof cause->key, "%s", key);
+    (void)snprintf(cause->what, sizeof cause->what, "%s", what);
+    return cause->kind != CAUSE_UNSET;
 }
 
 const char *example_state_name(enum example_state state) {

@@ -54,6 +54,11 @@ void failures_sort(struct failures *failures);
 int64_t failures_unmet(const struct failures *failures);
 void failures_release(struct failures *failures);
 
+/* Adds `kind`, `key`, `what` and `at_us` to the open object, as a campaign's files keep a cause. */
+void failures_write_cause(struct writer *json, const struct cause *cause);
+/* Reads such an object. Returns false if it is not one. */
+bool failures_read_cause(struct json_t *object, struct cause *cause);
+
 /* Returns "none", "unrepeated", "whole", "partial" or "shrunk". */
 const char *example_state_name(enum example_state state);
 

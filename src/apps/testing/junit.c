@@ -58,22 +58,31 @@ void junit_add_seed(struct junit *junit, const char *scenario, uint64_t seed, in
     bytes_release(&detail);
 }
 
-enum status junit_finish(struct junit *junit, const char *path, struct error *error) {
+static void write_suite(struct output *out, struct junit *junit) {
     const int *counts = junit->counts;
+    output_printf(out,
+                  "  <testsuite name=\"%s\" tests=\"%d\" failures=\"%d\" errors=\"%d\" "
+                  "skipped=\"%d\">\n",
+                  junit->suite,
+                  counts[JUNIT_PASSED] + counts[JUNIT_FAILED] + counts[JUNIT_ERROR] +
+                      counts[JUNIT_SKIPPED],
+                  counts[JUNIT_FAILED], counts[JUNIT_ERROR], counts[JUNIT_SKIPPED]);
+    output_drain(out, &junit->cases);
+    output_text(out, "  </testsuite>\n");
+}
+
+enum status junit_finish(struct junit *junit, const char *path, struct error *error) {
     struct output out;
     enum status status = path ? output_open(&out, path, error) : STATUS_OK;
     if (path && !status) {
-        output_printf(&out,
-                      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
-                      "name=\"%s\" tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n",
-                      junit->suite,
-                      counts[JUNIT_PASSED] + counts[JUNIT_FAILED] + counts[JUNIT_ERROR] +
-                          counts[JUNIT_SKIPPED],
-                      counts[JUNIT_FAILED], counts[JUNIT_ERROR], counts[JUNIT_SKIPPED]);
-        output_drain(&out, &junit->cases);
-        output_text(&out, "  </testsuite>\n</testsuites>\n");
+        output_text(&out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+        for (struct junit *suite = junit; suite; suite = suite->next)
+            if (suite == junit || suite->cases.size)
+                write_suite(&out, suite);
+        output_text(&out, "</testsuites>\n");
         status = output_close(&out, STATUS_OK, error);
     }
-    bytes_release(&junit->cases);
+    for (; junit; junit = junit->next)
+        bytes_release(&junit->cases);
     return status;
 }

@@ -10,6 +10,7 @@ struct junit {
     const char *suite;
     struct bytes cases;
     int counts[JUNIT_VERDICTS];
+    struct junit *next; /* another suite for the same file, which is left out if it is empty */
 };
 
 /* Adds a test case. `message` and `detail` may be NULL, and are ignored for a pass. */

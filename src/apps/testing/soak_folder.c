@@ -17,9 +17,36 @@ static struct campaign_path result_path(const struct soak *soak, uint64_t seed) 
     return campaign_path(&soak->campaign, "seed-%" PRIu64 ".json", seed);
 }
 
-struct campaign_path soak_unfinished_log_path(const struct soak *soak, uint64_t seed) {
-    return campaign_path(&soak->campaign, UNFINISHED "%" PRIu64 ".%" PRIx64 ".log", seed,
-                         soak->campaign.tag);
+struct campaign_path soak_unfinished_path(const struct soak *soak, uint64_t seed, const char *what) {
+    return campaign_path(&soak->campaign, UNFINISHED "%" PRIu64 ".%" PRIx64 ".%s", seed,
+                         soak->campaign.tag, what);
+}
+
+void soak_result_release(struct soak_result *result) {
+    bytes_release(&result->problems);
+    bytes_release(&result->held);
+    bytes_release(&result->inputs);
+    bytes_release(&result->coverage);
+}
+
+/* Writes an array of the texts that `end` separates. */
+static void write_texts(struct writer *json, const char *key, const struct bytes *texts, char end) {
+    const char *text = (const char *)texts->data;
+    writer_begin_array(json, key);
+    for (size_t start = 0, stop = 0; start < texts->size; start = ++stop) {
+        while (stop < texts->size && text[stop] != end)
+            stop++;
+        if (stop > start)
+            writer_sized_text(json, NULL, text + start, stop - start);
+    }
+    writer_end_array(json);
+}
+
+static void read_texts(const json_t *array, struct bytes *texts, char end) {
+    for (size_t i = 0; json_is_string(json_array_get(array, i)); i++) {
+        bytes_append_text(texts, json_string_value(json_array_get(array, i)));
+        bytes_append(texts, &end, 1);
+    }
 }
 
 void soak_write_result(struct writer *json, const struct soak_result *result) {
@@ -29,39 +56,63 @@ void soak_write_result(struct writer *json, const struct soak_result *result) {
     writer_int(json, "ticks", result->ticks);
     writer_text(json, "hash", *result->hash ? result->hash : NULL);
     writer_int(json, "took_ms", result->took_ms);
-    writer_begin_array(json, "problems");
-    const char *text = (const char *)result->problems.data;
-    for (size_t start = 0, end = 0; start < result->problems.size; start = ++end) {
-        while (end < result->problems.size && text[end] != '\n')
-            end++;
-        if (end > start)
-            writer_sized_text(json, NULL, text + start, end - start);
+    write_texts(json, "problems", &result->problems, '\n');
+    writer_begin_array(json, "causes");
+    for (size_t i = 0; i < result->causes.count; i++) {
+        writer_begin_object(json, NULL);
+        failures_write_cause(json, &result->causes.items[i]);
+        writer_end_object(json);
     }
     writer_end_array(json);
+    write_texts(json, "held", &result->held, '\0');
+}
+
+/* An earlier release stored no causes. */
+static void read_causes(const json_t *array, struct soak_result *result) {
+    struct cause cause;
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (failures_read_cause(json_array_get(array, i), &cause))
+            causes_add(&result->causes, &cause);
+    if (result->ok || result->causes.count)
+        return;
+    char line[CAUSE_WHAT_SIZE];
+    const char *problems = bytes_text(&result->problems);
+    (void)snprintf(line, sizeof line, "%.*s", (int)strcspn(problems, "\n"), problems);
+    cause = cause_of_error(NULL, NULL, 0, *line ? line : result->outcome);
+    causes_add(&result->causes, &cause);
+}
+
+bool soak_parse_result(json_t *file, struct soak_result *result) {
+    json_int_t seed = 0;
+    int ok = 0;
+    const char *outcome = NULL;
+    if (json_unpack(file, "{sI sb ss s[]}", "seed", &seed, "ok", &ok, "outcome", &outcome,
+                    "problems"))
+        return false;
+    if (!result)
+        return true;
+    const char *hash = json_string_value(json_object_get(file, "hash"));
+    const char *coverage = json_string_value(json_object_get(file, "coverage"));
+    *result = (struct soak_result){
+        .seed = (uint64_t)seed,
+        .ok = ok,
+        .ticks = json_integer_value(json_object_get(file, "ticks")),
+        .took_ms = (int32_t)json_integer_value(json_object_get(file, "took_ms"))};
+    (void)snprintf(result->outcome, sizeof result->outcome, "%s", outcome);
+    (void)snprintf(result->hash, sizeof result->hash, "%s", hash ? hash : "");
+    read_texts(json_object_get(file, "problems"), &result->problems, '\n');
+    read_texts(json_object_get(file, "held"), &result->held, '\0');
+    read_texts(json_object_get(file, "inputs"), &result->inputs, '\n');
+    bytes_append_text(&result->coverage, coverage ? coverage : "");
+    read_causes(json_object_get(file, "causes"), result);
+    return true;
 }
 
 bool soak_read_result(const struct soak *soak, uint64_t seed, struct soak_result *result) {
-    json_t *found = campaign_load_json(result_path(soak, seed).text, NULL);
-    json_int_t its_seed = 0;
-    int ok = 0;
-    const char *outcome = NULL;
-    bool done = !json_unpack(found, "{sI sb ss s[]}", "seed", &its_seed, "ok", &ok, "outcome",
-                             &outcome, "problems") &&
-                (uint64_t)its_seed == seed;
-    if (done && result) {
-        const char *hash = json_string_value(json_object_get(found, "hash"));
-        const json_t *problems = json_object_get(found, "problems");
-        *result = (struct soak_result){
-            .seed = seed,
-            .ok = ok,
-            .ticks = json_integer_value(json_object_get(found, "ticks")),
-            .took_ms = (int32_t)json_integer_value(json_object_get(found, "took_ms"))};
-        (void)snprintf(result->outcome, sizeof result->outcome, "%s", outcome);
-        (void)snprintf(result->hash, sizeof result->hash, "%s", hash ? hash : "");
-        for (size_t i = 0; json_is_string(json_array_get(problems, i)); i++)
-            bytes_printf(&result->problems, "%s\n", json_string_value(json_array_get(problems, i)));
-    }
-    json_decref(found);
+    json_t *file = campaign_load_json(result_path(soak, seed).text, NULL);
+    bool done = (uint64_t)json_integer_value(json_object_get(file, "seed")) == seed &&
+                soak_parse_result(file, result);
+    json_decref(file);
     return done;
 }
 
@@ -69,7 +120,7 @@ enum status soak_store_result(const struct soak *soak, const struct soak_result 
                               struct error *error) {
     if (soak_read_result(soak, result->seed, NULL))
         return STATUS_OK;
-    struct campaign_path from = soak_unfinished_log_path(soak, result->seed);
+    struct campaign_path from = soak_unfinished_path(soak, result->seed, "log");
     struct campaign_path to = soak_log_path(soak, result->seed);
     bool wanted = !soak->campaign.temporary && (soak->keeps_passing || !result->ok);
     if (overwrite_prepare_rename(from.text, to.text, terminal_notify, error))
@@ -82,6 +133,9 @@ enum status soak_store_result(const struct soak *soak, const struct soak_result 
     struct writer json = writer_spaced_json(&text);
     writer_begin_object(&json, NULL);
     soak_write_result(&json, result);
+    write_texts(&json, "inputs", &result->inputs, '\n');
+    if (result->coverage.size)
+        writer_sized_text(&json, "coverage", (const char *)result->coverage.data, result->coverage.size);
     return campaign_save_json(&soak->campaign, result_path(soak, result->seed).text, &json, 0,
                               error);
 }
@@ -91,7 +145,7 @@ static void write_settings(const void *context, struct writer *json) {
     writer_value(json, "--duration", &type_maybe_int, &soak->def.ticks);
     writer_int(json, "--random-commands", soak->chaos.commands);
     writer_int(json, "--random-stalls", soak->chaos.stalls);
-    writer_bool(json, "--no-expect", !soak->expects);
+    writer_bool(json, "--no-expect", soak->def.no_expect);
     writer_bool(json, "--only-failures", !soak->keeps_passing);
     writer_text(json, "--label", soak->def.label);
     writer_int(json, "--timeout", soak->timeout_us);

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { PROBLEMS_SIZE = 8192 };
+enum { PROBLEMS_SIZE = 8192, MOST_COLLECTED_BYTES = 1 << 30 };
 
 /* What a seed's process tells its parent. It is in shared memory, and so survives a crash. */
 struct soak_seed_state {
@@ -18,6 +18,7 @@ struct soak_seed_state {
     struct session_result result;
     struct error io_error;        /* the machine's fault, so the seed gets no result */
     char problems[PROBLEMS_SIZE]; /* a line for each */
+    struct causes causes;
 };
 
 struct soak_supervisor {
@@ -26,6 +27,9 @@ struct soak_supervisor {
     struct progress progress;
     int64_t failed;
     uint64_t next; /* an index into the seeds */
+    uint64_t last; /* no higher seed is wanted */
+    uint64_t running[WORKERS_MOST];
+    size_t running_count;
 };
 
 static void note_tick(void *context, int64_t tick, int64_t total) {
@@ -48,6 +52,8 @@ static const char *fail(struct soak_seed_state *state, const struct error *error
     if (error->status == STATUS_IO)
         state->io_error = *error;
     add_problem(state, "%s%s\n", state->replaying ? "its replay failed: " : "", error->message);
+    struct cause cause = cause_of_error(NULL, NULL, 0, error->message);
+    causes_add(&state->causes, &cause);
     return "failed";
 }
 
@@ -55,17 +61,39 @@ static void add_line(void *state, const char *line) {
     add_problem(state, "%s\n", line);
 }
 
+/* The queries are about a session that has ended. */
+static void drop_queries(struct verdicts *verdicts) {
+    size_t kept = 0;
+    for (size_t i = 0; i < verdicts->count; i++)
+        if (verdicts->items[i].kind != EXPECT_QUERY)
+            verdicts->items[kept++] = verdicts->items[i];
+    verdicts->count = kept;
+}
+
+static void note_divergence(struct soak_seed_state *state, const struct divergence *divergence,
+                            int64_t tick_rate) {
+    const struct difference *first = divergence->differences.items;
+    char line[CAUSE_WHAT_SIZE];
+    (void)snprintf(line, sizeof line,
+                   "its replay diverged at tick %" PRId64 ": %s%s%s was %s, and is now %s",
+                   divergence->tick, first->entity ? first->entity : "", first->entity ? "." : "",
+                   first->field, first->recorded, first->replayed);
+    add_line(state, line);
+    struct cause cause =
+        cause_of_divergence(line, SOME_INT(tick_start_us(divergence->tick, tick_rate)));
+    causes_add(&state->causes, &cause);
+}
+
 /* These two return an outcome, or NULL if they find nothing wrong. */
 
-static const char *record(const struct soak *soak, const struct session_def *def,
-                          struct soak_seed_state *state) {
+static const char *record(const struct session_def *def, struct soak_seed_state *state) {
     struct test_run run = {0};
     struct error error = {0};
-    error.status =
-        soak->expects ? test_run_execute(def, &run, &error) : session_run(def, &run.result, &error);
+    error.status = test_run_execute(def, &run, &error);
     state->result = run.result;
-    if (error.status || test_run_check_ended(def, &run.result, &error))
-        run.verdicts.count = 0;
+    if (!error.status && test_run_check_ended(def, &run.result, &error))
+        drop_queries(&run.verdicts);
+    causes_add_run(&state->causes, def->content, &run, &error);
     if (error.status == STATUS_IO)
         state->io_error = error;
     verdicts_visit_problems(&run, &error, add_line, state);
@@ -84,11 +112,7 @@ static const char *replay(const struct session_def *session, struct soak_seed_st
         replay_run(&def, &result, &error)) {
         outcome = fail(state, &error);
     } else if (result.divergence) {
-        const struct difference *first = result.divergence->differences.items;
-        add_problem(state,
-                    "its replay diverged at tick %" PRId64 ": %s%s%s was %s, and is now %s\n",
-                    result.divergence->tick, first->entity ? first->entity : "",
-                    first->entity ? "." : "", first->field, first->recorded, first->replayed);
+        note_divergence(state, result.divergence, session->content->tick_rate);
         outcome = "diverged";
     }
     replay_release(&result);
@@ -96,22 +120,39 @@ static const char *replay(const struct session_def *session, struct soak_seed_st
     return outcome;
 }
 
+static void save_coverage(const struct soak *soak, uint64_t seed,
+                          const struct coverage_counts *counts, struct soak_seed_state *state) {
+    struct campaign_path path = soak_unfinished_path(soak, seed, "coverage");
+    struct bytes text = {0};
+    coverage_counts_put(counts, &text);
+    if (counts->sessions && !text.failed && !file_write(path.text, bytes_span(&text), 0))
+        campaign_cannot_write(path.text, &state->io_error);
+    bytes_release(&text);
+}
+
 /* Runs in the child: records the seed, checks its expectations and replays it. */
 static void run_seed(void *context, const struct worker *worker) {
     const struct soak *soak = ((const struct soak_supervisor *)context)->soak;
     struct soak_seed_state *state = worker->shared;
-    struct campaign_path log = soak_unfinished_log_path(soak, worker->job);
+    struct campaign_path log = soak_unfinished_path(soak, worker->job, "log");
+    struct campaign_path inputs = soak_unfinished_path(soak, worker->job, "inputs");
+    struct chaos_def amounts = soak->chaos;
     struct session_def def = soak->def;
+    struct coverage_counts counts = {0};
     struct chaos chaos;
     struct error error;
     const char *outcome = NULL;
     def.seed = worker->job;
     def.log_path = log.text;
+    def.coverage = &counts;
     def.progress = (struct session_progress){note_tick, state};
-    if (chaos_start(&chaos, soak->chaos, &def, &error))
+    amounts.inputs_path = amounts.commands || amounts.stalls ? inputs.text : NULL;
+    if (chaos_start(&chaos, amounts, &def, &error))
         outcome = fail(state, &error);
     if (!outcome)
-        outcome = record(soak, &def, state);
+        outcome = record(&def, state);
+    save_coverage(soak, worker->job, &counts, state);
+    coverage_counts_release(&counts);
     if (!outcome)
         outcome = replay(&def, state);
     if (!outcome)
@@ -120,9 +161,35 @@ static void run_seed(void *context, const struct worker *worker) {
     state->outcome = outcome;
 }
 
-static void drop_log(void *context, const struct worker *worker) {
-    const struct soak_supervisor *supervisor = context;
-    file_remove(soak_unfinished_log_path(supervisor->soak, worker->job).text);
+static void clean_up(void *context, const struct worker *worker) {
+    static const char *const files[] = {"log", "inputs", "coverage"};
+    struct soak_supervisor *supervisor = context;
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        file_remove(soak_unfinished_path(supervisor->soak, worker->job, files[i]).text);
+    for (size_t i = 0; i < supervisor->running_count; i++)
+        if (supervisor->running[i] == worker->job)
+            supervisor->running[i] = supervisor->running[--supervisor->running_count];
+}
+
+/* Appends a file that the seed's process wrote, if it got that far. */
+static enum status collect(const struct soak *soak, uint64_t seed, const char *what,
+                           struct bytes *content, struct error *error) {
+    struct campaign_path path = soak_unfinished_path(soak, seed, what);
+    return file_exists(path.text) ? file_read(path.text, MOST_COLLECTED_BYTES, content, error) : STATUS_OK;
+}
+
+static void list_held(const struct content *content, const struct session_result *session,
+                      struct bytes *names) {
+    for (size_t i = 0; session->began && i < content->invariants.count; i++) {
+        const struct invariant_def *invariant = &content->invariants.items[i];
+        if (invariant->kind == INVARIANT_SOMETIMES && session->held.at_us[i].set)
+            bytes_append(names, invariant->name, strlen(invariant->name) + 1);
+    }
+}
+
+static void note_failed(struct soak_supervisor *supervisor, uint64_t seed) {
+    if (supervisor->soak->fails_fast && seed < supervisor->last)
+        supervisor->last = seed;
 }
 
 static void describe_death(const struct worker *worker, struct bytes *problems) {
@@ -144,11 +211,15 @@ static enum status store_result(struct soak_supervisor *supervisor, const struct
                                  .ticks = state->result.began ? state->result.ticks : state->tick,
                                  .took_ms = worker->took_us / 1000};
     const char *outcome = state->outcome;
+    result.causes = state->causes;
+    list_held(supervisor->soak->def.content, &state->result, &result.held);
     bytes_append(&result.problems, state->problems,
                  strnlen(state->problems, sizeof state->problems));
     if (!outcome) {
         outcome = worker->timed_out ? "timeout" : "crashed";
         describe_death(worker, &result.problems);
+        struct cause cause = cause_of_death(&worker->child, worker->timed_out);
+        causes_add(&result.causes, &cause);
     }
     (void)snprintf(result.outcome, sizeof result.outcome, "%s", outcome);
     if (state->result.began)
@@ -156,39 +227,62 @@ static enum status store_result(struct soak_supervisor *supervisor, const struct
     result.ok = !strcmp(outcome, "passed");
     supervisor->failed += !result.ok;
     supervisor->soak->finished++;
-    enum status status = soak_store_result(supervisor->soak, &result, error);
-    bytes_release(&result.problems);
+    enum status status = collect(supervisor->soak, result.seed, "coverage", &result.coverage, error);
+    if (!status && !result.ok) {
+        note_failed(supervisor, result.seed);
+        status = collect(supervisor->soak, result.seed, "inputs", &result.inputs, error);
+    }
+    if (!status)
+        status = soak_store_result(supervisor->soak, &result, error);
+    soak_result_release(&result);
     return status;
 }
 
 static enum status finish_seed(void *context, const struct worker *worker, struct error *error) {
     enum status status = store_result(context, worker, error);
-    drop_log(context, worker);
+    clean_up(context, worker);
     return status;
+}
+
+static bool was_done(struct soak_supervisor *supervisor, uint64_t seed) {
+    struct soak_result result;
+    if (!soak_read_result(supervisor->soak, seed, &result))
+        return false;
+    if (!result.ok)
+        note_failed(supervisor, seed);
+    soak_result_release(&result);
+    return true;
 }
 
 static bool next_seed(void *context, uint64_t *seed) {
     struct soak_supervisor *supervisor = context;
     const struct soak *soak = supervisor->soak;
-    while (supervisor->next < soak->seeds.count && !*supervisor->stop) {
+    while (supervisor->next < soak->seeds.count && !*supervisor->stop &&
+           supervisor->last == UINT64_MAX) {
         *seed = soak->seeds.first + supervisor->next++;
-        if (soak_owns(soak, *seed) && !soak_read_result(soak, *seed, NULL))
+        if (soak_owns(soak, *seed) && !was_done(supervisor, *seed)) {
+            supervisor->running[supervisor->running_count++] = *seed;
             return true;
+        }
     }
     return false;
 }
 
-static bool show_progress(void *context) {
+/* Seeds below a failure run to their end, so the first failure does not depend on the jobs. */
+static bool is_work_left(void *context) {
     struct soak_supervisor *supervisor = context;
     const struct soak *soak = supervisor->soak;
     progress_show(&supervisor->progress,
                   "soaking: %" PRId64 " seeds run, %" PRId64 " failed, %d%% begun", soak->finished,
                   supervisor->failed, (int)(supervisor->next * 100 / soak->seeds.count));
-    return true;
+    for (size_t i = 0; i < supervisor->running_count; i++)
+        if (supervisor->running[i] <= supervisor->last)
+            return true;
+    return false;
 }
 
 enum status soak_run(struct soak *soak, const atomic_bool *stop, struct error *error) {
-    struct soak_supervisor supervisor = {.soak = soak, .stop = stop};
+    struct soak_supervisor supervisor = {.soak = soak, .stop = stop, .last = UINT64_MAX};
     struct workers_def def = {.jobs = soak->jobs,
                               .timeout_us = soak->timeout_us,
                               .memory_mb = soak->memory_mb,
@@ -197,8 +291,8 @@ enum status soak_run(struct soak *soak, const atomic_bool *stop, struct error *e
                               .next = next_seed,
                               .run = run_seed,
                               .finish = finish_seed,
-                              .abandon = drop_log,
-                              .poll = show_progress,
+                              .abandon = clean_up,
+                              .poll = is_work_left,
                               .context = &supervisor};
     enum status status = workers_run(&def, error);
     progress_clear(&supervisor.progress);

@@ -18,8 +18,8 @@ struct worker {
     int64_t took_us;
     bool returned; /* false if the process died before `run` returned */
     bool timed_out;
-    /* Private: */
     struct child child;
+    /* Private: */
     int64_t quiet_us;
     unsigned beats_seen;
 };

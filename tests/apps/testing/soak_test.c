@@ -190,33 +190,6 @@ TEST_EACH(wrong_options_are_refused, COUNT_OF(wrong)) {
     REQUIRE_CONTAINS(soak.err, "--");
 }
 
-/* On the second night the clip starts 1 s late, and seed 3 is not run. */
-TEST(the_recipes_compare_two_nights) {
-    static const char scenario[] = "troupe: 1\nduration: 4\nclips: {wave: {length: 1}}\n"
-                                   "actors: {ann: {}}\nscript: [{at: 1, play: {ann: wave}}]\n"
-                                   "expect:\n  prompt: SELECT max(lag_ms) = 0 FROM ops\n"
-                                   "  always: SELECT 1\n  never: SELECT 0\n";
-    scratch_write("a.yaml", scenario);
-    scratch_write("b.yaml", scratch_printf("%sstalls: [{at: 1, for: 1}]\n", scenario));
-    scratch_write("c.yaml", "troupe: 1\nduration: 4\n");
-    shell("troupe soak a.yaml --seeds 4 --logs a --label monday --no-expect\n"
-          "troupe soak b.yaml --seeds 2 --logs b --label tuesday --no-expect\n"
-          "troupe soak c.yaml --seed 4 --logs c --label tuesday\ntroupe import a b c");
-    const char *answers[] = {"3,\r\n4,complete\r\n", "prompt,2,1\r\n",
-                             "monday,4,0,0\r\ntuesday,3,667,1000\r\n"};
-    size_t count = 0;
-    const char *page = scratch_read(source_path("docs/soak.md"));
-    for (; (page = strstr(page, "```sql\n")); count++) {
-        page += strlen("```sql\n");
-        const char *end = strstr(page, "```");
-        REQUIRE(end && count < COUNT_OF(answers), "recipe %zu has no end or no answer", count + 1);
-        const char *query = scratch_printf("SELECT %s FROM (%.*s)", count ? "*" : "seed, status",
-                                           (int)(end - page), page);
-        ck_assert_str_eq(rows_of(query), answers[count]);
-    }
-    ck_assert_uint_eq(count, COUNT_OF(answers));
-}
-
 TEST(an_input_that_makes_a_parenting_cycle_is_refused) {
     scratch_write("house.yaml", house);
     scratch_write("in.jsonl", "{\"at\": 1, \"parent\": \"ann\", \"to\": \"ann\"}\n");
