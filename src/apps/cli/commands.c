@@ -12,6 +12,7 @@
     ROW(serve) \
     ROW(test) \
     ROW(soak) \
+    ROW(compare) \
     ROW(coverage) \
     ROW(ctl) \
     ROW(replay) \
