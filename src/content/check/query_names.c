@@ -48,6 +48,7 @@ static const struct {
     {"sounds", "kind", NAMES_SOUND_KIND},
     {"desyncs", "kind", NAMES_DESYNC},
     {"expectations", "kind", NAMES_EXPECTATION_KIND},
+    {"coverage", "kind", NAMES_SITE_KIND},
     {"interactions", "outcome", NAMES_OUTCOME},
     {"failed_steps", "outcome", NAMES_OUTCOME},
     {"queue_waits", "outcome", NAMES_WAIT_OUTCOME},
@@ -74,8 +75,10 @@ struct name_check {
 };
 
 static enum name_sort sort_of(const struct query_literal *literal) {
+    bool holds_vars =
+        text_equal(literal->column, "vars") || text_equal(literal->column, "world_vars");
     if (literal->is_json_key)
-        return text_equal(literal->column, "vars") ? NAMES_VARIABLE : NAMES_ANYTHING;
+        return holds_vars ? NAMES_VARIABLE : NAMES_ANYTHING;
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         if (text_equal(columns[i].column, literal->column) &&
             (!columns[i].table || text_equal(columns[i].table, literal->table)))

@@ -43,6 +43,7 @@ static const struct {
     [NAMES_DESYNC] = {.noun = "kind of desync", .words = WORDS("drift", "divergence")},
     [NAMES_EXPECTATION_KIND] = {.noun = "kind of expectation",
                                 .words = WORDS("expect", "never", "sometimes")},
+    [NAMES_SITE_KIND] = {.noun = "kind of site", .type = &type_site_kind},
     [NAMES_OUTCOME] = {.noun = "outcome", .type = &type_outcome},
     [NAMES_WAIT_OUTCOME] = {.noun = "outcome", .type = &type_outcome, .words = WORDS("served")},
     [NAMES_CLIP_OUTCOME] = {.noun = "outcome", .type = &type_clip_outcome},
