@@ -1,5 +1,6 @@
 /* A real `troupe serve` on loopback, under many subscribers and under a crowd with deaf ones.
  * Times are by the wall clock, so it wants a quiet machine. */
+#include "support/program.h"
 #include "support/timing.h"
 
 #include "base/bytes.h"
@@ -7,7 +8,6 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <jansson.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -50,16 +50,8 @@ struct load {
     size_t sent, acknowledged;
 };
 
-/* For the clean-up at exit. */
-static char folder[] = "/tmp/troupe-bench-XXXXXX";
-static pid_t server;
-
-static void require(bool condition, const char *problem) {
-    if (condition)
-        return;
-    (void)fprintf(stderr, "serve: %s\n", problem);
-    exit(1);
-}
+static const char *folder;
+static pid_t server; /* killed at exit */
 
 static bool verdict(bool met, const char *target) {
     printf("  %s: %s\n", met ? "met" : "MISSED", target);
@@ -78,41 +70,14 @@ static void kill_server(void) {
     server = 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static void clean_up(void) {
-    kill_server();
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
-/* Starts the program, and returns its standard output. */
-static FILE *start_troupe(const char *const *arguments, pid_t *pid) {
-    int ends[2];
-    require(pipe(ends) == 0, "cannot make a pipe");
-    *pid = fork();
-    require(*pid >= 0, "cannot start a process");
-    if (!*pid) {
-        dup2(ends[1], STDOUT_FILENO);
-        unsetenv("TROUPE_TOKEN");
-        execv("build/troupe", (char *const *)arguments);
-        _exit(127);
-    }
-    close(ends[1]);
-    FILE *output = fdopen(ends[0], "r");
-    require(output, "out of memory");
-    return output;
-}
-
 static FILE *start_server(struct load *load, const char *scenario, const char *name) {
     char line[PATH_BYTES] = "";
     (void)snprintf(load->database, sizeof load->database, "%s/%s.db", folder, name);
-    FILE *output = start_troupe((const char *const[]){"troupe", "serve", scenario, "--listen",
-                                                      "127.0.0.1:0", "--db", load->database, NULL},
-                                &server);
-    require(fgets(line, sizeof line, output) && strchr(line, ':'), "the server did not start");
+    FILE *output = program_start(".",
+                                 (const char *const[]){"troupe", "serve", scenario, "--listen",
+                                                       "127.0.0.1:0", "--db", load->database, NULL},
+                                 &server);
+    bench_insist(fgets(line, sizeof line, output) && strchr(line, ':'), "the server did not start");
     load->port = (int)strtol(strrchr(line, ':') + 1, NULL, 10);
     return output;
 }
@@ -121,14 +86,14 @@ static double server_memory_mb(void) {
     char text[PATH_BYTES];
     (void)snprintf(text, sizeof text, "/proc/%d/statm", (int)server);
     FILE *file = fopen(text, "r");
-    require(file && fgets(text, sizeof text, file), "cannot read the server's memory use");
+    bench_insist(file && fgets(text, sizeof text, file), "cannot read the server's memory use");
     (void)fclose(file);
     return strtod(text + strcspn(text, " "), NULL) * (double)sysconf(_SC_PAGESIZE) / 1e6;
 }
 
 static void say(int socket, const char *line) {
-    require(send(socket, line, strlen(line), MSG_NOSIGNAL) == (ssize_t)strlen(line),
-            "the server takes no more");
+    bench_insist(send(socket, line, strlen(line), MSG_NOSIGNAL) == (ssize_t)strlen(line),
+                 "the server takes no more");
 }
 
 static int dial(const struct load *load, bool subscribe) {
@@ -137,10 +102,10 @@ static int dial(const struct load *load, bool subscribe) {
                                   .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     int on = 1;
     int made = socket(AF_INET, SOCK_STREAM, 0);
-    require(made >= 0 && connect(made, (struct sockaddr *)&address, sizeof address) == 0 &&
-                setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
-                fcntl(made, F_SETFL, O_NONBLOCK) == 0,
-            "cannot connect");
+    bench_insist(made >= 0 && connect(made, (struct sockaddr *)&address, sizeof address) == 0 &&
+                     setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
+                     fcntl(made, F_SETFL, O_NONBLOCK) == 0,
+                 "cannot connect");
     if (subscribe)
         say(made, "{\"subscribe\":\"cues\"}\n");
     return made;
@@ -162,7 +127,7 @@ static void release(struct load *load) {
 static void take_answer(struct load *load, const char *line) {
     json_t *answer = json_loads(line, 0, NULL);
     size_t index = load->acknowledged++;
-    require(index < load->sent && json_object_get(answer, "ack"), line);
+    bench_insist(index < load->sent && json_object_get(answer, "ack"), line);
     load->waited_ms[index] = now_ms() - load->sent_ms[index];
     load->ticks[index] = json_integer_value(json_object_get(answer, "tick"));
     json_decref(answer);
@@ -172,7 +137,7 @@ static void take_answer(struct load *load, const char *line) {
 static void take_cue(struct client *client, const char *line) {
     static const char key[] = "\"seq\":";
     const char *found = strstr(line, key);
-    require(found, line);
+    bench_insist(found, line);
     int64_t seq = strtoll(found + strlen(key), NULL, 10);
     if (client->seq < 0) {
         client->seq = strstr(line, "\"cue\":\"state\"") ? seq : -1;
@@ -186,7 +151,7 @@ static void take_cue(struct client *client, const char *line) {
 static void read_from(struct load *load, struct client *client) {
     struct bytes *unread = &client->unread;
     uint8_t *room = bytes_reserve(unread, READ_BYTES);
-    require(room, "out of memory");
+    bench_insist(room, "out of memory");
     ssize_t size = recv(client->socket, room, READ_BYTES, 0);
     client->ended = size == 0 || (size < 0 && errno != EAGAIN);
     unread->size += size < 0 ? 0 : (size_t)size;
@@ -238,27 +203,28 @@ static void drive(struct load *load, size_t rate, size_t seconds) {
 
 static void await_answers(struct load *load) {
     for (double start_ms = now_ms(); load->acknowledged < load->sent;)
-        require(pump(load) && now_ms() - start_ms < PATIENCE_MS, "a command was never answered");
+        bench_insist(pump(load) && now_ms() - start_ms < PATIENCE_MS,
+                     "a command was never answered");
 }
 
 static void await_closing(struct load *load) {
     for (double start_ms = now_ms(); pump(load);)
-        require(now_ms() - start_ms < PATIENCE_MS, "the server did not end");
+        bench_insist(now_ms() - start_ms < PATIENCE_MS, "the server did not end");
 }
 
 static sqlite3_stmt *query(const struct load *load, const char *sql) {
     sqlite3 *database = NULL;
     sqlite3_stmt *statement = NULL;
-    require(sqlite3_open(load->database, &database) == SQLITE_OK &&
-                sqlite3_prepare_v2(database, sql, -1, &statement, NULL) == SQLITE_OK,
-            "cannot query the database");
+    bench_insist(sqlite3_open(load->database, &database) == SQLITE_OK &&
+                     sqlite3_prepare_v2(database, sql, -1, &statement, NULL) == SQLITE_OK,
+                 "cannot query the database");
     sqlite3_close_v2(database); /* once the statement is finalized */
     return statement;
 }
 
 static int64_t count_rows(const struct load *load, const char *sql) {
     sqlite3_stmt *statement = query(load, sql);
-    require(sqlite3_step(statement) == SQLITE_ROW, "cannot query the database");
+    bench_insist(sqlite3_step(statement) == SQLITE_ROW, "cannot query the database");
     int64_t count = sqlite3_column_int64(statement, 0);
     sqlite3_finalize(statement);
     return count;
@@ -272,7 +238,7 @@ static int64_t count_missed_ticks(const struct load *load) {
 static double cache_size_mb(const struct load *load) {
     const off_t most_bytes = 8 << 20;
     struct stat file;
-    require(stat(load->database, &file) == 0, "the database has gone");
+    bench_insist(stat(load->database, &file) == 0, "the database has gone");
     return (double)(file.st_size < most_bytes ? file.st_size : most_bytes) / 1e6;
 }
 
@@ -293,7 +259,8 @@ static size_t count_kept(const struct load *load) {
  * is never `ok`, since its end is missing. */
 static int64_t replay(const struct load *load) {
     pid_t pid = 0;
-    FILE *output = start_troupe(
+    FILE *output = program_start(
+        ".",
         (const char *const[]){"troupe", "replay", "last", "--json", "--db", load->database, NULL},
         &pid);
     json_t *result = json_loadf(output, 0, NULL);
@@ -338,7 +305,7 @@ static bool measure_subscribers(void) {
     FILE *output = start_server(&load, "examples/household/household.yaml", "household");
     add_clients(&load, MOST_SUBSCRIBERS);
     for (double start_ms = now_ms(); load.clients[MOST_SUBSCRIBERS].seq < 0;)
-        require(pump(&load) && now_ms() - start_ms < PATIENCE_MS, "no state came");
+        bench_insist(pump(&load) && now_ms() - start_ms < PATIENCE_MS, "no state came");
     for (size_t i = 0; i < COUNT_OF(memory_mb); i++) {
         drive(&load, 1000, i ? 5 : 2);
         memory_mb[i] = server_memory_mb();
@@ -349,12 +316,13 @@ static bool measure_subscribers(void) {
         pump(&load);
     kill(server, SIGTERM);
     await_closing(&load);
-    require(waitpid(server, &status, 0) == server, "lost the server");
+    bench_insist(waitpid(server, &status, 0) == server, "lost the server");
     server = 0;
     /* Its exit status also speaks of the scenario's expectations, which need ten minutes. */
-    require(WIFEXITED(status) &&
-                count_rows(&load, "SELECT count(*) FROM sessions WHERE status = 'complete'") == 1,
-            "the server failed");
+    bench_insist(WIFEXITED(status) &&
+                     count_rows(&load, "SELECT count(*) FROM sessions WHERE status = 'complete'") ==
+                         1,
+                 "the server failed");
     (void)fclose(output);
 
     int64_t missed = count_missed_ticks(&load);
@@ -378,7 +346,7 @@ static void write_crowd(const char *path) {
         "interactions:\n"
         "  wander: {roles: [self], steps: [{route: self, to: random, within: 40}]}\n";
     FILE *file = fopen(path, "w");
-    require(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write the scenario");
+    bench_insist(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write the scenario");
 }
 
 static bool measure_crowd(void) {
@@ -399,7 +367,7 @@ static bool measure_crowd(void) {
     kill_server();
     await_closing(&load);
     (void)fclose(output);
-    require(load.acknowledged > 1, "no command was answered");
+    bench_insist(load.acknowledged > 1, "no command was answered");
 
     size_t last = load.acknowledged - 1;
     /* Both ticks fall between the first sending and the last answer, so this errs low. */
@@ -424,7 +392,8 @@ static bool measure_crowd(void) {
 }
 
 int main(void) {
-    require(mkdtemp(folder) && atexit(clean_up) == 0, "cannot make a folder");
+    folder = program_make_folder();
+    bench_insist(atexit(kill_server) == 0, "out of memory");
     bool met = measure_subscribers();
     met &= measure_crowd();
     return met ? 0 : 1;

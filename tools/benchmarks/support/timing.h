@@ -4,6 +4,8 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { TIMING_ROUNDS = 7 };
 
@@ -29,3 +31,11 @@ struct extremes timing_spread(double *values, size_t count);
 
 /* Ends the benchmark if a call has failed. */
 void bench_require(enum status status, const struct error *error);
+
+/* Ends the benchmark unless the condition holds. */
+static inline void bench_insist(bool condition, const char *problem) {
+    if (condition)
+        return;
+    (void)fprintf(stderr, "bench: %s\n", problem);
+    exit(1);
+}
