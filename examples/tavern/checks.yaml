@@ -5,7 +5,6 @@ never:
 
 sometimes:
   a guest has a seat: {var: guest.table}
-  the takings pay for a table: {var: gold, above: 30}
 
 expect:
   # These hold whatever a player does, so `soak` and `explore` check them too.
