@@ -14,6 +14,7 @@
     ROW(soak) \
     ROW(compare) \
     ROW(coverage) \
+    ROW(shrink) \
     ROW(ctl) \
     ROW(replay) \
     ROW(rerecord) \

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { LEAST_SPACINGS = 256, LEAST_AMENDS = 128, MOST_NUDGES = 256, MOST_RENAMED = 16 };
+enum { LEAST_SPACINGS = 256, LEAST_AMENDS = 128, MOST_NUDGES = 64, MOST_RENAMED = 16 };
 
 /* ---- Spacing inputs out */
 
@@ -54,7 +54,8 @@ static void place_input(struct search *search, size_t input, struct spacing *spa
         place = (struct placed_input){effect->change_us.value, effect->change_op, input};
         VEC_PUSH(search->pool, &spacing->views[VIEW_CHANGES], place);
     }
-    if (effect->change_us.set || !effect->has_asked || (effect->start_us.set && !effect->has_failed))
+    if (effect->change_us.set || !effect->has_asked ||
+        (effect->start_us.set && !effect->has_failed))
         VEC_PUSH(search->pool, &spacing->views[VIEW_SUCCESSES], place);
 }
 
@@ -77,7 +78,7 @@ static bool make_spaced(const struct search *search, const void *context, size_t
     return true;
 }
 
-bool remove_and_space(struct search *search) {
+void remove_and_space(struct search *search) {
     struct spacing spacing = {.gap_s = 1};
     size_t count = search->best.count;
     effects_trace(search);
@@ -96,7 +97,6 @@ bool remove_and_space(struct search *search) {
     }
     for (size_t i = 0; i < VIEWS; i++)
         VEC_RELEASE(search->pool, &spacing.views[i]);
-    return found;
 }
 
 /* ---- Making up for one input. Each function changes the draft before `gone` is removed. */
@@ -112,9 +112,9 @@ static bool start_on_time(const struct search *search, struct draft *draft, size
     for (size_t i = gone; i < draft->count; i++) {
         struct maybe_int start_us = search->effects[i].start_us;
         if (start_us.set)
-            draft->items[i].at_us = search_time_of(
-                search, way ? tick_containing(start_us.value, search->tick_rate)
-                            : tick_at_or_after(start_us.value, search->tick_rate));
+            draft->items[i].at_us =
+                search_time_of(search, way ? tick_containing(start_us.value, search->tick_rate)
+                                           : tick_at_or_after(start_us.value, search->tick_rate));
     }
     return true;
 }
@@ -204,7 +204,8 @@ static bool renumber(const struct search *search, struct draft *draft, size_t go
             continue;
         draft->items[i].command =
             command_renumber(json, &name, INT64_MAX, 1, way % 2 == 0, draft->arena);
-        if (draft->items[i].command != json && !search_allows(search, json, draft->items[i].command))
+        if (draft->items[i].command != json &&
+            !search_allows(search, json, draft->items[i].command))
             return false;
     }
     return true;
@@ -219,8 +220,9 @@ static bool nudge(const struct search *search, struct draft *draft, size_t gone,
 static const struct amend {
     bool (*change)(const struct search *search, struct draft *draft, size_t gone, size_t way);
     size_t ways;
-} amends[] = {{start_on_time, 2}, {renumber, 2 * (size_t)MOST_RENAMED}, {pin_routes, 1},
-              {take_its_place, 4}, {postpone, 16}, {nudge, MOST_NUDGES}};
+} amends[] = {{start_on_time, 2}, {renumber, 2 * (size_t)MOST_RENAMED},
+              {pin_routes, 1},    {take_its_place, 4},
+              {postpone, 16},     {nudge, MOST_NUDGES}};
 
 static bool make_amended(const struct search *search, const void *context, size_t index,
                          struct draft *draft) {
@@ -232,17 +234,16 @@ static bool make_amended(const struct search *search, const void *context, size_
     return true;
 }
 
-bool remove_and_amend(struct search *search) {
+void remove_and_amend(struct search *search) {
     size_t count = search->best.count;
     size_t most = search_allowance(search, LEAST_AMENDS);
     if (count < 2)
-        return false;
+        return;
     effects_trace(search);
     for (size_t i = 0; i < COUNT_OF(amends); i++) {
         size_t tries = amends[i].ways * count;
-        size_t limit = amends[i].change == nudge ? most / 4 : most;
+        size_t limit = amends[i].change == nudge ? most / 8 : most;
         if (search_first(search, make_amended, &amends[i], tries < limit ? tries : limit))
-            return true;
+            return;
     }
-    return false;
 }

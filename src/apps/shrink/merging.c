@@ -120,8 +120,7 @@ static bool may_merge(struct trial_inputs inputs) {
     return count > 1;
 }
 
-bool merge_chunks(struct search *search, size_t size) {
-    size_t before = search->best.count;
+void merge_chunks(struct search *search, size_t size) {
     for (size_t from = 0; may_merge(search->best);) {
         size_t to = (search->best.count + size - 1) / size * MERGERS;
         effects_trace(search);
@@ -129,5 +128,4 @@ bool merge_chunks(struct search *search, size_t size) {
             break;
         from = to - to % MERGERS;
     }
-    return search->best.count < before;
 }

@@ -45,11 +45,11 @@ static bool make_used(const struct search *search, const void *context, size_t i
     return draft->count < search->best.count;
 }
 
-bool remove_unused(struct search *search) {
+void remove_unused(struct search *search) {
     if (search_first(search, make_shorter, NULL, 2))
-        return true;
+        return;
     effects_trace(search);
-    return search_first(search, make_used, NULL, 1);
+    search_first(search, make_used, NULL, 1);
 }
 
 /* ---- Inputs that have a name in common */
@@ -112,12 +112,11 @@ static struct mentions find_mentions(struct search *search) {
     return mentions;
 }
 
-static bool search_mentions(struct search *search, draft_maker *make, struct mentions *mentions,
+static void search_mentions(struct search *search, draft_maker *make, struct mentions *mentions,
                             size_t count) {
-    bool found = search_first(search, make, mentions, count);
+    search_first(search, make, mentions, count);
     VEC_RELEASE(search->pool, &mentions->all);
     VEC_RELEASE(search->pool, &mentions->firsts);
-    return found;
 }
 
 /* Among many names, only the common ones are worth a trial each. */
@@ -138,9 +137,9 @@ static bool make_without_name(const struct search *search, const void *context, 
     return true;
 }
 
-bool remove_by_name(struct search *search) {
+void remove_by_name(struct search *search) {
     struct mentions mentions = find_mentions(search);
-    return search_mentions(search, make_without_name, &mentions, mentions.firsts.count - 1);
+    search_mentions(search, make_without_name, &mentions, mentions.firsts.count - 1);
 }
 
 /* Each mention is paired with the next of its name; and then with the one after that. */
@@ -158,9 +157,9 @@ static bool make_without_pair(const struct search *search, const void *context, 
     return true;
 }
 
-bool remove_pairs(struct search *search) {
+void remove_pairs(struct search *search) {
     struct mentions mentions = find_mentions(search);
-    return search_mentions(search, make_without_pair, &mentions, 2 * mentions.all.count);
+    search_mentions(search, make_without_pair, &mentions, 2 * mentions.all.count);
 }
 
 /* ---- Runs of consecutive inputs */
@@ -200,9 +199,8 @@ static void remove_each_chunk(struct search *search, struct chunking chunking) {
     }
 }
 
-bool remove_chunks(struct search *search) {
-    size_t before = search->best.count;
-    for (size_t size = before; size > 1;) {
+void remove_chunks(struct search *search) {
+    for (size_t size = search->best.count; size > 1;) {
         merge_chunks(search, size);
         size = (smaller(size, search->best.count) + 1) / 2;
         size += !size;
@@ -210,7 +208,6 @@ bool remove_chunks(struct search *search) {
         if (search->best.count > MANY_INPUTS && size > 1)
             remove_each_chunk(search, (struct chunking){size, true});
     }
-    return search->best.count < before;
 }
 
 static bool make_ending(const struct search *search, const void *context, size_t index,
@@ -219,9 +216,9 @@ static bool make_ending(const struct search *search, const void *context, size_t
     return remove_run(search, draft, 0, draft->count - index, false);
 }
 
-bool remove_beginning(struct search *search) {
-    return search_first(search, make_ending, NULL,
-                        smaller(search->best.count, search_allowance(search, LEAST_BEGINNINGS)));
+void remove_beginning(struct search *search) {
+    search_first(search, make_ending, NULL,
+                 smaller(search->best.count, search_allowance(search, LEAST_BEGINNINGS)));
 }
 
 /* Shorter runs come first. */
@@ -237,19 +234,18 @@ static bool make_without_run(const struct search *search, const void *context, s
     return false;
 }
 
-bool remove_runs(struct search *search) {
+void remove_runs(struct search *search) {
     size_t count = smaller(search->best.count, UINT16_MAX);
-    return search_first(search, make_without_run, NULL,
-                        smaller(count * count, search_allowance(search, LEAST_TRIALS)));
+    search_first(search, make_without_run, NULL,
+                 smaller(count * count, search_allowance(search, LEAST_TRIALS)));
 }
 
-bool remove_patiently(struct search *search) {
+void remove_patiently(struct search *search) {
     search->looks_far = true;
-    bool found = search_first(search, make_shorter, NULL, 1) ||
-                 search_first(search, make_without_chunk, &(struct chunking){1, false},
-                              smaller(search->best.count, search_allowance(search, LEAST_TRIALS)));
+    if (!search_first(search, make_shorter, NULL, 1))
+        search_first(search, make_without_chunk, &(struct chunking){1, false},
+                     smaller(search->best.count, search_allowance(search, LEAST_TRIALS)));
     search->looks_far = false;
-    return found;
 }
 
 /* ---- Subsets */
@@ -286,18 +282,17 @@ static bool make_choice(const struct search *search, const void *context, size_t
     return true;
 }
 
-bool remove_subsets(struct search *search) {
+void remove_subsets(struct search *search) {
     size_t left = search_allowance(search, LEAST_TRIALS);
     for (size_t chosen = 2; chosen < search->best.count && left; chosen++) {
         size_t count = smaller(count_choices(search->best.count, chosen), left);
         if (search_first(search, make_choice, &(struct choice){search->best, chosen, false}, count))
-            return true;
+            return;
         left -= count;
     }
-    return false;
 }
 
-bool keep_subsets(struct search *search) {
+void keep_subsets(struct search *search) {
     struct trial_inputs given = search->given;
     size_t left = given.count <= EXHAUSTIVE_INPUTS ? (size_t)1 << EXHAUSTIVE_INPUTS
                                                    : search_allowance(search, LEAST_TRIALS);
@@ -311,5 +306,4 @@ bool keep_subsets(struct search *search) {
         left -= count;
     }
     search->looks_far = false;
-    return found;
 }

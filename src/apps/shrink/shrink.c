@@ -12,15 +12,20 @@
 #include <string.h>
 
 enum {
-    MOST_POLISHES = 3, /* for each number of inputs */
+    MOST_POLISHES = 2, /* for each number of inputs */
     SPARE_S = 600,     /* that a session with no duration may run beyond the given one */
 };
 
 /* The cheapest come first. */
-static bool (*const removals[])(struct search *search) = {
-    remove_unused,    remove_by_name, remove_chunks,   remove_beginning,
-    remove_and_space, remove_pairs,   remove_runs,     remove_subsets,
-    remove_patiently, keep_subsets,   remove_and_amend};
+static const struct pass {
+    void (*run)(struct search *search);
+    bool follows_polish; /* it is worth running again when the inputs have only become simpler */
+} passes[] = {
+    {remove_unused, true},    {remove_by_name, true},    {remove_chunks, true},
+    {remove_beginning, true}, {remove_and_space, false}, {hasten_all, false},
+    {remove_pairs, true},     {remove_runs, false},      {remove_subsets, false},
+    {remove_patiently, true}, {keep_subsets, false},     {remove_and_amend, false},
+};
 
 struct shrinking {
     struct search search;
@@ -32,10 +37,12 @@ struct shrinking {
 static void run_passes(struct search *search) {
     size_t polishes = 0;
     for (size_t next = 0; search->best.count && search_goes_on(search);) {
-        if (next < COUNT_OF(removals)) {
-            bool has_removed = removals[next](search);
-            next = has_removed ? 0 : next + 1;
-            polishes = has_removed ? 0 : polishes;
+        if (next < COUNT_OF(passes)) {
+            size_t before = search->best.count;
+            if (!polishes || passes[next].follows_polish)
+                passes[next].run(search);
+            next = search->best.count < before ? 0 : next + 1;
+            polishes = search->best.count < before ? 0 : polishes;
             continue;
         }
         uint64_t before = inputs_hash(search->best);

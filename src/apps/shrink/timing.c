@@ -139,7 +139,8 @@ static void move_earlier(struct search *search, size_t input, size_t largest_gro
 /* An input that must come late need not hold back those after it. */
 static bool make_first(const struct search *search, const void *context, size_t index,
                        struct draft *draft) {
-    int64_t start_us = floor_of(search, 0);
+    int64_t start_us = search_time_of(
+        search, tick_at_or_after(round_up(floor_of(search, 0), TENTH_US), search->tick_rate));
     (void)context;
     draft->items[index].at_us = start_us;
     return index && search->best.items[index - 1].at_us > start_us;
@@ -160,6 +161,12 @@ static bool make_plain_stall(const struct search *search, const void *context, s
     (void)context;
     draft->items[index].stalls_renderer = false;
     return search->best.items[index].stalls_renderer;
+}
+
+void hasten_all(struct search *search) {
+    struct lowering lowering = {.to = search->best.count};
+    offer(search, &lowering, floor_of(search, 0));
+    try_offered(search, &lowering, &(int64_t){0});
 }
 
 void simplify_times(struct search *search) {

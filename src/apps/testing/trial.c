@@ -7,6 +7,7 @@
 #include "log/file.h"
 #include "runtime/driver.h"
 #include "runtime/replay/replay.h"
+#include "sim/rest.h"
 
 #include <string.h>
 
@@ -85,6 +86,15 @@ static void note_invariants(struct trial *trial) {
     arena_release(&arena);
 }
 
+static bool is_hopeless(const struct trial *trial, int64_t ticks) {
+    const struct sim_driver *driver = trial->driver;
+    struct trial_inputs inputs = trial->def->inputs;
+    int64_t last_us = inputs.count ? inputs.items[inputs.count - 1].at_us : 0;
+    return ticks > trial->def->last_tick ||
+           (ticks > tick_at_or_after(last_us, driver->content->tick_rate) &&
+            driver->next_script == driver->content->script.count && sim_is_at_rest(driver->sim));
+}
+
 static void check_progress(void *context, int64_t ticks, int64_t total) {
     struct trial *trial = context;
     const struct trial_def *def = trial->def;
@@ -98,7 +108,7 @@ static void check_progress(void *context, int64_t ticks, int64_t total) {
         trial->has_seen_mistake = true;
         is_met |= cause_is_same(&cause, &def->goal);
     }
-    if (((is_met && !def->runs_on) || (def->last_tick && ticks > def->last_tick)) &&
+    if (((is_met && !def->runs_on) || (def->last_tick && is_hopeless(trial, ticks))) &&
         !trial->driver->failure.error.status && !sim_driver_is_done(trial->driver))
         trial->stop = true;
 }

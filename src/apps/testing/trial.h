@@ -28,16 +28,19 @@ enum status trial_inputs_merge(struct commands commands, const struct stall *sta
 
 struct trial_def {
     /* The scenario as it was loaded, with its seed, length, `sectors`, `no_expect` and any save. It
-     * has been through test_run_prepare. Its inputs, log, store, `stop` and progress are ignored. */
+     * has been through test_run_prepare. Its inputs, log, store, `stop` and progress are ignored.
+     */
     struct session_def session;
     struct trial_inputs inputs;
     /* If it has a kind, the trial ends as soon as this happens, and skips checks that cannot find
      * it. Other causes may then be missing from the result. */
     struct cause goal;
-    bool runs_on;      /* do not end at the goal */
-    int64_t last_tick; /* if not 0, give up after this tick; `expect` is then not judged */
-    bool replays;      /* also look for a divergence, even if that is not the goal */
-    struct bytes *log; /* if not NULL, trial_run_here appends the log */
+    bool runs_on; /* do not end at the goal */
+    /* If not 0, give up after this tick, or once nothing more can happen. `expect` is not judged.
+     */
+    int64_t last_tick;
+    bool replays;                  /* also look for a divergence, even if that is not the goal */
+    struct bytes *log;             /* if not NULL, trial_run_here appends the log */
     int64_t timeout_us, memory_mb; /* for a child process; 0 for no limit */
 };
 

@@ -1,0 +1,156 @@
+/* `troupe shrink` on each kind of recording, its report, its statuses and its files. */
+#include "apps/shrink/shrinking.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#define COUNTER                                                                                    \
+    "troupe: 1\nactors: {ann: {vars: {n: 0, m: 0}}}\n"                                             \
+    "interactions: {up: {steps: [{set: ann, add: {n: 1}}]}}\n"
+#define TWICE "never: {twice: {var: ann.n, above: 1}}\n"
+#define GAME COUNTER "duration: 30\n" TWICE
+#define UP(at) "{\"at\":" #at ",\"do\":\"up\"}\n"
+#define WALK(at) "{\"at\":" #at ",\"route\":\"ann\",\"to\":[1,1]}\n"
+#define INPUTS WALK(1) UP(3) WALK(5) UP(12) UP(14)
+
+TEST(it_takes_a_session_of_the_database_and_quotes_its_command) {
+    scratch_write("my game.yaml", GAME);
+    scratch_write("in.jsonl", INPUTS);
+    TROUPE("run", "my game.yaml", "--seed", "7", "--inputs", "in.jsonl");
+    struct process shrink = TROUPE("shrink", "last", "-o", "it's.jsonl");
+    REQUIRE_EXIT(shrink, 0);
+    REQUIRE_CONTAINS(shrink.out, "Shrank 5 inputs to 2 ");
+    REQUIRE_CONTAINS(shrink.out, "troupe run 'my game.yaml' --seed 7 --inputs 'it'\\''s.jsonl'\n");
+    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "twice");
+    ck_assert_str_eq(scratch_read("it's.jsonl"), UP(0) UP(0));
+    shrink = TROUPE("shrink", "1", "-o", "out.jsonl", "--json");
+    REQUIRE_CONTAINS(shrink.out, "{\"kind\": \"never\", \"what\": \"never: twice\", \"at_ms\": 0, "
+                                 "\"seed\": 7, \"inputs\": \"out.jsonl\", \"save\": null");
+}
+
+TEST(of_several_causes_it_shrinks_the_first_or_the_chosen_one) {
+    record_failure(GAME "sometimes: {once: {var: ann.n}}\n"
+                        "expect: {still: SELECT count(*) = 0 FROM routes}\n",
+                   INPUTS);
+    struct process shrink = TROUPE("shrink", "s.trp", "-o", "out.jsonl");
+    REQUIRE_CONTAINS(shrink.out, "--cause 2 shrinks: expect: still");
+    ck_assert_str_eq(scratch_read("out.jsonl"), UP(0) UP(0));
+    TROUPE("shrink", "s.trp", "-o", "out.jsonl", "--cause", "2");
+    REQUIRE(count_lines(scratch_read("out.jsonl")) == 1, "%s", scratch_read("out.jsonl"));
+    REQUIRE_CONTAINS(scratch_read("out.jsonl"), "route");
+    shrink = TROUPE("shrink", "s.trp", "-o", "out.jsonl", "--cause", "once", "--no-expect");
+    ck_assert_str_eq(scratch_read("out.jsonl"), UP(0));
+    REQUIRE_CONTAINS(run_printed(shrink.out, 0), "ok     once");
+    shrink = TROUPE("shrink", "s.trp", "-o", "out.jsonl", "--cause", "thrice");
+    REQUIRE_EXIT(shrink, 2);
+    REQUIRE_CONTAINS(shrink.err, "1 is never: twice; 2 is expect: still; \"once\" held");
+}
+
+TEST(a_session_that_did_not_fail_is_refused) {
+    TROUPE("run", scratch_write("s.yaml", GAME));
+    scratch_write("out.jsonl", "kept");
+    struct process shrink = TROUPE("shrink", "last", "-o", "out.jsonl");
+    REQUIRE_EXIT(shrink, 2);
+    REQUIRE_CONTAINS(shrink.err, "did not fail");
+    ck_assert_str_eq(scratch_read("out.jsonl"), "kept");
+}
+
+TEST(a_mistake_in_a_command_is_the_same_on_any_line) {
+    scratch_write("r.lua", "function on_start() entity('ann').vars.m = 'text' end\n");
+    const char *shrunk = shrink_inputs(
+        COUNTER "duration: 9\nrules: r.lua\n",
+        WALK(1) UP(2) "{\"at\":4,\"set\":\"ann\",\"add\":{\"m\":1}}\n", "cannot add to ann.m");
+    ck_assert_uint_eq(count_lines(shrunk), 1);
+}
+
+TEST_EACH(a_scenario_that_has_changed_or_gone_comes_in_a_save, 2) {
+    record_failure(GAME, INPUTS);
+    if (index)
+        unlink(scratch_path("s.yaml"));
+    else
+        scratch_write("s.yaml", COUNTER "duration: 30\nnever: {twice: {var: ann.n, above: 5}}\n");
+    struct process shrink = TROUPE("shrink", "s.trp", "-o", "out.jsonl");
+    REQUIRE_CONTAINS(shrink.out, index ? "s.yaml is gone" : "s.yaml has changed");
+    REQUIRE_CONTAINS(shrink.out, "troupe run --load out.jsonl.save --inputs out.jsonl\n");
+    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "twice");
+    if (!index)
+        ck_assert_int_eq(
+            TROUPE("run", "--load", "out.jsonl.save", "--inputs", "out.jsonl", "s.yaml").status, 0);
+}
+
+TEST(a_loaded_session_goes_on_from_its_own_start) {
+    TROUPE("run", scratch_write("s.yaml", GAME), "--inputs", scratch_write("a.jsonl", UP(1)));
+    TROUPE("save", "last", "--at", "9.99", "-o", "ten.save");
+    TROUPE("run", "--load", "ten.save", "--inputs", scratch_write("b.jsonl", WALK(11) UP(20)));
+    unlink(scratch_path("ten.save"));
+    ck_assert_str_eq(shrink_recording("last", "twice"), UP(10));
+}
+
+TEST(a_fork_has_its_parents_inputs_too) {
+    TROUPE("run", scratch_write("s.yaml", GAME), "--inputs", scratch_write("a.jsonl", UP(1)));
+    TROUPE("fork", "last", "--at", "10", "--inputs", scratch_write("b.jsonl", WALK(11) UP(20)));
+    ck_assert_str_eq(shrink_recording("last", "twice"), UP(0) UP(0));
+}
+
+/* Only the first scenario can make `m` 1, so the second cannot fail from the start. */
+TEST_EACH(a_session_with_a_reload_starts_from_whichever_repeats, 2) {
+    scratch_write("s.yaml", COUNTER "duration: 30\nscript: [{at: 1, set: ann, vars: {m: 1}}]\n");
+    TROUPE("run", "s.yaml");
+    scratch_write("s.yaml", index ? COUNTER "duration: 30\nnever: {twice: [{var: ann.m}, {var: "
+                                            "ann.n, above: 1}]}\n"
+                                  : GAME);
+    struct process fork = TROUPE("fork", "last", "--at", "9.96", "--scenario", "s.yaml", "--inputs",
+                                 scratch_write("b.jsonl", WALK(11) UP(20) UP(21)));
+    REQUIRE_EXIT(fork, 1);
+    ck_assert_str_eq(shrink_recording("last", "twice"), index ? UP(10) UP(10) : UP(0) UP(0));
+}
+
+TEST(a_real_time_session_shrinks) {
+    scratch_write("s.yaml", COUNTER "duration: 0.5\nstalls: [{at: 0.1, for: 0.1}]\n" TWICE);
+    TROUPE("run", "s.yaml", "--realtime", "--inputs",
+           scratch_write("in.jsonl", UP(0.1) "{\"at\":0.2,\"stall\":0.1}\n" UP(0.3)));
+    ck_assert_str_eq(shrink_recording("last", "twice"), UP(0) UP(0));
+}
+
+TEST(the_command_has_a_duration_only_if_it_needs_one) {
+    scratch_write("in.jsonl", UP(70) UP(80));
+    TROUPE("run", scratch_write("s.yaml", GAME), "--inputs", "in.jsonl", "--duration", "90");
+    ck_assert_ptr_null(strstr(TROUPE("shrink", "last", "-o", "out.jsonl").out, "--duration"));
+    scratch_write("s.yaml", COUNTER "duration: 30\nvars: {t: {value: 0, rate: 1}}\n"
+                                    "never: {late: {var: world.t, above: 44.5}}\n");
+    TROUPE("run", "s.yaml", "--inputs", "in.jsonl", "--duration", "90");
+    struct process shrink = TROUPE("shrink", "last", "-o", "out.jsonl");
+    REQUIRE_CONTAINS(shrink.out, " --duration 45\n");
+    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "late");
+}
+
+TEST(a_scenario_that_never_ends_gets_a_duration) {
+    scratch_write("s.yaml", "troupe: 1\nactors: {ann: {vars: {n: 0}}, bob: {does: idle}}\n"
+                            "interactions:\n  idle: {roles: [a], steps: [{wait: a, for: 1}]}\n"
+                            "  up: {steps: [{set: ann, add: {n: 1}}]}\n" TWICE);
+    TROUPE("run", "s.yaml", "--inputs", scratch_write("in.jsonl", INPUTS), "--duration", "20");
+    REQUIRE_CONTAINS(TROUPE("shrink", "last", "-o", "out.jsonl").out, " --duration 1\n");
+}
+
+TEST(a_recording_that_ends_early_is_used_as_far_as_it_goes) {
+    record_failure(GAME, INPUTS);
+    struct span whole = scratch_read_bytes("s.trp");
+    scratch_write_bytes("cut.trp", whole.data, whole.size - 9);
+    struct process shrink = TROUPE("shrink", "cut.trp", "-o", "out.jsonl");
+    REQUIRE_EXIT(shrink, 3);
+    ck_assert_str_eq(scratch_read("out.jsonl"), UP(0) UP(0));
+}
+
+TEST(it_writes_over_none_of_its_inputs) {
+    scratch_write("s.json", "{\"troupe\": 1, \"include\": \"more.json\"}");
+    scratch_write("more.json",
+                  "{\"vars\": {\"n\": 1}, \"never\": {\"set\": {\"var\": \"world.n\"}}}");
+    TROUPE("run", "s.json", "--log", "s.trp");
+    scratch_write("s.json", "{broken");
+    const char *const targets[] = {"s.json", "more.json", "s.trp", "troupe.db"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        struct span before = scratch_read_bytes(targets[i]);
+        ck_assert_int_eq(TROUPE("shrink", "s.trp", "-o", targets[i]).status, 2);
+        ck_assert(span_equal(before, scratch_read_bytes(targets[i])));
+    }
+}
