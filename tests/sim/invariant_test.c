@@ -121,6 +121,11 @@ static const struct {
                        "  b: {all: {any: [{var: guest.paid}, {who: guest, in: attic}]}}\n"
                        "  c: {all: {who: guest, in: cellar}}\n  d: {all: {who: coin, in: attic}}",
      "d 0; a 1000500; b 4999500"},
+    {"a pair that no `near` joins, when one of them appears or changes",
+     "script: [{at: 1, spawn: penny, like: coin}, {at: 2, set: penny, vars: {paid: 7}},\n"
+     "  {at: 3, set: guest_2, vars: {paid: 7}}]\nnever:\n"
+     "  a: {var: guest.paid, not: {entity: coin}}\n  b: {var: guest.paid, is: {var: coin.paid}}",
+     "a 1000000; b 3000000"},
     {"a term that names no guest does not need one",
      "never: {a: {any: [{who: coin, in: attic, as: c}, {who: c, in: sky}, {var: ann.n, is: 0}]}}",
      "a 0"},
