@@ -195,9 +195,12 @@ static const struct formula *draw(struct drawing *drawing, size_t depth) {
     formula->depth = depth;
     formula->id = drawing->ids++;
     if (!is_leaf)
-        formula->kind = FORMULA_NOT + random_below(drawing->random, FORMULA_LATE - FORMULA_NOT);
+        formula->kind =
+            FORMULA_NOT + (int)random_below(drawing->random, FORMULA_LATE - FORMULA_NOT);
+    else if (random_below(drawing->random, 2))
+        formula->kind = (int)random_below(drawing->random, FORMULA_ABOVE);
     else
-        formula->kind = random_below(drawing->random, random_below(drawing->random, 2) ? 2 : 6);
+        formula->kind = (int)random_below(drawing->random, FORMULA_NOT);
     if (formula->kind <= FORMULA_NEAR)
         draw_place(drawing, formula);
     else if (is_leaf)
