@@ -39,24 +39,24 @@ struct history_extent history_extent(struct history *history, int64_t session,
 struct history_moment history_moment(struct history *history, int64_t session, enum world_view view,
                                      int64_t at_us, struct arena *arena) {
     int64_t applied_us = fixed_min(at_us, history_extent(history, session, arena).to_us - 1);
-    struct track entities = history_index_stretch(history, session, view, applied_us, arena->pool);
+    struct series entities = history_index_stretch(history, session, view, applied_us, arena->pool);
     return (struct history_moment){&history->spool, entities, at_us, applied_us};
 }
 
 /* Returns the version in force, or one with no value that covers no time. */
-static struct track_item version_of(const struct history_moment *moment, struct track track) {
-    uint64_t begun = track_count_begun(moment->spool, track, moment->applied_us);
-    return begun ? track_item(moment->spool, track, begun - 1)
-                 : (struct track_item){.to_us = INT64_MIN};
+static struct series_item version_of(const struct history_moment *moment, struct series series) {
+    uint64_t begun = series_count_begun(moment->spool, series, moment->applied_us);
+    return begun ? series_item(moment->spool, series, begun - 1)
+                 : (struct series_item){.to_us = INT64_MIN};
 }
 
-static bool exists(struct track_item version) {
+static bool exists(struct series_item version) {
     return version.to_us == INT64_MAX;
 }
 
-static void *decode(const struct history_moment *moment, struct track_item version,
+static void *decode(const struct history_moment *moment, struct series_item version,
                     const struct type *type, struct arena *arena) {
-    struct span encoded = track_value(moment->spool, version, arena);
+    struct span encoded = series_value(moment->spool, version, arena);
     struct error error;
     void *value = NULL;
     fail_if_spool_has(moment->spool, arena->pool);
@@ -66,9 +66,9 @@ static void *decode(const struct history_moment *moment, struct track_item versi
 }
 
 bool history_next_entity(const struct history_moment *moment, uint64_t *index,
-                         struct track *entity) {
+                         struct series *entity) {
     while (*index < moment->entities.children.count) {
-        *entity = track_child(moment->spool, moment->entities, (*index)++);
+        *entity = series_child(moment->spool, moment->entities, (*index)++);
         if (exists(version_of(moment, *entity)))
             return true;
     }
@@ -76,33 +76,33 @@ bool history_next_entity(const struct history_moment *moment, uint64_t *index,
 }
 
 bool history_find_entity(const struct history_moment *moment, const char *name,
-                         struct track *entity) {
-    return track_find(moment->spool, moment->entities, name, entity) &&
+                         struct series *entity) {
+    return series_find(moment->spool, moment->entities, name, entity) &&
            exists(version_of(moment, *entity));
 }
 
-struct entity_sample history_sample(const struct history_moment *moment, struct track entity,
+struct entity_sample history_sample(const struct history_moment *moment, struct series entity,
                                     struct arena *arena) {
     struct entity_state *own =
         decode(moment, version_of(moment, entity), &type_entity_version, arena);
     const struct entity_state *carrier = own;
-    struct track parent;
-    own->name = track_name(moment->spool, entity, arena);
+    struct series parent;
+    own->name = series_name(moment->spool, entity, arena);
     /* Operations that are shown out of order can make a loop of parents for a while. */
     for (uint64_t depth = 0;
          carrier->fields.parent && depth < moment->entities.children.count &&
-         track_find(moment->spool, moment->entities, carrier->fields.parent, &parent);
+         series_find(moment->spool, moment->entities, carrier->fields.parent, &parent);
          depth++)
         carrier = decode(moment, version_of(moment, parent), &type_entity_version, arena);
     return entity_state_sample(own, carrier, moment->at_us, arena);
 }
 
-struct vars history_vars(const struct history_moment *moment, struct track entity,
+struct vars history_vars(const struct history_moment *moment, struct series entity,
                          struct arena *arena) {
     struct var *vars = arena_alloc(arena, (size_t)entity.children.count, sizeof *vars);
     size_t count = 0;
     for (uint64_t i = 0; i < entity.children.count; i++) {
-        struct track_item version = version_of(moment, track_child(moment->spool, entity, i));
+        struct series_item version = version_of(moment, series_child(moment->spool, entity, i));
         const struct var *var = exists(version) ? decode(moment, version, &type_var, arena) : NULL;
         if (var)
             vars[count++] = trend_advance(*var, moment->at_us);
@@ -110,10 +110,10 @@ struct vars history_vars(const struct history_moment *moment, struct track entit
     return (struct vars){vars, count};
 }
 
-static int64_t greatest_lag_us(struct spool *spool, struct track track, int64_t at_us) {
+static int64_t greatest_lag_us(struct spool *spool, struct series series, int64_t at_us) {
     int64_t lag_us = 0;
-    for (uint64_t i = track_count_begun(spool, track, at_us); i--;) {
-        struct track_item item = track_item(spool, track, i);
+    for (uint64_t i = series_count_begun(spool, series, at_us); i--;) {
+        struct series_item item = series_item(spool, series, i);
         struct lag_piece piece;
         if (item.reach_us < at_us)
             break;
@@ -130,10 +130,10 @@ int64_t history_lag_us(struct history *history, int64_t session, const char *ent
     int64_t lag_us = 0;
     for (size_t i = 0; i < lag->list.count; i++) {
         const struct stretch *stretch = &lag->list.items[i];
-        struct track track;
+        struct series series;
         if (stretch->from_us <= at_us && at_us < stretch->until_us &&
-            track_find(&history->spool, stretch->entities, entity, &track))
-            lag_us = fixed_max(lag_us, greatest_lag_us(&history->spool, track, at_us));
+            series_find(&history->spool, stretch->entities, entity, &series))
+            lag_us = fixed_max(lag_us, greatest_lag_us(&history->spool, series, at_us));
     }
     return lag_us;
 }

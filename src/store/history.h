@@ -2,7 +2,7 @@
  * away. It gives the samples that a playthrough to that time would give.
  *
  * Each stretch of a log is played through once, when it is first wanted, and every version of an
- * entity in it goes into tracks. So the order of the questions does not matter.
+ * entity in it goes into series. So the order of the questions does not matter.
  *
  * A function that takes an arena must be called inside the pool_run of the arena's pool, and fails
  * that pool. The history stays usable after a failure. */
@@ -10,8 +10,8 @@
 
 #include "state/lag.h"
 #include "state/playthrough.h"
+#include "store/series.h"
 #include "store/store.h"
-#include "store/tracks.h"
 
 struct history;
 
@@ -33,7 +33,7 @@ struct history_extent history_extent(struct history *history, int64_t session, s
 /* A session's world at one time within its extent. */
 struct history_moment {
     struct spool *spool;
-    struct track entities; /* all that its stretch names, whether or not they exist now */
+    struct series entities; /* all that its stretch names, whether or not they exist now */
     int64_t at_us;
     int64_t applied_us; /* `at_us`, but nothing happens at the session's very end */
 };
@@ -43,16 +43,16 @@ struct history_moment history_moment(struct history *history, int64_t session, e
 /* Finds the first entity that exists, from place `*index` on in order of name, and moves `*index`
  * past it. Returns false if there is none. */
 bool history_next_entity(const struct history_moment *moment, uint64_t *index,
-                         struct track *entity);
+                         struct series *entity);
 /* Returns whether the entity exists. Sets `entity` even if not, since `world` has variables. */
 bool history_find_entity(const struct history_moment *moment, const char *name,
-                         struct track *entity);
+                         struct series *entity);
 /* Samples an entity that exists. The sample has its name, pose, `like`, `born`, parent and
  * socket. */
-struct entity_sample history_sample(const struct history_moment *moment, struct track entity,
+struct entity_sample history_sample(const struct history_moment *moment, struct series entity,
                                     struct arena *arena);
 /* Only as decided. They are sorted by name. */
-struct vars history_vars(const struct history_moment *moment, struct track entity,
+struct vars history_vars(const struct history_moment *moment, struct series entity,
                          struct arena *arena);
 
 /* Returns an entity's lag, or LAG_UNKNOWN. The first call for a session reads its whole log. */

@@ -33,7 +33,7 @@ struct indexing {
     struct indexed_session *indexed;
     struct playthrough play;
     struct pool pool;
-    struct track_draft entities;
+    struct series_draft entities;
     struct bytes encoded;
     struct stretch stretch;
     size_t piece_count;
@@ -113,19 +113,19 @@ struct indexed_session *history_index_session(struct history *history, int64_t s
     return indexing.indexed;
 }
 
-static void add_version(struct indexing *indexing, struct track_draft *track, bool exists,
+static void add_version(struct indexing *indexing, struct series_draft *series, bool exists,
                         const struct type *type, const void *value) {
     indexing->encoded.size = 0;
     codec_put(&indexing->encoded, type, value);
     if (indexing->encoded.failed)
         pool_fail_no_memory(&indexing->pool);
-    track_draft_add(&indexing->pool, &indexing->history->spool, track, indexing->play.now_us,
-                    exists ? INT64_MAX : INT64_MIN, bytes_span(&indexing->encoded));
+    series_draft_add(&indexing->pool, &indexing->history->spool, series, indexing->play.now_us,
+                     exists ? INT64_MAX : INT64_MIN, bytes_span(&indexing->encoded));
 }
 
 static void see_entity(void *context, const struct entity_state *entity) {
     struct indexing *indexing = context;
-    add_version(indexing, track_draft_child(&indexing->pool, &indexing->entities, entity->name),
+    add_version(indexing, series_draft_child(&indexing->pool, &indexing->entities, entity->name),
                 entity->exists, &type_entity_version, entity);
 }
 
@@ -133,15 +133,15 @@ static void see_var(void *context, const struct entity_state *entity, const stru
     struct indexing *indexing = context;
     if (!var->name)
         return; /* only as shown */
-    struct track_draft *owner =
-        track_draft_child(&indexing->pool, &indexing->entities, entity->name);
-    add_version(indexing, track_draft_child(&indexing->pool, owner, var->name),
+    struct series_draft *owner =
+        series_draft_child(&indexing->pool, &indexing->entities, entity->name);
+    add_version(indexing, series_draft_child(&indexing->pool, owner, var->name),
                 var->value.kind != VALUE_NONE, &type_var, var);
 }
 
 static void write_stretch(struct indexing *indexing) {
     struct spool *spool = &indexing->history->spool;
-    indexing->stretch.entities = track_write(&indexing->pool, spool, &indexing->entities);
+    indexing->stretch.entities = series_write(&indexing->pool, spool, &indexing->entities);
     history_check(indexing->history, &indexing->pool);
 }
 
@@ -185,8 +185,8 @@ static void index_stretch(void *context) {
     change_history(indexing, list_stretch);
 }
 
-struct track history_index_stretch(struct history *history, int64_t session, enum world_view view,
-                                   int64_t at_us, struct pool *pool) {
+struct series history_index_stretch(struct history *history, int64_t session, enum world_view view,
+                                    int64_t at_us, struct pool *pool) {
     struct indexed_session *indexed = history_index_session(history, session, pool);
     const struct stretches *stretches = &indexed->views[view];
     size_t begun = count_begun(stretches, at_us);
@@ -220,9 +220,10 @@ static void see_lag(void *context, const char *entity, const struct lag_piece *p
         *stretch = (struct stretch){.from_us = INT64_MAX, .until_us = INT64_MIN};
     stretch->from_us = fixed_min(stretch->from_us, piece->from_us);
     stretch->until_us = fixed_max(stretch->until_us, piece->to_us + 1);
-    track_draft_add(&indexing->pool, &indexing->history->spool,
-                    track_draft_child(&indexing->pool, &indexing->entities, entity), piece->from_us,
-                    piece->to_us, (struct span){(const uint8_t *)piece, sizeof *piece});
+    series_draft_add(&indexing->pool, &indexing->history->spool,
+                     series_draft_child(&indexing->pool, &indexing->entities, entity),
+                     piece->from_us, piece->to_us,
+                     (struct span){(const uint8_t *)piece, sizeof *piece});
     if (indexing->piece_count == PIECES_A_STRETCH)
         write_lag(indexing);
 }

@@ -3,12 +3,12 @@
 
 #include "store/history.h"
 
-/* A track for each entity, with its versions as items and its variables as children. A version
+/* A series for each entity, with its versions as items and its variables as children. A version
  * lasts until the next; its `to_us` is INT64_MAX, or INT64_MIN if the thing does not exist. For
  * lag, the items are pieces. */
 struct stretch {
     int64_t from_us, until_us;
-    struct track entities;
+    struct series entities;
 };
 
 struct stretches {
@@ -39,7 +39,7 @@ extern const struct type type_entity_version;
 /* Each of these indexes what it returns, unless that has been done. They fail `pool`. */
 struct indexed_session *history_index_session(struct history *history, int64_t session,
                                               struct pool *pool);
-struct track history_index_stretch(struct history *history, int64_t session, enum world_view view,
-                                   int64_t at_us, struct pool *pool);
+struct series history_index_stretch(struct history *history, int64_t session, enum world_view view,
+                                    int64_t at_us, struct pool *pool);
 const struct stretches *history_index_lag(struct history *history, int64_t session,
                                           struct pool *pool);

@@ -52,7 +52,7 @@ struct state_cursor {
     bool is_in_session, has_row, is_world;
     struct history_moment decided;
     uint64_t next;
-    struct track entity;
+    struct series entity;
     /* Each has a name once it has been worked out for the row, and lasts as long as the arena. */
     struct entity_sample sample, shown;
     struct pool pool;
@@ -355,9 +355,9 @@ static void give_built_text(const struct cell *cell) {
 
 static void give_vars(const struct cell *cell) {
     struct state_cursor *cursor = cell->cursor;
-    struct track owner = cursor->entity;
+    struct series owner = cursor->entity;
     if (cell->column == WORLD_VARS && history_find_entity(&cursor->decided, WORLD_NAME, &owner))
-        owner = (struct track){0}; /* an ordinary entity has the name */
+        owner = (struct series){0}; /* an ordinary entity has the name */
     struct writer writer = writer_json(&cursor->table->text);
     world_sample_write_vars(&writer, NULL, history_vars(&cursor->decided, owner, &cursor->arena));
     give_built_text(cell);
@@ -369,7 +369,7 @@ static void give_shown(const struct cell *cell) {
         struct history_moment moment =
             history_moment(cursor->table->history, cursor->session, WORLD_SHOWN,
                            cursor->decided.at_us, &cursor->arena);
-        struct track entity;
+        struct series entity;
         if (!history_find_entity(&moment, cursor->sample.name, &entity))
             return;
         cursor->shown = history_sample(&moment, entity, &cursor->arena);

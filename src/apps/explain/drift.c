@@ -284,7 +284,7 @@ static void note_hindrances(struct explainer *explainer, const struct explain_ep
 /* This is what `drift_episodes` has, but a database that could not be upgraded lacks it. */
 static void find_place(struct explainer *explainer, struct explain_episode *episode) {
     const struct entity_sample *shown =
-        episode->start_us < explainer->start.at_us
+        episode->start_us < explainer->start.at_us || episode->start_us > explainer->length_us
             ? NULL
             : explain_sample(explainer, WORLD_SHOWN, episode->actor, episode->start_us);
     if (shown)

@@ -1,16 +1,16 @@
-/* Laying tracks out in a spool, as this process holds them in memory, and searching them. */
-#include "store/tracks.h"
+/* Laying series out in a spool, as this process holds them in memory, and searching them. */
+#include "store/series.h"
 
 #include "base/sort.h"
 
 #include <string.h>
 
-struct track_draft *track_draft_child(struct pool *pool, struct track_draft *parent,
-                                      const char *name) {
-    struct track_draft *child = map_get_text(&parent->children_by_name, name);
+struct series_draft *series_draft_child(struct pool *pool, struct series_draft *parent,
+                                        const char *name) {
+    struct series_draft *child = map_get_text(&parent->children_by_name, name);
     if (child)
         return child;
-    child = POOL_NEW(pool, struct track_draft);
+    child = POOL_NEW(pool, struct series_draft);
     child->name = pool_copy_text(pool, name);
     map_put_text(pool, &parent->children_by_name, child->name, child);
     VEC_PUSH(pool, &parent->children, child);
@@ -18,26 +18,26 @@ struct track_draft *track_draft_child(struct pool *pool, struct track_draft *par
 }
 
 /* Until the draft is written, `reach_us` has the item's place. */
-void track_draft_add(struct pool *pool, struct spool *spool, struct track_draft *draft,
-                     int64_t from_us, int64_t to_us, struct span value) {
+void series_draft_add(struct pool *pool, struct spool *spool, struct series_draft *draft,
+                      int64_t from_us, int64_t to_us, struct span value) {
     struct spooled kept = {spool_append(spool, value.data, value.size), value.size};
-    struct track_item item = {from_us, to_us, (int64_t)draft->items.count, kept};
+    struct series_item item = {from_us, to_us, (int64_t)draft->items.count, kept};
     VEC_PUSH(pool, &draft->items, item);
 }
 
 static int compare_items(const void *first, const void *second) {
-    const struct track_item *a = first;
-    const struct track_item *b = second;
+    const struct series_item *a = first;
+    const struct series_item *b = second;
     int order = compare_numbers(a->from_us, b->from_us);
     return order ? order : compare_numbers(a->reach_us, b->reach_us);
 }
 
 static int compare_drafts(const void *first, const void *second) {
-    return strcmp((*(struct track_draft *const *)first)->name,
-                  (*(struct track_draft *const *)second)->name);
+    return strcmp((*(struct series_draft *const *)first)->name,
+                  (*(struct series_draft *const *)second)->name);
 }
 
-static struct spooled write_items(struct spool *spool, struct track_item *items, size_t count) {
+static struct spooled write_items(struct spool *spool, struct series_item *items, size_t count) {
     size_t sorted = 1;
     while (sorted < count && items[sorted - 1].from_us <= items[sorted].from_us)
         sorted++;
@@ -49,30 +49,30 @@ static struct spooled write_items(struct spool *spool, struct track_item *items,
     return (struct spooled){spool_append(spool, items, count * sizeof *items), count};
 }
 
-struct track track_write(struct pool *pool, struct spool *spool, struct track_draft *draft) {
+struct series series_write(struct pool *pool, struct spool *spool, struct series_draft *draft) {
     size_t count = draft->children.count;
-    struct track *children = pool_alloc(pool, count, sizeof *children);
-    sort_items((void *)draft->children.items, count, sizeof(struct track_draft *), compare_drafts);
+    struct series *children = pool_alloc(pool, count, sizeof *children);
+    sort_items((void *)draft->children.items, count, sizeof(struct series_draft *), compare_drafts);
     for (size_t i = 0; i < count; i++) {
-        children[i] = track_write(pool, spool, draft->children.items[i]);
+        children[i] = series_write(pool, spool, draft->children.items[i]);
         pool_free(pool, draft->children.items[i]);
     }
     size_t name_size = draft->name ? strlen(draft->name) : 0;
-    struct track track = {.name = {spool_append(spool, draft->name, name_size), name_size}};
-    track.items = write_items(spool, draft->items.items, draft->items.count);
-    track.children =
+    struct series series = {.name = {spool_append(spool, draft->name, name_size), name_size}};
+    series.items = write_items(spool, draft->items.items, draft->items.count);
+    series.children =
         (struct spooled){spool_append(spool, children, count * sizeof *children), count};
     pool_free(pool, children);
     pool_free(pool, draft->name);
     pool_free(pool, draft->items.items);
     pool_free(pool, (void *)draft->children.items);
     map_release(pool, &draft->children_by_name);
-    *draft = (struct track_draft){0};
-    return track;
+    *draft = (struct series_draft){0};
+    return series;
 }
 
-struct track track_child(struct spool *spool, struct track parent, uint64_t index) {
-    struct track child;
+struct series series_child(struct spool *spool, struct series parent, uint64_t index) {
+    struct series child;
     spool_read(spool, parent.children.offset + index * sizeof child, &child, sizeof child);
     return child;
 }
@@ -91,11 +91,12 @@ static int compare_name(struct spool *spool, struct spooled kept, const char *na
     return (kept.count > size) - (kept.count < size);
 }
 
-bool track_find(struct spool *spool, struct track parent, const char *name, struct track *child) {
+bool series_find(struct spool *spool, struct series parent, const char *name,
+                 struct series *child) {
     size_t size = strlen(name);
     for (uint64_t low = 0, high = parent.children.count; low < high;) {
         uint64_t middle = low + (high - low) / 2;
-        *child = track_child(spool, parent, middle);
+        *child = series_child(spool, parent, middle);
         int order = compare_name(spool, child->name, name, size);
         if (!order)
             return true;
@@ -104,7 +105,7 @@ bool track_find(struct spool *spool, struct track parent, const char *name, stru
         else
             high = middle;
     }
-    *child = (struct track){0};
+    *child = (struct series){0};
     return false;
 }
 
@@ -115,21 +116,21 @@ static uint8_t *read_all(struct spool *spool, struct spooled bytes, struct arena
     return data;
 }
 
-const char *track_name(struct spool *spool, struct track track, struct arena *arena) {
-    return (const char *)read_all(spool, track.name, arena);
+const char *series_name(struct spool *spool, struct series series, struct arena *arena) {
+    return (const char *)read_all(spool, series.name, arena);
 }
 
-struct track_item track_item(struct spool *spool, struct track track, uint64_t index) {
-    struct track_item item;
-    spool_read(spool, track.items.offset + index * sizeof item, &item, sizeof item);
+struct series_item series_item(struct spool *spool, struct series series, uint64_t index) {
+    struct series_item item;
+    spool_read(spool, series.items.offset + index * sizeof item, &item, sizeof item);
     return item;
 }
 
-uint64_t track_count_begun(struct spool *spool, struct track track, int64_t at_us) {
+uint64_t series_count_begun(struct spool *spool, struct series series, int64_t at_us) {
     uint64_t low = 0;
-    for (uint64_t high = track.items.count; low < high;) {
+    for (uint64_t high = series.items.count; low < high;) {
         uint64_t middle = low + (high - low) / 2;
-        if (track_item(spool, track, middle).from_us <= at_us)
+        if (series_item(spool, series, middle).from_us <= at_us)
             low = middle + 1;
         else
             high = middle;
@@ -137,6 +138,6 @@ uint64_t track_count_begun(struct spool *spool, struct track track, int64_t at_u
     return low;
 }
 
-struct span track_value(struct spool *spool, struct track_item item, struct arena *arena) {
+struct span series_value(struct spool *spool, struct series_item item, struct arena *arena) {
     return (struct span){read_all(spool, item.value, arena), (size_t)item.value.count};
 }
