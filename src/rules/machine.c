@@ -26,9 +26,7 @@ enum {
     /* Both are passed well before the stack overflows, whatever the size of its frames. */
     NEARLY_FULL_STACK_BYTES = 12 * MEGABYTE,
     DEEP_CALLS = 2000,
-    /* Lua makes room on its stack before it calls a hook. With this much from the start, it need
-     * not, so rules use the same memory whether or not their sites are counted. */
-    FIRST_STACK_SLOTS = 256,
+    FIRST_STACK_SLOTS = 2 * LUA_MINSTACK,
 };
 
 int machine_line(lua_State *lua) {
@@ -224,7 +222,13 @@ enum status machine_boot(struct rules *rules, struct error *error) {
         return error_no_memory(error);
     *(struct rules **)lua_getextraspace(rules->lua) = rules;
     lua_gc(rules->lua, LUA_GCSTOP);
-    return lua_checkstack(rules->lua, FIRST_STACK_SLOTS) ? STATUS_OK : error_no_memory(error);
+    /* Lua makes room on its stack before it calls a hook. With room from the start it need not, so
+     * rules use the same memory whether or not they are counted. The stack doubles twice, as it
+     * would by itself, so that its later sizes and the depth at which it overflows are unchanged.
+     */
+    bool has_room = lua_checkstack(rules->lua, FIRST_STACK_SLOTS) &&
+                    lua_checkstack(rules->lua, 2 * FIRST_STACK_SLOTS);
+    return has_room ? STATUS_OK : error_no_memory(error);
 }
 
 static int take_error(lua_State *lua) {
