@@ -15,9 +15,17 @@
 
 enum status render_create(const struct render_def *def, struct render **render,
                           struct error *error) {
+    return render_create_in(def, NULL, render, error);
+}
+
+enum status render_create_in(const struct render_def *def, struct world *world,
+                             struct render **render, struct error *error) {
     struct render *made = *render = calloc(1, sizeof *made);
-    if (!made)
+    if (!made) {
+        world_destroy(world);
         return error_no_memory(error);
+    }
+    made->world = world;
     made->content = def->content;
     made->seed = def->seed;
     made->records = def->records;
@@ -25,7 +33,7 @@ enum status render_create(const struct render_def *def, struct render **render,
     made->scratch.pool = &made->pool;
     made->queue = (struct queue){.pool = &made->pool, .handle = job_handle, .context = made};
     made->stepped_us = made->crowd_stepped_us = -1;
-    if (!content_make_world(def->content, &made->world, error))
+    if (world || !content_make_world(def->content, &made->world, error))
         return STATUS_OK;
     free(made);
     *render = NULL;

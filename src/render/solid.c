@@ -4,6 +4,7 @@
 #include "render/drift.h"
 #include "render/job.h"
 #include "render/walk.h"
+#include "world/reuse.h"
 
 void shown_solid_moved(struct render *render, struct shown_entity *entity) {
     if ((entity->solid || (entity->kind && entity->kind->solid)) &&
@@ -48,6 +49,7 @@ void shown_solids_lay_out(struct render *render) {
         shown_solid_moved(render, entity);
     }
     shown_solids_follow(render);
+    world_end_reuse(render->world);
 }
 
 void shown_solid_forget(struct render *render, struct shown_entity *entity) {

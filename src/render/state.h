@@ -303,6 +303,9 @@ enum status render_run(struct render *render, void (*work)(struct render *render
                        void *context, struct error *error);
 /* Returns a copy of the name that lasts as long as the renderer. Returns NULL for NULL. */
 const char *render_name(struct render *render, const char *name);
+/* Like render_create, but takes over `world` unless that is NULL, even if it fails. */
+enum status render_create_in(const struct render_def *def, struct world *world,
+                             struct render **render, struct error *error);
 
 static inline int64_t wakeup_due_us(const struct render *render, const struct wakeup *wakeup) {
     return wakeup->node.place ? render->wakeups.entries.items[wakeup->node.place - 1].key

@@ -29,6 +29,8 @@ enum status run_start(struct session_run *run, const struct session_def *def, st
 enum status run_finish(struct session_run *run, struct error failure, struct session_result *result,
                        struct error *error);
 void run_release(struct session_run *run);
+/* After a restore, offers the simulation the resyncs that were on their way to it. */
+enum status run_repeat_requests(struct session_run *run, struct error *error);
 
 /* Returns the offset of the keyframe in the last tick's records, or SIZE_MAX if there is none. */
 size_t run_keyframe_at(const struct session_run *run);

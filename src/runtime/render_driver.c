@@ -1,6 +1,15 @@
 /* Feeding the renderer by a schedule. */
 #include "runtime/render_driver.h"
 
+#include "render/snapshot/rewind.h"
+
+static void resume_schedule(struct render_driver *driver, const struct content *content,
+                            int64_t ticks) {
+    struct render_clock clock = render_clock(driver->render);
+    schedule_resume(&driver->schedule, content, ticks, clock.now_us);
+    driver->schedule.busy_until_us = clock.arrived_us;
+}
+
 enum status render_driver_start(struct render_driver *driver, const struct content *content,
                                 uint64_t seed, const struct input_history *history,
                                 struct error *error) {
@@ -18,11 +27,23 @@ enum status render_driver_restore(struct render_driver *driver, const struct con
     def.content = start->revision ? start->revision->content : content;
     if (render_restore(&def, bytes_span(&start->render), &driver->render, error))
         return error->status;
-    struct render_clock clock = render_clock(driver->render);
-    if (tick_start_us(start->ticks, content->tick_rate) - clock.now_us > SNAPSHOT_MOST_BEHIND_US)
+    int64_t shown_us = render_clock(driver->render).now_us;
+    if (tick_start_us(start->ticks, content->tick_rate) - shown_us > SNAPSHOT_MOST_BEHIND_US)
         return error_set(error, STATUS_DAMAGED, "a snapshot's renderer is of the wrong time");
-    schedule_resume(&driver->schedule, def.content, start->ticks, clock.now_us);
-    driver->schedule.busy_until_us = clock.arrived_us;
+    resume_schedule(driver, def.content, start->ticks);
+    return STATUS_OK;
+}
+
+enum status render_driver_rewind(struct render_driver *driver, uint64_t seed, int64_t ticks,
+                                 struct span state, struct error *error) {
+    const struct content *content = driver->schedule.content;
+    struct render_def def = {content, seed, &driver->records, &driver->feedback};
+    driver->records.size = driver->feedback.size = 0;
+    driver->schedule = (struct schedule){.content = content};
+    if (render_rewind(&def, state, &driver->render, error))
+        return error->status;
+    if (ticks)
+        resume_schedule(driver, content, ticks);
     return STATUS_OK;
 }
 

@@ -24,6 +24,10 @@ enum status render_driver_start(struct render_driver *driver, const struct conte
 enum status render_driver_restore(struct render_driver *driver, const struct content *content,
                                   uint64_t seed, const struct input_history *history,
                                   const struct snapshot *start, struct error *error);
+/* Goes back or forward to a state from render_save, or to the start if `ticks` is 0. It keeps the
+ * caches; see render_rewind. Only for a driver with no history and no revision. */
+enum status render_driver_rewind(struct render_driver *driver, uint64_t seed, int64_t ticks,
+                                 struct span state, struct error *error);
 void render_driver_release(struct render_driver *driver);
 
 /* Submits a tick's operations (`feed`) at the tick's scheduled arrival. Then renders up to the end

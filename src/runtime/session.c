@@ -13,8 +13,7 @@ size_t run_keyframe_at(const struct session_run *run) {
     return run->sim_driver.tick.has_keyframe ? run->sim_driver.tick.keyframe_at : SIZE_MAX;
 }
 
-/* Offers the simulation the resyncs that were on their way to it when the snapshot was taken. */
-static enum status repeat_requests(struct session_run *run, struct error *error) {
+enum status run_repeat_requests(struct session_run *run, struct error *error) {
     const struct session_def *def = run->def;
     const struct render *render = run->render_driver.render;
     struct render_request request;
@@ -51,7 +50,7 @@ enum status run_start(struct session_run *run, const struct session_def *def, st
     run->end = sim_summary(run->sim_driver.sim);
     renderer->logged_bytes = def->past ? def->start->rendered_bytes : 0;
     if (session_start_tick(def) &&
-        (repeat_requests(run, error) || (!def->past && render_scene(renderer->render, error))))
+        (run_repeat_requests(run, error) || (!def->past && render_scene(renderer->render, error))))
         return error->status;
     return start_recorder(run, error);
 }

@@ -3,6 +3,7 @@
 
 #include "base/decimal.h"
 #include "log/describe.h"
+#include "sim/snapshot/rewind.h"
 
 #include <inttypes.h>
 
@@ -110,6 +111,24 @@ enum status sim_driver_start(struct sim_driver *driver, const struct session_def
     if (sim_summary(driver->sim).ticks != tick)
         return error_set(error, STATUS_DAMAGED, "a snapshot is of the wrong tick");
     return take_due_reload(driver, tick, error);
+}
+
+enum status sim_driver_rewind(struct sim_driver *driver, struct span snapshot,
+                              struct error *error) {
+    const struct content *content = driver->content;
+    struct sim_def sim_def = sim_def_of(driver);
+    if (sim_rewind(&sim_def, snapshot, &driver->sim, error))
+        return error->status;
+    int64_t tick = sim_summary(driver->sim).ticks;
+    driver->next_script = first_due(content->script, tick, content->tick_rate);
+    driver->next_input = first_due(driver->def->inputs, tick, content->tick_rate);
+    driver->answered_resyncs = 0;
+    driver->held.size = driver->failed_inputs.size = 0;
+    driver->failure.error.status = driver->mistake.error.status = STATUS_OK;
+    VEC_RELEASE(&driver->pool, &driver->offered);
+    VEC_RELEASE(&driver->pool, &driver->inputs);
+    pool_release(&driver->pool);
+    return STATUS_OK;
 }
 
 enum status sim_driver_reload(struct sim_driver *driver, struct revision *revision,

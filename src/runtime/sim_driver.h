@@ -42,6 +42,10 @@ struct sim_driver {
 enum status sim_driver_start(struct sim_driver *driver, const struct session_def *def,
                              struct error *error);
 void sim_driver_release(struct sim_driver *driver);
+/* Goes back or forward to a snapshot of the simulation, with the definition's present seed. It
+ * keeps the rules and the caches; see sim_rewind. Only for a definition with no history and no
+ * edit. */
+enum status sim_driver_rewind(struct sim_driver *driver, struct span snapshot, struct error *error);
 
 /* Queues the input records among `records`, to run in `tick`, or in the next tick if that has
  * passed. */

@@ -35,7 +35,7 @@ enum status sim_init(struct sim *sim, const struct sim_def *def, struct error *e
     sim->lines_before_rules = lines_before_rules(def->content);
     sim->row_limit = row_limit_of(def->content);
     sim->scratch.pool = sim->journal.pool = &sim->pool;
-    if (content_make_world(def->content, &sim->world, error))
+    if (!sim->world && content_make_world(def->content, &sim->world, error))
         return error->status;
     sim->planners.world = sim->world;
     sim->planners.sectors = def->sectors;

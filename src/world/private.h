@@ -11,6 +11,7 @@
 struct solid_index {
     struct area_index areas;
     size_t counts[BLOCKS_ANY + 1]; /* by what they block */
+    struct list spares;            /* see reuse.h */
 };
 
 struct world {

@@ -1,9 +1,11 @@
 /* Keeps a world's solids in an index of areas, tagged with what they block. */
 #include "world/private.h"
+#include "world/reuse.h"
 
 struct indexed_solid {
     struct solid solid;
     struct indexed_area area;
+    struct link in_spares;
 };
 
 static void note_edit(struct world *world, const struct solid *solid, enum edit_kind kind) {
@@ -15,6 +17,28 @@ struct solid_addition {
     const struct solid *solid;
     const struct solid **added;
 };
+
+static bool take_if_same_spare(void *context, const struct indexed_area *area) {
+    const struct solid_addition *call = context;
+    struct list *spares = &call->world->solids.spares;
+    struct indexed_solid *entry = OWNER_OF(area, struct indexed_solid, area);
+    if (!list_has(spares, &entry->in_spares) || !solid_is_same(&entry->solid, call->solid))
+        return false;
+    list_remove(spares, &entry->in_spares);
+    entry->solid.name = call->solid->name;
+    *call->added = &entry->solid;
+    return true;
+}
+
+static bool take_spare(struct solid_addition *call) {
+    struct solid prepared = *call->solid;
+    solid_prepare(&prepared);
+    return area_index_search(&call->world->solids.areas,
+                             &(struct area_search){.within = prepared.bounds,
+                                                   .tags = BLOCKS_ANY,
+                                                   .visit = take_if_same_spare,
+                                                   .context = call});
+}
 
 static void add(void *context) {
     const struct solid_addition *call = context;
@@ -34,16 +58,39 @@ static void add(void *context) {
 
 enum status world_add_solid(struct world *world, const struct solid *solid,
                             const struct solid **added, struct error *error) {
-    return pool_run(&world->pool, add, &(struct solid_addition){world, solid, added}, error);
+    struct solid_addition call = {world, solid, added};
+    if (world->solids.spares.first && take_spare(&call))
+        return STATUS_OK;
+    return pool_run(&world->pool, add, &call, error);
 }
 
 void world_remove_solid(struct world *world, const struct solid *added) {
     struct solid_index *index = &world->solids;
     struct indexed_solid *entry = OWNER_OF(added, struct indexed_solid, solid);
+    list_remove(&index->spares, &entry->in_spares);
     area_index_remove(&world->pool, &index->areas, &entry->area);
     index->counts[added->blocks]--;
     note_edit(world, added, EDIT_REMOVES);
     pool_free(&world->pool, entry);
+}
+
+bool world_begin_reuse(struct world *world) {
+    struct solid_index *index = &world->solids;
+    if (world->demolitions.count)
+        return false;
+    for (size_t tier = 0; tier < AREA_TIERS; tier++) {
+        LIST_EACH (entry, &index->areas.tiers[tier], struct indexed_solid, area.in_tier) {
+            entry->solid.name = NULL;
+            list_append(&index->spares, &entry->in_spares);
+        }
+    }
+    return true;
+}
+
+void world_end_reuse(struct world *world) {
+    const struct list *spares = &world->solids.spares;
+    while (spares->first)
+        world_remove_solid(world, &OWNER_OF(spares->first, struct indexed_solid, in_spares)->solid);
 }
 
 bool world_has_solids(const struct world *world, unsigned blocks) {

@@ -2,13 +2,16 @@
  * file and restore_job.c convert the LINKs, and check each reference as they follow it. */
 #include "render/snapshot/restore.h"
 
+#include "content/reset.h"
 #include "render/activity.h"
 #include "render/job.h"
 #include "render/outcome.h"
 #include "render/resync.h"
 #include "render/shown_entity.h"
 #include "render/shown_vars.h"
+#include "render/snapshot/rewind.h"
 #include "render/solid.h"
+#include "world/reuse.h"
 
 struct render_restoring {
     struct render *render;
@@ -244,10 +247,8 @@ static void restore(void *context) {
     arena_release(&in->arena);
 }
 
-enum status render_restore(const struct render_def *def, struct span state, struct render **render,
-                           struct error *error) {
-    if (render_create(def, render, error))
-        return error->status;
+static enum status restore_or_destroy(struct render **render, struct span state,
+                                      struct error *error) {
     struct pool *pool = &(*render)->pool;
     struct render_restoring in = {.render = *render, .rest = state, .arena.pool = pool};
     if (!pool_run(pool, restore, &in, error))
@@ -255,4 +256,26 @@ enum status render_restore(const struct render_def *def, struct span state, stru
     render_destroy(*render);
     *render = NULL;
     return error->status;
+}
+
+enum status render_restore(const struct render_def *def, struct span state, struct render **render,
+                           struct error *error) {
+    return render_create(def, render, error) ? error->status
+                                             : restore_or_destroy(render, state, error);
+}
+
+enum status render_rewind(const struct render_def *def, struct span state, struct render **render,
+                          struct error *error) {
+    struct world *world = NULL;
+    if (*render && world_begin_reuse((*render)->world)) {
+        world = (*render)->world;
+        (*render)->world = NULL;
+    }
+    render_destroy(*render);
+    if (render_create_in(def, world, render, error))
+        return error->status;
+    if (state.size)
+        return restore_or_destroy(render, state, error);
+    content_reset_world(def->content, (*render)->world);
+    return STATUS_OK;
 }

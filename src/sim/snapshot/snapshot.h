@@ -35,7 +35,8 @@ enum status snapshot_put_keyframe(struct sim *sim, struct bytes *out, struct err
 
 /* ---- What the files of this folder share. */
 
-/* Sets up a simulation that is zeroed, apart from its pool's guard. It is in sim.c, as is the next.
+/* Sets up a simulation that is zeroed, apart from its pool's guard and any world and planners that
+ * it has taken over. It is in sim.c, as is the next.
  */
 enum status sim_init(struct sim *sim, const struct sim_def *def, struct error *error);
 /* Frees all that the simulation owns. `sim` may be a copy of the struct. */

@@ -4,6 +4,7 @@
 #include "sim/senses/senses.h"
 #include "sim/steps/journey.h"
 #include "sim/steps/root_motion.h"
+#include "world/reuse.h"
 
 void solid_adopt(struct sim *sim, struct entity *entity) {
     if (entity->kind->solid && !entity->body) {
@@ -72,6 +73,7 @@ static void forget_new(struct sim *sim) {
 
 void solids_resume(struct sim *sim) {
     solids_follow(sim);
+    world_end_reuse(sim->world);
     forget_new(sim);
 }
 
