@@ -13,6 +13,7 @@
     ROW(test) \
     ROW(soak) \
     ROW(compare) \
+    ROW(explore) \
     ROW(coverage) \
     ROW(shrink) \
     ROW(ctl) \

@@ -51,6 +51,24 @@ enum status launch_read_seeds(const struct cli *cli, struct seed_range *seeds,
     return STATUS_OK;
 }
 
+enum status launch_read_shard(const struct cli *cli, int64_t *shard, int64_t *shards,
+                              struct error *error) {
+    enum { MOST_SHARDS = 1000000 };
+    const char *text = cli_text(cli, "--shard");
+    *shard = *shards = 1;
+    if (!text)
+        return STATUS_OK;
+    char *rest = NULL;
+    *shard = strtoll(text, &rest, 10);
+    *shards = *rest == '/' ? strtoll(rest + 1, &rest, 10) : 0;
+    if (*rest || *shard < 1 || *shard > *shards || *shards > MOST_SHARDS)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--shard takes I/N, as 3/8, with I from 1 to N and N at most %d, not "
+                         "\"%s\"",
+                         MOST_SHARDS, text);
+    return STATUS_OK;
+}
+
 enum status launch_read_jobs(const struct cli *cli, int64_t *jobs, struct error *error) {
     *jobs = fixed_clamp(thread_processor_count(), 1, BATCH_MOST_JOBS);
     return cli_integer(cli, "--jobs", 1, BATCH_MOST_JOBS, jobs, error);

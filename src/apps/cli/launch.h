@@ -25,6 +25,9 @@
 
 /* Reads --seeds or --seed. With neither, leaves `seeds` unchanged. */
 enum status launch_read_seeds(const struct cli *cli, struct seed_range *seeds, struct error *error);
+/* Reads --shard I/N. The default is 1/1. */
+enum status launch_read_shard(const struct cli *cli, int64_t *shard, int64_t *shards,
+                              struct error *error);
 /* Reads --jobs. The default is one for each processor. */
 enum status launch_read_jobs(const struct cli *cli, int64_t *jobs, struct error *error);
 /* Applies --seed, --duration, --no-audio, --no-expect and --inputs to a definition that has its

@@ -7,11 +7,8 @@
 #include "apps/shrink/example.h"
 #include "platform/program/process.h"
 
-#include <stdlib.h>
-
 enum {
     DEFAULT_SEEDS = 100,
-    MOST_SHARDS = 1000000,
     MOST_DRAWN = 100000,
     MOST_TRIALS = 100000000,
     PLAYER_SPAN_S =
@@ -21,17 +18,8 @@ enum {
 
 static enum status read_shard(const struct cli *cli, struct soak *soak, struct error *error) {
     const char *text = cli_text(cli, "--shard");
-    soak->shard = soak->shards = 1;
-    if (!text)
-        return STATUS_OK;
-    char *rest = NULL;
-    soak->shard = strtoll(text, &rest, 10);
-    soak->shards = *rest == '/' ? strtoll(rest + 1, &rest, 10) : 0;
-    if (*rest || soak->shard < 1 || soak->shard > soak->shards || soak->shards > MOST_SHARDS)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "--shard takes I/N, as 3/8, with I from 1 to N and N at most %d, not "
-                         "\"%s\"",
-                         MOST_SHARDS, text);
+    if (launch_read_shard(cli, &soak->shard, &soak->shards, error))
+        return error->status;
     for (uint64_t i = 0; i < soak->seeds.count; i++)
         if (soak_owns(soak, soak->seeds.first + i))
             return STATUS_OK;

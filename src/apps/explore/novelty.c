@@ -1,0 +1,279 @@
+/* Hashes the traits of the state into atoms. An atom that was not there at the last look gives a
+ * clue by itself, and one with each other atom. */
+#include "apps/explore/novelty.h"
+
+#include "record/value.h"
+#include "sim/traits.h"
+
+#include <string.h>
+
+enum {
+    PLACE_MM = 3000,
+    TREND_SHARES = 8,
+    MOST_LIST_ITEMS = 16,
+    MOST_COUNTED = 8, /* repeats of an atom; beyond that, only powers of two count */
+    MOST_PAIRED = 8,
+    MOST_PARTNERS = 96,
+    LEAST_SLOTS = 64,
+};
+
+/* Keeps the clues of one variable apart. */
+enum salt { SALT_LOOSE = 1, SALT_COARSE, SALT_LENGTH, SALT_ITEM, SALT_BUSY, SALT_ANYONE };
+
+/* Much cheaper than hash_number, and good enough where `hash` is already well mixed. */
+static uint64_t mix(uint64_t hash, uint64_t number) {
+    hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
+    return (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9) + 1;
+}
+
+uint64_t novelty_round(int64_t number, int bits) {
+    uint64_t size = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    int dropped = 0;
+    while (size >> dropped >> bits)
+        dropped++;
+    size = size >> dropped << dropped;
+    return number < 0 ? ~size : size;
+}
+
+static struct clue plain_clue(enum feature_sort sort, uint64_t family, uint64_t key) {
+    return (struct clue){sort, family, {key, key, key}};
+}
+
+static struct clue salted(struct clue clue, uint64_t salt) {
+    for (size_t i = 0; i < CLUE_KEYS; i++)
+        clue.keys[i] = mix(clue.keys[i], salt);
+    return clue;
+}
+
+static void count_visit(struct novelty *novelty, struct feature *feature, bool is_pick) {
+    if (!feature->new_picks && !feature->new_hits)
+        VEC_PUSH(novelty->archive->pool, &novelty->visited, feature);
+    ++*(is_pick ? &feature->new_picks : &feature->new_hits);
+    archive_visit(novelty->archive, feature, is_pick, !is_pick);
+}
+
+void novelty_count_pick(struct novelty *novelty, struct feature *feature) {
+    count_visit(novelty, feature, true);
+}
+
+static void consider(struct novelty *novelty, struct clue clue) {
+    struct feature *known = NULL;
+    if (archive_wants(novelty->archive, &clue, novelty->cost, &known))
+        VEC_PUSH(novelty->archive->pool, &novelty->wanted, clue);
+    else if (known)
+        count_visit(novelty, known, false);
+}
+
+void novelty_note(struct novelty *novelty, enum feature_sort sort, uint64_t key) {
+    uint64_t family = mix(sort, 0);
+    consider(novelty, plain_clue(sort, family, mix(family, key)));
+}
+
+/* ---- Sets of atoms */
+
+static struct atom_slot *slot_of(const struct atom_set *set, uint64_t key) {
+    for (size_t i = (size_t)(key >> 32);; i++) {
+        struct atom_slot *slot = &set->slots[i & (set->capacity - 1)];
+        if (slot->look != set->look || set->atoms.items[slot->index].clue.keys[0] == key)
+            return slot;
+    }
+}
+
+static struct atom *find_atom(const struct atom_set *set, uint64_t key) {
+    const struct atom_slot *slot = set->capacity ? slot_of(set, key) : NULL;
+    return slot && slot->look == set->look ? &set->atoms.items[slot->index] : NULL;
+}
+
+static void put_atom(struct pool *pool, struct atom_set *set, const struct atom *atom) {
+    size_t first = set->atoms.count;
+    VEC_PUSH(pool, &set->atoms, *atom);
+    if (set->atoms.count * 2 > set->capacity) {
+        pool_free(pool, set->slots);
+        set->capacity = set->capacity ? set->capacity * 2 : LEAST_SLOTS;
+        set->slots = pool_alloc(pool, set->capacity, sizeof *set->slots);
+        first = 0;
+    }
+    for (size_t i = first; i < set->atoms.count; i++)
+        *slot_of(set, set->atoms.items[i].clue.keys[0]) = (struct atom_slot){set->look, i};
+}
+
+/* The second of the same trait becomes the atom "two have it", and so on. */
+static void add_atom(struct novelty *novelty, struct clue clue, bool may_pair) {
+    struct atom *same = find_atom(&novelty->now, clue.keys[0]);
+    if (same) {
+        int64_t count = ++same->repeats + 1;
+        if (count > MOST_COUNTED && (count & (count - 1)))
+            return;
+        clue = salted(clue, (uint64_t)count << 8);
+    }
+    const struct atom *old = find_atom(&novelty->before, clue.keys[0]);
+    struct atom atom = {.clue = clue, .is_new = !old};
+    atom.is_steady = old ? old->is_steady
+                         : may_pair && (clue.sort != SORT_VARIABLE ||
+                                        !archive_is_noisy(novelty->archive, clue.family));
+    put_atom(novelty->archive->pool, &novelty->now, &atom);
+}
+
+/* ---- From traits to atoms. The copies of an entry share their families. */
+
+static void add_value(struct novelty *novelty, uint64_t family, uint64_t owner,
+                      struct value value) {
+    bool is_number = value.kind == VALUE_NUMBER;
+    uint64_t exact = is_number ? (uint64_t)value.number : value_hash(value);
+    int64_t size = value.kind == VALUE_LIST   ? (int64_t)value.list.count
+                   : value.kind == VALUE_TEXT ? (int64_t)strlen(value.text)
+                                              : value.number;
+    uint64_t loose = is_number ? novelty_round(size, 5) : exact;
+    add_atom(novelty,
+             (struct clue){SORT_VARIABLE,
+                           family,
+                           {mix(mix(family, owner), exact), mix(family + SALT_LOOSE, loose),
+                            mix(family + SALT_COARSE, novelty_round(size, 3))}},
+             true);
+}
+
+/* A number that changes by itself counts only by its share of its range, or else by its size. */
+static uint64_t level_of(int64_t number, const struct trend *trend) {
+    if (!trend->min.set || !trend->max.set || trend->min.value >= trend->max.value)
+        return novelty_round(number / FIXED_ONE, 2);
+    int64_t share = fixed_div_ceil(trend->max.value - trend->min.value, TREND_SHARES);
+    return number >= trend->max.value ? TREND_SHARES + 1
+                                      : (uint64_t)fixed_div_ceil(number - trend->min.value, share);
+}
+
+static void add_variable(struct novelty *novelty, const struct trait *trait, uint64_t kind,
+                         uint64_t owner) {
+    uint64_t family = hash_text(kind, trait->name);
+    struct value value = trait->value;
+    if (trait->trend) {
+        uint64_t level = level_of(value.number, trait->trend);
+        add_atom(novelty, plain_clue(SORT_VARIABLE, family, mix(family, level)), false);
+        return;
+    }
+    add_value(novelty, family, owner, value);
+    if (value.kind != VALUE_LIST)
+        return;
+    add_value(novelty, mix(family, SALT_LENGTH), owner, NUMBER_VALUE((int64_t)value.list.count));
+    for (size_t i = 0; i < value.list.count && i < MOST_LIST_ITEMS; i++)
+        add_value(novelty, mix(family, SALT_ITEM), owner, value.list.items[i]);
+}
+
+static void add_place(struct novelty *novelty, struct point at, uint64_t family, uint64_t owner) {
+    uint64_t near = family;
+    uint64_t far = family + SALT_COARSE;
+    const int64_t along[] = {at.x, at.y + PLACE_MM / 6, at.z};
+    for (size_t i = 0; i < COUNT_OF(along); i++) {
+        near = mix(near, (uint64_t)fixed_div_floor(along[i], PLACE_MM));
+        far = mix(far, (uint64_t)fixed_div_floor(along[i], INT64_C(8) * PLACE_MM));
+    }
+    add_atom(novelty, (struct clue){SORT_PLACE, family, {mix(near, owner), near, far}}, false);
+}
+
+static void add_trait(void *context, const struct trait *trait) {
+    struct novelty *novelty = context;
+    uint64_t kind = hash_text(trait->kind, trait->like);
+    bool is_copy = trait->entity != trait->like && !text_equal(trait->entity, trait->like);
+    uint64_t owner = is_copy ? hash_text(0, trait->entity) : 0;
+    if (trait->kind == TRAIT_VARIABLE) {
+        add_variable(novelty, trait, kind, owner);
+        return;
+    }
+    if (trait->kind == TRAIT_PLACE) {
+        add_place(novelty, trait->at, kind, owner);
+        return;
+    }
+    uint64_t name = hash_text(trait->kind, trait->name);
+    uint64_t any = mix(kind, name);
+    bool is_doing = trait->kind == TRAIT_RUNS || trait->kind == TRAIT_AWAITS;
+    add_atom(novelty, plain_clue(SORT_STATE, kind, any), !is_doing);
+    if (is_copy)
+        add_atom(novelty, plain_clue(SORT_STATE, mix(kind, SALT_ANYONE), mix(any, owner)), false);
+    if (is_doing)
+        add_atom(novelty, plain_clue(SORT_OVERLAP, mix(SORT_OVERLAP, 0), name), true);
+}
+
+static void take_atoms(struct novelty *novelty, const struct sim *sim) {
+    struct atom_set older = novelty->before;
+    novelty->before = novelty->now;
+    novelty->now = older;
+    novelty->now.look = ++novelty->looks;
+    novelty->now.atoms.count = 0;
+    novelty->is_busy = sim_client_interactions(sim) > 0;
+    sim_visit_traits(sim, add_trait, novelty);
+}
+
+/* ---- From atoms to clues */
+
+static uint64_t sum_up(const struct atom_set *set) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < set->atoms.count; i++)
+        if (set->atoms.items[i].is_steady && set->atoms.items[i].clue.sort != SORT_OVERLAP)
+            sum += set->atoms.items[i].clue.keys[0];
+    return sum;
+}
+
+void novelty_begin(struct novelty *novelty, const struct sim *sim) {
+    novelty->now.look = ++novelty->looks;
+    take_atoms(novelty, sim);
+    novelty->whole = sum_up(&novelty->now);
+}
+
+static void consider_pairs(struct novelty *novelty, const struct atom *atom) {
+    const struct atom_set *set = &novelty->now;
+    size_t partners = 0;
+    for (size_t i = 0; i < set->atoms.count && partners < MOST_PARTNERS; i++) {
+        const struct atom *other = &set->atoms.items[i];
+        if (!other->is_steady || (other->is_new && other <= atom))
+            continue;
+        partners++;
+        uint64_t key = mix(atom->clue.keys[0] + other->clue.keys[0], 0);
+        if (atom->clue.sort == SORT_OVERLAP && other->clue.sort == SORT_OVERLAP)
+            consider(novelty, plain_clue(SORT_OVERLAP, atom->clue.family, key));
+        else
+            consider(novelty,
+                     plain_clue(SORT_PAIR, mix(atom->clue.family + other->clue.family, 0), key));
+    }
+}
+
+/* Commands that are still queued may undo what the state has gained. So the same value is another
+ * feature once they are done, and that one is safe to build on. */
+void novelty_look(struct novelty *novelty, const struct sim *sim) {
+    bool was_busy = novelty->is_busy;
+    size_t paired = 0;
+    take_atoms(novelty, sim);
+    bool has_come_to_rest = was_busy && !novelty->is_busy;
+    for (size_t i = 0; i < novelty->now.atoms.count; i++) {
+        const struct atom *atom = &novelty->now.atoms.items[i];
+        bool rests = atom->clue.sort == SORT_VARIABLE || atom->clue.sort == SORT_STATE;
+        if (atom->is_new || (rests && has_come_to_rest))
+            consider(novelty,
+                     rests && novelty->is_busy ? salted(atom->clue, SALT_BUSY) : atom->clue);
+        if (atom->is_new && atom->is_steady && paired++ < MOST_PAIRED)
+            consider_pairs(novelty, atom);
+    }
+    uint64_t whole = sum_up(&novelty->now);
+    if (whole != novelty->whole || has_come_to_rest)
+        novelty_note(novelty, SORT_WHOLE, whole + novelty->is_busy);
+    novelty->has_changed = paired || whole != novelty->whole;
+    novelty->whole = whole;
+}
+
+void novelty_read_log(struct novelty *novelty, struct span log) {
+    novelty->scratch.pool = novelty->archive->pool;
+    for (struct record record; !record_take(&log, &record);) {
+        struct interaction_update update;
+        struct error error;
+        if (record.kind != RECORD_INTERACTION)
+            continue;
+        if (record_get(&record, &novelty->scratch, &update, &error))
+            pool_fail_with(novelty->archive->pool, &error);
+        uint64_t family = hash_text(TRAIT_KINDS, update.name);
+        uint64_t outcome = mix(family, (uint64_t)update.outcome);
+        if (update.outcome)
+            consider(novelty,
+                     (struct clue){SORT_OUTCOME,
+                                   family,
+                                   {mix(outcome, (uint64_t)update.failed_step), outcome, outcome}});
+        arena_reset(&novelty->scratch);
+    }
+}
