@@ -88,7 +88,7 @@ struct noun {
 };
 
 struct formula {
-    enum {
+    enum formula_kind {
         FORMULA_IN,
         FORMULA_NEAR,
         FORMULA_ABOVE,
@@ -195,12 +195,12 @@ static const struct formula *draw(struct drawing *drawing, size_t depth) {
     formula->depth = depth;
     formula->id = drawing->ids++;
     if (!is_leaf)
-        formula->kind =
-            FORMULA_NOT + (int)random_below(drawing->random, FORMULA_LATE - FORMULA_NOT);
+        formula->kind = FORMULA_NOT + (enum formula_kind)random_below(drawing->random,
+                                                                      FORMULA_LATE - FORMULA_NOT);
     else if (random_below(drawing->random, 2))
-        formula->kind = (int)random_below(drawing->random, FORMULA_ABOVE);
+        formula->kind = (enum formula_kind)random_below(drawing->random, FORMULA_ABOVE);
     else
-        formula->kind = (int)random_below(drawing->random, FORMULA_NOT);
+        formula->kind = (enum formula_kind)random_below(drawing->random, FORMULA_NOT);
     if (formula->kind <= FORMULA_NEAR)
         draw_place(drawing, formula);
     else if (is_leaf)
