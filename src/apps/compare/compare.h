@@ -1,8 +1,8 @@
 /* `troupe compare`: what changed between two nights of sessions.
  *
  * night.c finds each night's sessions, and match.c sorts them by scenario. measure.c reduces each
- * session to one value for each measure, judge.c finds the measures that changed, and report.c
- * words them. All of it runs inside pool_run, on the comparison's pool. */
+ * session to one value for each measure, judge.c and thumb.c find the measures that changed, and
+ * report.c words them. All of it runs inside pool_run, on the comparison's pool. */
 #pragma once
 
 #include "apps/compare/statistics.h"
@@ -73,8 +73,7 @@ struct measure_type {
     bool fills; /* a session that has no sample has the value 0 */
     /* A change is worth telling if it is at least `least`, and `least_share` of the lower value. */
     double least, least_share;
-    double
-        spread; /* of a time: the coefficient of variation that one occurrence is assumed to have */
+    double spread; /* of a time: how much whole sessions are assumed to differ, as a share */
     /* Sentences, in which $1 is the measure's name and $2 its detail. `appeared` and `vanished` may
      * be NULL. */
     const char *rose, *fell, *appeared, *vanished;
@@ -112,7 +111,8 @@ struct match {
     enum night_side shorter;
     bool is_cut_short; /* something was still running when a session of the shorter night ended */
     size_t pairs;
-    const char *reason; /* what differs besides the seeds, or NULL */
+    const char *reason;  /* what differs besides the seeds, or NULL */
+    bool has_same_story; /* nearly every interaction happens as often in both nights */
     bool has_stalls[NIGHTS], has_commands[NIGHTS];
     VEC(struct measure *) measures;
     struct map by_key;
@@ -126,7 +126,7 @@ struct measure_change {
     bool is_bound[NIGHTS];
     double p;        /* corrected for the number of measures */
     double distance; /* in standard errors */
-    bool is_large;   /* by the rule for few sessions */
+    bool is_large;   /* by a rule of thumb */
     bool is_certain; /* by the exact test */
     struct sample example;
 };

@@ -1,28 +1,14 @@
 /* Deciding which measures changed, and ranking them. docs/compare.md gives the rules in words. */
-#include "apps/compare/compare.h"
+#include "apps/compare/judge.h"
+
 #include "base/sort.h"
 
 #include <math.h>
 #include <string.h>
 
-/* The most that the chance may be of any certain change between like nights. */
-#define FALSE_ALARM_CHANCE 0.01
-/* The rule for few sessions: how many standard errors a change must be, and the least error. */
-#define LARGE_DISTANCE 5.0
-#define LEAST_ERROR 0.005
-
-enum { LEAST_PAIRS = 4, LEAST_STEADY_SESSIONS = 3, LEAST_FLIP_OCCURRENCES = 8 };
-
-/* One measure's samples, with those that a session leaves out because they are 0. */
-struct measure_judging {
-    struct pool *pool;
-    const struct measure_type *type;
-    struct measure_change change;
-    sample_list samples[NIGHTS];
-    struct observations observations[NIGHTS];
-    struct differences pairs;
-    enum night_side higher;
-};
+/* On the scale of observations. Without it, a small change in a measure that never varies would
+ * outrank everything. */
+#define LEAST_RANKING_ERROR 0.03
 
 /* Adds a sample for each session of `basis`: the measure's own, or else a 0. Both lists are in the
  * order of the sessions. */
@@ -79,11 +65,11 @@ static struct observation observe(const struct measure_type *type, const struct 
     if (type->scale == SCALE_TIME) {
         double size = value + type->least;
         seen.value = log(size);
-        seen.noise =
-            (sample->scatter / (size * size) + type->spread * type->spread) / count / count;
+        double spread = type->spread * value / size;
+        seen.noise = sample->scatter / (size * size * count * fmax(count - 1, 1)) + spread * spread;
     } else if (type->scale == SCALE_COUNT) {
-        seen.value = sqrt(value);
-        seen.noise = value > 0 ? sample->scatter / value / 4 : 0;
+        seen.value = sqrt(value + 0.375); /* Anscombe's transform */
+        seen.noise = value > 0 ? sample->scatter / value / 4 : 0.25;
     } else {
         seen.value = asin(sqrt(fmin(value, 1)));
         seen.noise = 1 / (4 * count);
@@ -108,107 +94,17 @@ static void summarise(struct measure_judging *judging, enum night_side side) {
     judging->change.is_bound[side] = bounds * 2 >= samples->count;
 }
 
-static bool is_constant(const sample_list *samples, double value) {
+bool samples_all_equal(const sample_list *samples, double value) {
     for (size_t i = 0; i < samples->count; i++)
         if (fabs(samples->items[i].value - value) > 1e-6)
             return false;
     return true;
 }
 
-static size_t fewest_sessions(const struct measure_judging *judging) {
-    const size_t *counts = judging->change.sessions;
-    return counts[BEFORE] < counts[AFTER] ? counts[BEFORE] : counts[AFTER];
-}
-
-static bool is_all_paired(const struct measure_judging *judging) {
-    return judging->pairs.count == judging->change.sessions[BEFORE] &&
-           judging->pairs.count == judging->change.sessions[AFTER];
-}
-
-static bool exceeds(const struct measure_judging *judging, double least_share) {
+bool judging_exceeds(const struct measure_judging *judging, double share) {
     double low = judging->change.means[!judging->higher];
     double gap = judging->change.means[judging->higher] - low;
-    return gap > 0 && gap >= judging->type->least && gap >= low * least_share;
-}
-
-/* Returns whether only the script asks for the interaction that the measure is about. */
-static bool is_scripted(const struct measure_judging *judging) {
-    const struct measure *counts =
-        measure_find(judging->change.match, MEASURE_COUNT, judging->change.measure->name, "");
-    for (enum night_side side = BEFORE; counts && side < NIGHTS; side++)
-        for (size_t i = 0; i < counts->samples[side].count; i++)
-            if (counts->samples[side].items[i].scatter > 0)
-                return false;
-    return counts;
-}
-
-/* Returns whether it happened in no session of one night and in every session of the other, and
- * luck is a poor explanation. */
-static bool has_flipped(const struct measure_judging *judging) {
-    const sample_list *high = &judging->samples[judging->higher];
-    enum measure_scale scale = judging->type->scale;
-    double occurrences = 0;
-    for (size_t i = 0; i < high->count; i++) {
-        const struct sample *sample = &high->items[i];
-        if (sample->value <= 0 || (scale == SCALE_SHARE && sample->value < 0.5))
-            return false;
-        if (scale == SCALE_COUNT && sample->scatter > 0)
-            occurrences += sample->value * sample->value / sample->scatter;
-        else
-            occurrences += (double)sample->occurrences * (scale == SCALE_SHARE ? sample->value : 1);
-    }
-    return is_constant(&judging->samples[!judging->higher], 0) &&
-           (is_all_paired(judging) || scale == SCALE_FLAG || is_scripted(judging) ||
-            occurrences >= LEAST_FLIP_OCCURRENCES);
-}
-
-static int64_t occurrences_in(const sample_list *samples) {
-    int64_t sum = 0;
-    for (size_t i = 0; i < samples->count; i++)
-        sum += samples->items[i].occurrences;
-    return sum;
-}
-
-/* The same seeds with the same number of occurrences are probably the same occurrences. Then their
- * scatter within a session is not noise. */
-static double distance_of_same(struct measure_judging *judging) {
-    for (enum night_side side = BEFORE; side < NIGHTS; side++)
-        for (size_t i = 0; i < judging->samples[side].count; i++) {
-            struct sample sample = judging->samples[side].items[i];
-            sample.scatter = 0;
-            judging->observations[side].items[i] = observe(judging->type, &sample);
-        }
-    return statistics_distance(judging->observations, LEAST_ERROR);
-}
-
-static bool has_moved_in_time(struct measure_judging *judging) {
-    const double *means = judging->change.means;
-    if (fewest_sessions(judging) >= LEAST_STEADY_SESSIONS &&
-        is_constant(&judging->samples[BEFORE], means[BEFORE]) &&
-        is_constant(&judging->samples[AFTER], means[AFTER]))
-        return true;
-    if (!is_all_paired(judging))
-        return false;
-    /* The formula is close to Student's t for a p of 0.0001 to 0.0003. */
-    double freedom = (double)judging->pairs.count - 1;
-    if (judging->pairs.count >= LEAST_PAIRS &&
-        statistics_paired_distance(judging->pairs, LEAST_ERROR) >= 4 + 30 / freedom)
-        return true;
-    return occurrences_in(&judging->samples[BEFORE]) == occurrences_in(&judging->samples[AFTER]) &&
-           exceeds(judging, 0.5) && distance_of_same(judging) >= LARGE_DISTANCE;
-}
-
-static bool is_large(struct measure_judging *judging) {
-    enum measure_kind kind = judging->change.measure->kind;
-    bool is_new = judging->change.means[BEFORE] <= 0;
-    if (measure_is_verdict(kind) && kind != MEASURE_SOMETIMES && is_new)
-        return true;
-    if (has_flipped(judging))
-        return true;
-    if (judging->change.distance >= LARGE_DISTANCE &&
-        exceeds(judging, 1 / ((double)fewest_sessions(judging) + 1)))
-        return true;
-    return judging->type->scale == SCALE_TIME && has_moved_in_time(judging);
+    return gap > 0 && gap >= judging->type->least && gap >= low * share;
 }
 
 /* The example is from the later night, unless what changed no longer happens there. */
@@ -257,28 +153,29 @@ static void judge(void *context) {
     double first = judging->samples[BEFORE].items[0].value;
     judging->higher = change->means[AFTER] > change->means[BEFORE] ? AFTER : BEFORE;
     job->is_shared = true;
-    job->varies = !is_constant(&judging->samples[BEFORE], first) ||
-                  !is_constant(&judging->samples[AFTER], first);
+    job->varies = !samples_all_equal(&judging->samples[BEFORE], first) ||
+                  !samples_all_equal(&judging->samples[AFTER], first);
     /* If the lower time is only a bound, it may really be the higher. */
     job->is_worth_telling =
-        exceeds(judging, judging->type->least_share) && !change->is_bound[!judging->higher];
+        judging_exceeds(judging, judging->type->least_share) && !change->is_bound[!judging->higher];
     if (!job->is_worth_telling)
         return;
     judging->pairs = statistics_pair(judging->pool, judging->observations);
     change->p =
         statistics_exact(judging->pool, judging->observations, judging->pairs, judging->higher);
-    change->distance = statistics_distance(judging->observations, LEAST_ERROR);
-    change->is_large = change->match->reason && is_large(judging);
+    change->distance = statistics_distance(judging->observations, LEAST_RANKING_ERROR);
+    change->is_large = change->match->reason && thumb_finds_change(judging);
     change->example = choose_example(judging);
 }
 
 /* Returns whether the measure has more than one value, and so is a test that could raise a false
  * alarm. */
 static bool judge_measure(struct night_comparison *comparison, const struct match *match,
-                          const struct measure *measure) {
+                          const struct measure *measure, size_t measures) {
     struct pool scratch = {0};
     struct error error;
     struct verdict_job job = {.judging = {.pool = &scratch,
+                                          .measures = measures,
                                           .type = &measure_types[measure->kind],
                                           .change = {.match = match, .measure = measure}}};
     enum status status = pool_run(&scratch, judge, &job, &error);
@@ -317,11 +214,16 @@ static int by_rank(const void *left, const void *right) {
 
 void judge_measures(struct night_comparison *comparison) {
     int64_t tests = 0;
+    size_t measures = 0;
+    for (size_t i = 0; i < comparison->matches.count; i++) {
+        thumb_prepare(comparison->matches.items[i]);
+        measures += comparison->matches.items[i]->measures.count;
+    }
     for (size_t i = 0; i < comparison->matches.count; i++) {
         const struct match *match = comparison->matches.items[i];
         for (size_t j = 0; j < match->measures.count; j++)
             if (measure_types[match->measures.items[j]->kind].name)
-                tests += judge_measure(comparison, match, match->measures.items[j]);
+                tests += judge_measure(comparison, match, match->measures.items[j], measures);
     }
     size_t kept = 0;
     for (size_t i = 0; i < comparison->changes.count; i++) {

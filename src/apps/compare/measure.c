@@ -294,6 +294,19 @@ static void follow_moved_errors(struct pool *pool, struct match *match) {
     map_release(pool, &gone);
 }
 
+/* Every session whose behaviour is measured has a sample of lag. */
+static const char *find_difference_of_inputs(const struct match *match) {
+    const struct measure *lag = measure_find(match, MEASURE_LAG, "", "");
+    if (!lag || !lag->samples[BEFORE].count || !lag->samples[AFTER].count)
+        return NULL;
+    if (match->has_commands[BEFORE] != match->has_commands[AFTER])
+        return "only one has commands from outside";
+    if (match->has_stalls[BEFORE] != match->has_stalls[AFTER] &&
+        !match->sessions[AFTER].items[0]->is_realtime)
+        return "only one has stalls";
+    return NULL;
+}
+
 void measure_match(struct night_comparison *comparison, struct match *match) {
     size_t total =
         comparison->nights[BEFORE].sessions.count + comparison->nights[AFTER].sessions.count;
@@ -308,9 +321,6 @@ void measure_match(struct night_comparison *comparison, struct match *match) {
                                                 .session = match->sessions[order[i]].items[j]});
         }
     follow_moved_errors(&comparison->pool, match);
-    if (!match->reason && match->has_stalls[BEFORE] != match->has_stalls[AFTER] &&
-        !match->sessions[AFTER].items[0]->is_realtime)
-        match->reason = "only one has stalls";
-    if (!match->reason && match->has_commands[BEFORE] != match->has_commands[AFTER])
-        match->reason = "only one has commands from outside";
+    if (!match->reason)
+        match->reason = find_difference_of_inputs(match);
 }

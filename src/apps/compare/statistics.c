@@ -157,3 +157,9 @@ double statistics_paired_distance(struct differences pairs, double least_error) 
         moments_add(&moments, pairs.items[i]);
     return fabs(moments.mean) / fmax(sqrt(variance_of_mean(moments)), least_error);
 }
+
+/* The two tails of t beyond x hold at most (1 + x^2 / freedom) ^ (-freedom / 2). */
+double statistics_critical(double chance, double freedom) {
+
+    return sqrt(freedom * expm1(-2 * log(chance) / freedom));
+}

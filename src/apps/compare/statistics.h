@@ -46,3 +46,6 @@ double statistics_exact(struct pool *pool, const struct observations nights[NIGH
 double statistics_distance(const struct observations nights[NIGHTS], double least_error);
 /* Does the same for the mean of two or more differences. */
 double statistics_paired_distance(struct differences pairs, double least_error);
+/* Returns about how far Student's t must be from 0 for a two-sided chance of at most `chance`.
+ * `freedom` is 2 or more. */
+double statistics_critical(double chance, double freedom);

@@ -30,6 +30,15 @@ TEST(a_distance_uses_the_largest_error) {
     ck_assert_double_eq_tol(statistics_distance(nights, 0.1), 3, 1e-12);
 }
 
+/* The tables give 31.599, 4.587 and 3.291 for a chance of 0.001. */
+TEST(the_critical_distance_errs_on_the_safe_side) {
+    static const double tables[][3] = {{2, 31.599, 1.5}, {10, 4.587, 1.3}, {1e6, 3.291, 1.2}};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        double ratio = statistics_critical(0.001, tables[i][0]) / tables[i][1];
+        REQUIRE(ratio >= 1 && ratio <= tables[i][2], "%g times the table", ratio);
+    }
+}
+
 struct dealing {
     struct pool pool;
     double values[MOST_VALUES];
