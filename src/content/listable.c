@@ -43,7 +43,8 @@ const char *names_stem(const char *name, char stem[LIMIT_NAME_BYTES + 1]) {
 
 bool names_is_extra(const char *name) {
     char stem[LIMIT_NAME_BYTES + 1];
-    return !strncmp(name, EXTRA_NAME, strlen(EXTRA_NAME)) && text_equal(names_stem(name, stem), EXTRA_NAME);
+    return !strncmp(name, EXTRA_NAME, strlen(EXTRA_NAME)) &&
+           text_equal(names_stem(name, stem), EXTRA_NAME);
 }
 
 /* Returns whether the name is that of an entry with `count: 0`. */
@@ -63,7 +64,8 @@ static bool rules_may_spawn_as(const struct content *content, const char *name) 
 bool names_rules_may_spawn(const struct content *content, const char *name) {
     char stem[LIMIT_NAME_BYTES + 1];
     return content->rules.text && strstr(content->rules.text, "spawn") &&
-           (rules_may_spawn_as(content, name) || rules_may_spawn_as(content, names_stem(name, stem)));
+           (rules_may_spawn_as(content, name) ||
+            rules_may_spawn_as(content, names_stem(name, stem)));
 }
 
 static bool next_token(struct lexeme *lexeme) {
@@ -80,7 +82,8 @@ static bool field_may_be(struct lexeme token, const char *name) {
     struct lexeme value = token;
     if (value.kind != LEXEME_STRING || *value.text == '[')
         return true;
-    return next_token(&token) && scan_is(&token, "..") && !strncmp(name, value.text + 1, value.size - 2);
+    return next_token(&token) && scan_is(&token, "..") &&
+           !strncmp(name, value.text + 1, value.size - 2);
 }
 
 bool names_rules_may_compute(const struct content *content, const char *name) {

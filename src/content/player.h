@@ -59,8 +59,11 @@ struct pick {
 
 struct player_entry {
     struct pattern pattern;
-    LIST_OF(const struct pattern *) holes; /* a parent comes before the holes inside it */
-    int64_t weight_until;                  /* its weight plus those of the entries before it */
+    struct {
+        const struct pattern *const *items;
+        size_t count;
+    } holes;               /* a parent comes before the holes inside it */
+    int64_t weight_until;  /* its weight plus those of the entries before it */
     const char *why_never; /* NULL unless it can never be drawn; its weight is then 0 */
 };
 

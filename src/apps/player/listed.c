@@ -9,7 +9,9 @@ enum { SPEED_WITH_NO_ACTOR = 3000 };
 struct cast_member listed_actor(const struct listed *listed, const struct player_entry *entry) {
     for (size_t i = 0; i < entry->holes.count; i++) {
         const struct pattern *hole = entry->holes.items[i];
-        struct cast_member entity = hole->form == PATTERN_NAMED ? (struct cast_member){hole->text, hole->kind} : listed->picks[i].entity;
+        struct cast_member entity = hole->form == PATTERN_NAMED
+                                        ? (struct cast_member){hole->text, hole->kind}
+                                        : listed->picks[i].entity;
         if ((hole->form == PATTERN_NAMED || hole->form == PATTERN_ENTITY) &&
             pattern_is_used(hole, listed->picks) && entity.kind && entity.kind->actor)
             return entity;
@@ -25,7 +27,8 @@ int64_t listed_top_speed(const struct listed *listed, const struct player_entry 
 bool listed_compile(struct listed *listed, const struct player_entry *entry, struct pool *pool,
                     struct command *command) {
     struct error error;
-    enum status status = player_entry_compile(listed->content, entry, listed->picks, pool, command, &error);
+    enum status status =
+        player_entry_compile(listed->content, entry, listed->picks, pool, command, &error);
     if (status && status != STATUS_BAD_INPUT)
         pool_fail_with(listed->pool, &error);
     return !status;

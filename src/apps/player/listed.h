@@ -16,8 +16,8 @@ struct listed {
 
 /* ---- listed.c */
 
-/* Makes one attempt to draw from the entry. Returns false if an entity is lacking at this moment, or
- * the result is no valid command. Otherwise compiles it in `pool`. */
+/* Makes one attempt to draw from the entry. Returns false if an entity is lacking at this moment,
+ * or the result is no valid command. Otherwise compiles it in `pool`. */
 bool listed_try(struct listed *listed, const struct player_entry *entry, struct random *random,
                 struct player_moment moment, struct pool *pool, struct command *command);
 /* Compiles the command that the picks make. Returns false if it is not valid. */

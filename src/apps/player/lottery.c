@@ -21,7 +21,8 @@ static void offer(void *context, struct cast_member entity, int64_t order) {
     if (lottery->winner.entity.name && ticket >= lottery->ticket)
         return;
     struct pick pick = {.entity = entity, .part = lottery->part};
-    if (lottery->entry && player_entry_has_taken(lottery->entry, lottery->picks, lottery->hole->hole, &pick))
+    if (lottery->entry &&
+        player_entry_has_taken(lottery->entry, lottery->picks, lottery->hole->hole, &pick))
         return;
     lottery->winner = pick;
     lottery->ticket = ticket;
@@ -38,7 +39,8 @@ struct cast_member lottery_any(const struct content *content, const struct sim *
 }
 
 bool lottery_fill(const struct content *content, const struct sim *sim, struct random *random,
-                  const struct player_entry *entry, const struct pattern *hole, struct pick *picks) {
+                  const struct player_entry *entry, const struct pattern *hole,
+                  struct pick *picks) {
     struct lottery lottery = {.entry = entry, .hole = hole, .picks = picks};
     for (size_t i = 0; i < hole->candidates.count; i++) {
         const struct candidate *candidate = &hole->candidates.items[i];

@@ -37,7 +37,8 @@ static size_t size_without(const char *text, size_t size, const char *suffix) {
     size_t ending = suffix ? strlen(suffix) + 1 : 0;
     if (!ending)
         return size;
-    return size > ending && text[size - ending] == '.' && !memcmp(text + size - ending + 1, suffix, ending - 1)
+    return size > ending && text[size - ending] == '.' &&
+                   !memcmp(text + size - ending + 1, suffix, ending - 1)
                ? size - ending
                : 0;
 }
@@ -55,18 +56,21 @@ static bool may_have_name(const struct content *content, const struct candidate 
 
 static bool match_entity(struct listed *listed, const struct pattern *hole,
                          const struct node *node) {
-    size_t whole = node->form == NODE_SCALAR ? size_without(node->text, node->count, hole->text) : 0;
+    size_t whole =
+        node->form == NODE_SCALAR ? size_without(node->text, node->count, hole->text) : 0;
     char *name = arena_alloc(&listed->names, whole + 1, 1);
     bool found = false;
     /* The name of a spawned entity could also be read as a part's, so a part has the last word. */
     for (size_t i = 0; whole && i < hole->candidates.count; i++) {
         const struct candidate *candidate = &hole->candidates.items[i];
-        size_t size = size_without(node->text, whole, candidate->part ? candidate->part->name : NULL);
+        size_t size =
+            size_without(node->text, whole, candidate->part ? candidate->part->name : NULL);
         char text[LIMIT_NAME_BYTES + 1] = "";
         if (!size || size >= sizeof text || (found && !candidate->part))
             continue;
         const char *dot = strrchr(memcpy(text, node->text, size), '.');
-        if ((dot && kind_part(candidate->kind, dot + 1) && !map_get_text(&listed->content->members, text)) ||
+        if ((dot && kind_part(candidate->kind, dot + 1) &&
+             !map_get_text(&listed->content->members, text)) ||
             !may_have_name(listed->content, candidate, text))
             continue;
         listed->picks[hole->hole] = (struct pick){
@@ -94,7 +98,8 @@ static bool match_coordinates(const struct listed *listed, const struct pattern 
     for (size_t i = 0; i < node->count; i++)
         if (!read_number(&node->items[i], 3, &values[i]))
             return false;
-    struct point at = point_make(values[0], node->count == 3 ? values[1] : 0, values[node->count - 1]);
+    struct point at =
+        point_make(values[0], node->count == 3 ? values[1] : 0, values[node->count - 1]);
     listed->picks[hole->hole].at =
         is_point && node->count == 2 ? level_floor_at(listed->content->level, at.x, at.z) : at;
     return true;
@@ -120,7 +125,8 @@ static bool match_map(struct listed *listed, const struct pattern *pattern,
 static bool match_list(struct listed *listed, const struct pattern *pattern,
                        const struct node *list) {
     bool is_some = pattern->form == PATTERN_SOME;
-    if (list->form != NODE_LIST || list->count > pattern->count || list->count < (is_some ? 1 : pattern->count))
+    if (list->form != NODE_LIST || list->count > pattern->count ||
+        list->count < (is_some ? 1 : pattern->count))
         return false;
     if (is_some)
         listed->picks[pattern->hole].number = (int64_t)list->count;
@@ -159,7 +165,8 @@ static bool match(struct listed *listed, const struct pattern *pattern, const st
         return false;
     default:
         return match_coordinates(listed, pattern, node) &&
-               (pattern->form != PATTERN_POINT || ground_has(&listed->ground, pattern->zone, pick->at));
+               (pattern->form != PATTERN_POINT ||
+                ground_has(&listed->ground, pattern->zone, pick->at));
     }
 }
 
@@ -182,7 +189,8 @@ static bool pick_fits(struct listed *listed, const struct player_entry *entry,
 
 bool listed_picks_fit(struct listed *listed, const struct player_entry *entry) {
     for (size_t i = 0; i < entry->holes.count; i++)
-        if (pattern_is_used(entry->holes.items[i], listed->picks) && !pick_fits(listed, entry, entry->holes.items[i]))
+        if (pattern_is_used(entry->holes.items[i], listed->picks) &&
+            !pick_fits(listed, entry, entry->holes.items[i]))
             return false;
     return true;
 }
@@ -192,13 +200,15 @@ const struct player_entry *listed_match(struct listed *listed, const char *json)
     struct reader in = {.pool = listed->pool, .file = "command", .scratch.pool = listed->pool};
     struct position at;
     struct error problem;
-    const struct node *tree = node_try_json(&in, (struct span){(const uint8_t *)json, strlen(json)}, 1, &at, &problem);
+    const struct node *tree =
+        node_try_json(&in, (struct span){(const uint8_t *)json, strlen(json)}, 1, &at, &problem);
     const struct player_entry *found = NULL;
     for (size_t i = 0; tree && !found && i < player->entries.count; i++) {
         const struct player_entry *entry = &player->entries.items[i];
         arena_reset(&listed->names);
         memset(listed->picks, 0, entry->holes.count * sizeof *listed->picks);
-        if (!entry->why_never && match(listed, &entry->pattern, tree) && listed_picks_fit(listed, entry))
+        if (!entry->why_never && match(listed, &entry->pattern, tree) &&
+            listed_picks_fit(listed, entry))
             found = entry;
     }
     arena_release(&in.scratch);

@@ -26,7 +26,8 @@ void player_report(const struct content *content, void (*notify)(const char *mes
         struct error line;
         if (!entry->why_never)
             continue;
-        error_set(&line, STATUS_OK, "%s:%u: " PLAYER_NEVER_DRAWN, place.file, place.line, entry->why_never);
+        error_set(&line, STATUS_OK, "%s:%u: " PLAYER_NEVER_DRAWN, place.file, place.line,
+                  entry->why_never);
         notify(line.message);
     }
 }
@@ -34,7 +35,8 @@ void player_report(const struct content *content, void (*notify)(const char *mes
 static void create(void *context) {
     struct player *player = context;
     if (player->def)
-        player->listed.picks = pool_alloc(&player->pool, player->def->most_holes + 1, sizeof(struct pick));
+        player->listed.picks =
+            pool_alloc(&player->pool, player->def->most_holes + 1, sizeof(struct pick));
     else
         general_create(player->listed.content, &player->pool, &player->general);
 }
@@ -46,7 +48,8 @@ enum status player_create(const struct content *content, struct player **player,
         return error_no_memory(error);
     struct pool *pool = &(*player)->pool;
     (*player)->def = content->player;
-    (*player)->listed = (struct listed){content, pool, {.content = content, .pool = pool}, .names.pool = pool};
+    (*player)->listed =
+        (struct listed){content, pool, {.content = content, .pool = pool}, .names.pool = pool};
     if (!pool_run(pool, create, *player, error))
         return STATUS_OK;
     player_destroy(*player);
@@ -81,7 +84,8 @@ struct draw_request {
 static bool try_entry(const struct draw_request *request, size_t index, int tries) {
     const struct player_entry *entry = &request->player->def->entries.items[index];
     while (!entry->why_never && tries--)
-        if (listed_try(&request->player->listed, entry, request->random, request->moment, request->pool, request->command))
+        if (listed_try(&request->player->listed, entry, request->random, request->moment,
+                       request->pool, request->command))
             return true;
     return false;
 }
@@ -169,7 +173,8 @@ static enum status examine(struct match_request *request, struct error *error) {
     struct player *player = request->player;
     struct pool pool = {0};
     struct command command;
-    enum status status = inputs_compile_command(player->listed.content, request->json, &pool, &command, error);
+    enum status status =
+        inputs_compile_command(player->listed.content, request->json, &pool, &command, error);
     request->allowed = !status;
     request->json = command.json;
     if (!status && player->def)

@@ -50,7 +50,7 @@ static void compile_lines(void *context) {
         size_t size = strcspn(text, "\n");
         const struct node *map =
             strspn(text, " \t") < size ? read_input(in, text, size, line) : NULL;
-        if (node_get(map, "stall"))
+        if (map && node_get(map, "stall"))
             VEC_PUSH(in->pool, &stalls, *map);
         else if (map)
             VEC_PUSH(in->pool, &maps, *map);
@@ -80,7 +80,9 @@ static void list_numbers(struct compiler *compiler, struct command *command) {
 static void compile_one(void *context) {
     struct command_batch *batch = context;
     struct compiler *compiler = &batch->compiler;
-    struct node *map = batch->make_tree ? batch->make_tree(&compiler->in, batch->context) : read_line(&compiler->in, batch->text, strlen(batch->text), 1);
+    struct node *map = batch->make_tree
+                           ? batch->make_tree(&compiler->in, batch->context)
+                           : read_line(&compiler->in, batch->text, strlen(batch->text), 1);
     if (compiler->origin == FROM_INPUTS)
         names_find_spawns(compiler, map);
     if (compiler->origin == FROM_CLIENT || compiler->origin == FROM_INPUTS)

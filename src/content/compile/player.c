@@ -12,8 +12,8 @@ static const struct range range_weight = {3, 0, INT64_C(1000000) * FIXED_ONE, ""
 struct sampling {
     struct compiler *compiler;
     const struct player_entry *entry;
-    size_t effort;   /* of one sample */
-    size_t *values;  /* for each hole, which of its values the sample has */
+    size_t effort;  /* of one sample */
+    size_t *values; /* for each hole, which of its values the sample has */
     struct pick *picks;
     char (*names)[LIMIT_NAME_BYTES + 1]; /* for entities that are not in the cast */
 };
@@ -38,9 +38,11 @@ static void pick_entity(struct sampling *sampling, size_t hole, const struct can
         if (tried < candidate->count)
             pick->entity = content->cast.items[candidate->first + tried];
         else
-            (void)snprintf(name, sizeof *sampling->names, "%.230s_%zu", candidate->kind->name, tried + 2);
+            (void)snprintf(name, sizeof *sampling->names, "%.230s_%zu", candidate->kind->name,
+                           tried + 2);
         tried++;
-        reader_spend(&sampling->compiler->in, sampling->entry->pattern.written, sampling->entry->holes.count);
+        reader_spend(&sampling->compiler->in, sampling->entry->pattern.written,
+                     sampling->entry->holes.count);
     } while (player_entry_has_taken(sampling->entry, sampling->picks, hole, pick));
 }
 
@@ -130,7 +132,8 @@ static void check_entry(struct compiler *compiler, const struct player_entry *en
 /* ---- Entries that can never be drawn */
 
 static bool is_always_used(const struct pattern *hole) {
-    return !hole->parent || (hole->parent->form == PATTERN_SOME && !hole->option && is_always_used(hole->parent));
+    return !hole->parent ||
+           (hole->parent->form == PATTERN_SOME && !hole->option && is_always_used(hole->parent));
 }
 
 /* Returns how many of the hole's candidates can ever exist. */
@@ -160,7 +163,8 @@ static const char *why_never(struct reader *in, const struct player_entry *entry
         size_t supply = supply_of(hole);
         size_t demand = 0;
         for (size_t k = 0; k <= i; k++)
-            demand += is_always_used(entry->holes.items[k]) && have_same_candidates(hole, entry->holes.items[k]);
+            demand += is_always_used(entry->holes.items[k]) &&
+                      have_same_candidates(hole, entry->holes.items[k]);
         if (demand <= supply)
             continue;
         struct error why;
@@ -169,7 +173,8 @@ static const char *why_never(struct reader *in, const struct player_entry *entry
                       hole->word, supply);
         else
             error_set(&why, STATUS_OK,
-                      "all that \"%s\" stands for has a count of 0, and nothing spawns it", hole->word);
+                      "all that \"%s\" stands for has a count of 0, and nothing spawns it",
+                      hole->word);
         return reader_keep_text(in, hole->written, why.message);
     }
     return NULL;

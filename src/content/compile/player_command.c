@@ -18,8 +18,8 @@ bool player_entry_has_taken(const struct player_entry *entry, const struct pick 
     for (size_t i = 0; i < entry->holes.count; i++) {
         const struct pattern *other = entry->holes.items[i];
         bool named = other->form == PATTERN_NAMED;
-        if ((named || (other->form == PATTERN_ENTITY && i < hole)) && pattern_is_used(other, picks) &&
-            pick->part == (named ? NULL : picks[i].part) &&
+        if ((named || (other->form == PATTERN_ENTITY && i < hole)) &&
+            pattern_is_used(other, picks) && pick->part == (named ? NULL : picks[i].part) &&
             text_equal(pick->entity.name, named ? other->text : picks[i].entity.name))
             return true;
     }
@@ -132,7 +132,8 @@ enum status player_entry_try(const struct compiler *scenario, const struct playe
                                 .known = {is_picked, &filling}};
     struct pool pool = {0};
     struct command command;
-    enum status status = command_compile_tree(compiler, make_tree, &filling, &pool, &command, error);
+    enum status status =
+        command_compile_tree(compiler, make_tree, &filling, &pool, &command, error);
     pool_release(&pool);
     return status;
 }

@@ -84,12 +84,14 @@ static bool walks(struct block block, size_t role, size_t *left) {
     for (size_t i = 0; i < block.count && *left; i++) {
         const struct step *step = &block.steps[i];
         --*left;
-        if ((step->kind == STEP_ROUTE && step->subject.kind == REF_ROLE && step->subject.role == role) ||
+        if ((step->kind == STEP_ROUTE && step->subject.kind == REF_ROLE &&
+             step->subject.role == role) ||
             walks(step->body, role, left) || walks(step->otherwise, role, left))
             return true;
         for (size_t k = 0; step->kind == STEP_DO && k < step->call.with.count; k++) {
             const struct ref *bound = &step->call.with.items[k];
-            if (bound->kind == REF_ROLE && bound->role == role && walks(step->call.program->steps, k, left))
+            if (bound->kind == REF_ROLE && bound->role == role &&
+                walks(step->call.program->steps, k, left))
                 return true;
         }
     }
@@ -116,7 +118,8 @@ static bool can_be_added_to(struct entity_need need, const struct kind *kind) {
     for (size_t i = 0; need.adds && need.adds->form == NODE_MAP && i < need.adds->count; i++)
         if (!has_number(kind, node_key(need.adds, i)->text))
             return false;
-    return !need.program || has_addends(kind, &need.program->uses[need.role], &(size_t){MOST_SEARCHED});
+    return !need.program ||
+           has_addends(kind, &need.program->uses[need.role], &(size_t){MOST_SEARCHED});
 }
 
 static bool can_act(struct entity_need need, const struct kind *kind) {
@@ -153,7 +156,8 @@ void candidates_choose(struct compiler *compiler, const struct candidates *all,
     if (!count)
         fail_unmet(&compiler->in, need, part, hole);
     if (!tag) {
-        need.acts |= need.program && walks(need.program->steps, need.role, &(size_t){MOST_SEARCHED});
+        need.acts |=
+            need.program && walks(need.program->steps, need.role, &(size_t){MOST_SEARCHED});
         count = prefer(items, prefer(items, count, need, can_be_added_to), need, can_act);
     }
     hole->candidates.items = items;

@@ -323,8 +323,8 @@ static void read_scalar(struct pattern_reading *reading, struct node *node,
 
 static void read_list(struct pattern_reading *reading, struct node *list,
                       struct command_place place, struct pattern *pattern) {
-    const struct node *first = list->count ? list->items : NULL;
-    bool is_point = first && (node_is_number(first) || node_get(first, "between")) &&
+    const struct node *first = list->items;
+    bool is_point = list->count && (node_is_number(first) || node_get(first, "between")) &&
                     place.form != PLACE_VALUE && place.form != PLACE_CLIP;
     pattern->form = PATTERN_LIST;
     place.group = false;
