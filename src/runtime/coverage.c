@@ -222,8 +222,8 @@ void coverage_restore(struct content_coverage *coverage, const struct bytes *sta
     const char *text = (const char *)state->data;
     int64_t first_tick = 0;
     if (state->size && !text[state->size - 1] && take_count(&text, " ", &first_tick) &&
-        coverage_counts_add_text(&saved, text) && saved.layout == coverage->counts.layout &&
-        saved.count == coverage->counts.count) {
+        coverage_counts_add_text(&saved, text) && saved.items &&
+        saved.layout == coverage->counts.layout && saved.count == coverage->counts.count) {
         memcpy(coverage->counts.items, saved.items, saved.count * sizeof *saved.items);
         coverage->first_tick = first_tick;
     }

@@ -135,12 +135,14 @@ static bool continues_lines(const struct coverage_gap *gap, const struct covered
            text_equal(next->within, gap->site->within);
 }
 
-/* Steps inside one that never ran can have run only as an anchor's, and the fold ends there. */
+/* Steps inside one that never ran can have run as an anchor's, or after a load. The fold ends
+ * there. */
 static struct coverage_gap gap_at(const struct covered_site *site, const struct covered_site *end) {
     struct coverage_gap gap = {site, site, false};
     for (const struct covered_site *next = site + 1; !site->hits && next < end; next++) {
         bool is_inside = tally_site_holds(site, next);
-        if (is_inside && next->hits && next->kind == SITE_BRANCH && site->kind == SITE_STEP)
+        if (is_inside && next->hits && site->kind == SITE_STEP &&
+            text_equal(next->name, "if false"))
             gap.was_tested = true;
         else if (!(is_inside && !next->hits) && !continues_lines(&gap, next))
             break;
@@ -217,7 +219,7 @@ void coverage_print_report(const struct coverage_tally *tally, struct output *ou
         return;
     }
     for (size_t i = 0; i < tally->files.count; i++)
-        if (tally->files.items[i]->is_current)
+        if (tally->files.items[i]->is_current && tally->files.items[i]->sites.count)
             print_gaps(tally->files.items[i], out);
     if (totals.ran[TALLY_ALL] < totals.sites[TALLY_ALL])
         output_text(out, "\n");

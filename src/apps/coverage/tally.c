@@ -90,6 +90,7 @@ static void add_site(struct pool *pool, struct tally_file *file, struct covered_
         map_put(pool, &file->places, key, index);
         VEC_PUSH(pool, &file->sites, kept);
     }
+    ENSURE(file->sites.items);
     struct covered_site *total = &file->sites.items[*index];
     total->hits = coverage_sum(total->hits, site.hits);
     total->failures = coverage_sum(total->failures, site.failures);
