@@ -77,6 +77,7 @@ static void visit_variable(const struct trait_walk *walk, const struct row *row)
     const struct var_fields *fields = row->fields;
     const struct entity *entity = owner_of(walk->sim, row);
     struct trait trait = {.kind = TRAIT_VARIABLE, .name = row->key.name, .value = fields->value};
+    trait.owner_kind = entity->is_world ? walk->sim->content->world : entity->kind;
     if (fields->trend.rate.value) {
         trait.value = entity_var(walk->sim, entity, row->key.name);
         trait.trend = &fields->trend;

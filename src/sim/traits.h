@@ -6,7 +6,7 @@
 
 /* Each comment says what `name` is, and any other member that the kind sets. */
 enum trait_kind {
-    TRAIT_VARIABLE, /* the variable; `value`, and `trend` if it has a rate */
+    TRAIT_VARIABLE, /* the variable; `owner_kind`, `value`, and `trend` if it has a rate */
     TRAIT_DOOR,     /* "open", "closed", "locked" or "locked open" */
     TRAIT_LIFE,     /* "spawned", or "gone" for a member of the cast */
     TRAIT_CARRIED,  /* the carrier */
@@ -25,6 +25,7 @@ enum trait_kind {
 struct trait {
     enum trait_kind kind;
     const char *entity, *like; /* both may be NULL */
+    const struct kind *owner_kind;
     const char *name;
     struct value value;
     const struct trend *trend;

@@ -12,9 +12,11 @@ enum {
     MOST_UNBIDDEN = 12,
     VISITS_A_PICK = 8,
     WORN_VISITS = 4096 * VISITS_A_PICK,
-    LEAD_VISITS = 96 * VISITS_A_PICK,
+    LEAD_VISITS = 128 * VISITS_A_PICK,
     VISITS_A_FEATURE = 2 * VISITS_A_PICK, /* the handicap of a large family */
     SAMPLE_FEATURES = 16,
+    MOST_LEADS = 32,
+    MOST_LEAD_AGE = 64,
     NEW_SESSION_SHARE = 4,
     MOST_CONTEST_BITS = 6,
 };
@@ -198,15 +200,17 @@ struct feature *archive_offer(struct archive *archive, const struct clue *clue, 
     feature->cell = cell;
     feature->family->unbidden += !cell->history.commands;
     list_append(&cell->features, &feature->in_cell);
-    struct feature *last = archive->leads[(archive->lead_count - 1) % ARCHIVE_LEADS];
-    if (archive_is_major(archive, clue) && !(last && last->cell == cell))
-        archive->leads[archive->lead_count++ % ARCHIVE_LEADS] = feature;
+    if (archive_is_major(archive, clue)) {
+        list_remove(&archive->leads, &feature->family->in_leads);
+        list_insert(&archive->leads, archive->leads.first, &feature->family->in_leads);
+    }
     return feature;
 }
 
 void archive_visit(struct archive *archive, struct feature *feature, int64_t picks, int64_t hits) {
     struct cell *cell = feature->cell;
     feature->visits += picks * VISITS_A_PICK + hits;
+    feature->family->picks += picks;
 
     if (picks && cell->snapshot.size) {
         list_remove(&archive->snapshots, &cell->in_snapshots);
@@ -266,18 +270,42 @@ static struct feature *pick_in_sort(struct family *const *families, size_t count
     return count > 1 && random_below(random, 2) ? best : pick_feature(best->family, random);
 }
 
-/* Newer leads are likelier. */
-static struct feature *pick_lead(const struct archive *archive, struct random *random) {
+/* Newer features are likelier, since they tend to lie beyond the older ones. */
+static struct feature *lead_of(const struct family *family, struct random *random) {
+    size_t count = is_noisy(family) ? 0 : family->features.count;
+    const struct cell *passed = NULL;
     struct feature *found = NULL;
-    for (size_t age = 1; age <= archive->lead_count && age <= ARCHIVE_LEADS; age++) {
-        struct feature *lead = archive->leads[(archive->lead_count - age) % ARCHIVE_LEADS];
-        if (lead->visits >= LEAD_VISITS || is_noisy(lead->family))
-            continue;
-        found = lead;
-        if (!random_below(random, 3))
-            break;
+    for (size_t age = 1; age <= count && age <= MOST_LEAD_AGE; age++) {
+        struct feature *feature = family->features.items[count - age];
+        if (feature->cell != passed && feature->visits < LEAD_VISITS) {
+            found = feature;
+            if (random_below(random, 2))
+                break;
+        }
+        passed = feature->cell;
     }
     return found;
+}
+
+/* A count of commands has a new value in nearly every run, and a puzzle seldom. So a lead waits for
+ * longer if its family has had many picks, or is large. */
+static int64_t turn_of(const struct feature *lead) {
+    const struct family *family = lead->family;
+    int64_t size = family->sort == SORT_CODE ? 0 : (int64_t)family->features.count;
+    return lead->visits + family->picks / 2 + size * size / 2;
+}
+
+static struct feature *pick_lead(const struct archive *archive, struct random *random) {
+    struct feature *best = NULL;
+    size_t left = MOST_LEADS;
+    LIST_EACH (family, &archive->leads, struct family, in_leads) {
+        if (!left--)
+            break;
+        struct feature *lead = !best || random_below(random, 4) ? lead_of(family, random) : NULL;
+        if (lead && (!best || turn_of(lead) < turn_of(best)))
+            best = lead;
+    }
+    return best;
 }
 
 struct feature *archive_pick(const struct archive *archive, struct random *random) {

@@ -35,7 +35,7 @@ struct history {
     const char *inputs; /* JSON Lines, as --inputs takes */
 };
 
-enum { CLUE_KEYS = 3, ARCHIVE_LEADS = 64 };
+enum { CLUE_KEYS = 3 };
 
 /* Something that a run has reached. Its feature has the first key that the family knows or has room
  * for. Each key is coarser than the one before, so a full family still sees large changes. */
@@ -66,7 +66,9 @@ struct family {
     enum feature_sort sort;
 
     int64_t unbidden; /* how many of its features are reached with no command */
-    VEC(struct feature *) features;
+    int64_t picks;
+    struct link in_leads;
+    VEC(struct feature *) features; /* oldest first */
 };
 
 /* Set `pool`, and zero the rest. Call the functions that change it inside pool_run. */
@@ -77,9 +79,7 @@ struct archive {
         VEC(struct family *) families;
         size_t feature_count;
     } sorts[SORT_COUNT];
-    struct feature
-        *leads[ARCHIVE_LEADS]; /* a ring of the latest major features; see archive_is_major */
-    size_t lead_count;
+    struct list leads; /* the families that have had a major feature, the latest first */
     struct list cells;
     struct list snapshots; /* the cells that have one, least recently used first */
     size_t history_bytes, snapshot_bytes;

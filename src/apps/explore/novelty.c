@@ -3,7 +3,6 @@
 #include "apps/explore/novelty.h"
 
 #include "record/value.h"
-#include "sim/traits.h"
 
 #include <string.h>
 
@@ -64,8 +63,8 @@ static void consider(struct novelty *novelty, struct clue clue) {
         count_visit(novelty, known, false);
 }
 
-void novelty_note(struct novelty *novelty, enum feature_sort sort, uint64_t key) {
-    uint64_t family = mix(sort, 0);
+void novelty_note(struct novelty *novelty, enum feature_sort sort, uint64_t family, uint64_t key) {
+    family = mix(sort, family << 8);
     consider(novelty, plain_clue(sort, family, mix(family, key)));
 }
 
@@ -97,6 +96,21 @@ static void put_atom(struct pool *pool, struct atom_set *set, const struct atom 
         *slot_of(set, set->atoms.items[i].clue.keys[0]) = (struct atom_slot){set->look, i};
 }
 
+static bool is_initial(const struct trait *trait) {
+    const struct var *start =
+        trait->owner_kind && !trait->trend ? vars_find(trait->owner_kind->vars, trait->name) : NULL;
+    return start && value_equal(start->value, trait->value);
+}
+
+/* A variable that has never changed has no family, and is not worth pairing. */
+static struct atom new_atom(const struct novelty *novelty, struct clue clue, bool may_pair) {
+    const struct archive *archive = novelty->archive;
+    struct atom atom = {.clue = clue, .is_initial = is_initial(novelty->trait)};
+    atom.is_steady = may_pair && !archive_is_noisy(archive, clue.family) &&
+                     (!atom.is_initial || map_get(&archive->families, clue.family));
+    return atom;
+}
+
 /* The second of the same trait becomes the atom "two have it", and so on. */
 static void add_atom(struct novelty *novelty, struct clue clue, bool may_pair) {
     struct atom *same = find_atom(&novelty->now, clue.keys[0]);
@@ -107,10 +121,9 @@ static void add_atom(struct novelty *novelty, struct clue clue, bool may_pair) {
         clue = salted(clue, (uint64_t)count << 8);
     }
     const struct atom *old = find_atom(&novelty->before, clue.keys[0]);
-    struct atom atom = {.clue = clue, .is_new = !old};
-    atom.is_steady = old ? old->is_steady
-                         : may_pair && (clue.sort != SORT_VARIABLE ||
-                                        !archive_is_noisy(novelty->archive, clue.family));
+    struct atom atom = old ? *old : new_atom(novelty, clue, may_pair);
+    atom.repeats = 0;
+    atom.is_new = !old;
     put_atom(novelty->archive->pool, &novelty->now, &atom);
 }
 
@@ -171,6 +184,7 @@ static void add_place(struct novelty *novelty, struct point at, uint64_t family,
 
 static void add_trait(void *context, const struct trait *trait) {
     struct novelty *novelty = context;
+    novelty->trait = trait;
     uint64_t kind = hash_text(trait->kind, trait->like);
     bool is_copy = trait->entity != trait->like && !text_equal(trait->entity, trait->like);
     uint64_t owner = is_copy ? hash_text(0, trait->entity) : 0;
@@ -206,16 +220,34 @@ static void take_atoms(struct novelty *novelty, const struct sim *sim) {
 
 static uint64_t sum_up(const struct atom_set *set) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < set->atoms.count; i++)
-        if (set->atoms.items[i].is_steady && set->atoms.items[i].clue.sort != SORT_OVERLAP)
-            sum += set->atoms.items[i].clue.keys[0];
+    for (size_t i = 0; i < set->atoms.count; i++) {
+        const struct atom *atom = &set->atoms.items[i];
+        if (atom->is_steady && !atom->is_initial && atom->clue.sort != SORT_OVERLAP)
+            sum += atom->clue.keys[0];
+    }
     return sum;
 }
 
+static bool can_rest(const struct atom *atom) {
+    return atom->clue.sort == SORT_VARIABLE || atom->clue.sort == SORT_STATE;
+}
+
+/* Commands that are still queued may undo what the state has gained. So the same value is another
+ * feature once they are done, and that one is safe to build on. */
+static struct clue clue_of(const struct novelty *novelty, const struct atom *atom) {
+    return can_rest(atom) && novelty->is_busy ? salted(atom->clue, SALT_BUSY) : atom->clue;
+}
+
+/* What most runs start with is well known, even if none of them comes across it. */
 void novelty_begin(struct novelty *novelty, const struct sim *sim) {
-    novelty->now.look = ++novelty->looks;
     take_atoms(novelty, sim);
     novelty->whole = sum_up(&novelty->now);
+    for (size_t i = 0; i < novelty->now.atoms.count; i++) {
+        struct clue clue = clue_of(novelty, &novelty->now.atoms.items[i]);
+        struct feature *known = map_get(&novelty->archive->features, clue.keys[0]);
+        if (known)
+            count_visit(novelty, known, false);
+    }
 }
 
 static void consider_pairs(struct novelty *novelty, const struct atom *atom) {
@@ -235,8 +267,6 @@ static void consider_pairs(struct novelty *novelty, const struct atom *atom) {
     }
 }
 
-/* Commands that are still queued may undo what the state has gained. So the same value is another
- * feature once they are done, and that one is safe to build on. */
 void novelty_look(struct novelty *novelty, const struct sim *sim) {
     bool was_busy = novelty->is_busy;
     size_t paired = 0;
@@ -244,16 +274,14 @@ void novelty_look(struct novelty *novelty, const struct sim *sim) {
     bool has_come_to_rest = was_busy && !novelty->is_busy;
     for (size_t i = 0; i < novelty->now.atoms.count; i++) {
         const struct atom *atom = &novelty->now.atoms.items[i];
-        bool rests = atom->clue.sort == SORT_VARIABLE || atom->clue.sort == SORT_STATE;
-        if (atom->is_new || (rests && has_come_to_rest))
-            consider(novelty,
-                     rests && novelty->is_busy ? salted(atom->clue, SALT_BUSY) : atom->clue);
+        if (!atom->is_initial && (atom->is_new || (can_rest(atom) && has_come_to_rest)))
+            consider(novelty, clue_of(novelty, atom));
         if (atom->is_new && atom->is_steady && paired++ < MOST_PAIRED)
             consider_pairs(novelty, atom);
     }
     uint64_t whole = sum_up(&novelty->now);
     if (whole != novelty->whole || has_come_to_rest)
-        novelty_note(novelty, SORT_WHOLE, whole + novelty->is_busy);
+        novelty_note(novelty, SORT_WHOLE, 0, whole + novelty->is_busy);
     novelty->has_changed = paired || whole != novelty->whole;
     novelty->whole = whole;
 }

@@ -3,13 +3,14 @@
 
 #include "apps/explore/archive.h"
 #include "base/arena.h"
-#include "sim/sim.h"
+#include "sim/traits.h"
 
 /* One trait of the state, hashed. */
 struct atom {
     struct clue clue;
     int64_t repeats; /* how many more entities have the very same trait */
     bool is_new;     /* it was not there at the look before */
+    bool is_initial; /* a variable has the value that it started with, which is no news */
     bool is_steady;  /* it is fit to be paired with others */
 };
 
@@ -36,6 +37,7 @@ struct novelty {
     bool is_busy;                  /* at the last look, a command was still being carried out */
     bool has_changed;              /* the last look found an atom that is new and steady */
 
+    const struct trait *trait; /* the one being added */
     struct atom_set now, before;
     uint64_t looks, whole;
     struct arena scratch;
@@ -47,8 +49,8 @@ void novelty_begin(struct novelty *novelty, const struct sim *sim);
 void novelty_look(struct novelty *novelty, const struct sim *sim);
 /* Considers the outcomes among a tick's records. */
 void novelty_read_log(struct novelty *novelty, struct span log);
-/* Considers a clue of a sort that has one family. */
-void novelty_note(struct novelty *novelty, enum feature_sort sort, uint64_t key);
+/* Considers a clue that is not read from the state. `family` is any small number. */
+void novelty_note(struct novelty *novelty, enum feature_sort sort, uint64_t family, uint64_t key);
 /* Counts a run that starts from the feature. */
 void novelty_count_pick(struct novelty *novelty, struct feature *feature);
 

@@ -197,23 +197,27 @@ static void note_invariants(struct runner *runner, bool has_overrun) {
             def->kind == INVARIANT_NEVER ? CAUSE_NEVER : CAUSE_SOMETIMES, def->name, held.at_us[i]);
         note_cause_after(runner, &cause, has_overrun);
         if (!runner->stepper.has_failed)
-            novelty_note(&runner->novelty, SORT_CODE, def->hash);
+            novelty_note(&runner->novelty, SORT_CODE, 0, def->hash);
     }
 }
 
 /* ---- Cells */
 
-/* How often a site ran in one go counts too, since a loop may get further each time. */
+/* How often a site ran in one tick counts as a variable, since a loop may get further each time.
+ * That says nothing if several commands came at once. */
 static void look_at_coverage(struct runner *runner) {
     const struct coverage_counts *counts = &runner->stepper.run.sim_driver.coverage.counts;
+    size_t commands = runner->stepper.run.sim_driver.inputs.count;
     for (size_t i = 1; i < counts->count; i++) {
         struct site_count now = counts->items[i];
         struct site_count *before = &runner->counted[i];
         if (now.hits != before->hits)
-            novelty_note(&runner->novelty, SORT_CODE,
-                         novelty_round(now.hits - before->hits, HIT_BITS) << 32 | i);
+            novelty_note(&runner->novelty, SORT_CODE, 0, 2 * i);
         if (now.failures != before->failures)
-            novelty_note(&runner->novelty, SORT_CODE, i);
+            novelty_note(&runner->novelty, SORT_CODE, 0, 2 * i + 1);
+        if (now.hits - before->hits > 2 && commands < 2)
+            novelty_note(&runner->novelty, SORT_VARIABLE, i,
+                         novelty_round(now.hits - before->hits, HIT_BITS));
         *before = now;
     }
 }
@@ -256,9 +260,12 @@ static void look(struct runner *runner) {
     struct span log = bytes_span(&runner->stepper.run.sim_driver.log);
     novelty->has_changed = false;
     runner->has_unseen |= log.size > 0;
-    novelty_read_log(novelty, log);
+    if (log.size) {
+        novelty_read_log(novelty, log);
+        look_at_coverage(runner);
+    }
     if (ticks % rate == 0 && novelty_round(ticks / rate, TIME_BITS) == (uint64_t)(ticks / rate)) {
-        novelty_note(novelty, SORT_TIME, (uint64_t)ticks);
+        novelty_note(novelty, SORT_TIME, 0, (uint64_t)ticks);
         runner->has_unseen = true; /* variables with a rate change without a record */
     }
     int64_t rows = sim_row_count(sim);
@@ -268,7 +275,6 @@ static void look(struct runner *runner) {
         runner->has_unseen = runner->must_look = false;
         runner->look_credit = fixed_max(runner->look_credit - rows, 0);
         runner->tally.work += rows;
-        look_at_coverage(runner);
         novelty_look(novelty, sim);
     }
     if (novelty->wanted.count && !runner->has_ended) {
