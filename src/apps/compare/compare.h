@@ -125,7 +125,7 @@ struct measure_change {
     size_t sessions[NIGHTS];
     bool is_bound[NIGHTS];
     double p;        /* corrected for the number of measures */
-    double distance; /* in standard errors */
+    double distance; /* in standard deviations of a session's value */
     bool is_large;   /* by a rule of thumb */
     bool is_certain; /* by the exact test */
     struct sample example;

@@ -6,9 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-/* On the scale of observations. Without it, a small change in a measure that never varies would
- * outrank everything. */
-#define LEAST_RANKING_ERROR 0.03
+/* Between sessions, on the scale of observations. Without it, a small change in a measure that
+ * never varies would outrank everything. */
+#define LEAST_DEVIATION 0.04
 
 /* Adds a sample for each session of `basis`: the measure's own, or else a 0. Both lists are in the
  * order of the sessions. */
@@ -163,7 +163,10 @@ static void judge(void *context) {
     judging->pairs = statistics_pair(judging->pool, judging->observations);
     change->p =
         statistics_exact(judging->pool, judging->observations, judging->pairs, judging->higher);
-    change->distance = statistics_distance(judging->observations, LEAST_RANKING_ERROR);
+    double error_share =
+        sqrt(1 / (double)change->sessions[BEFORE] + 1 / (double)change->sessions[AFTER]);
+    change->distance =
+        error_share * statistics_distance(judging->observations, LEAST_DEVIATION * error_share);
     change->is_large = change->match->reason && thumb_finds_change(judging);
     change->example = choose_example(judging);
 }

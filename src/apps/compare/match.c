@@ -94,6 +94,10 @@ static void match_like(struct night_comparison *comparison, const scenario_group
             match->sessions[BEFORE] = a->sessions;
             match->sessions[AFTER] = b->sessions;
             a->is_matched = b->is_matched = true;
+            const char *paths[NIGHTS] = {first_of(a)->scenario, first_of(b)->scenario};
+            if (likeness == LIKE_ANY && *paths[BEFORE] && *paths[AFTER])
+                nights_note(comparison, "The scenario was %s, and is now %s.", paths[BEFORE],
+                            paths[AFTER]);
             VEC_PUSH(&comparison->pool, &comparison->matches, match);
         }
     }
@@ -256,6 +260,7 @@ void match_nights(struct night_comparison *comparison) {
         match_like(comparison, groups, likeness);
     if (groups[BEFORE].count == 1 && groups[AFTER].count == 1)
         match_like(comparison, groups, LIKE_ANY);
+    ENSURE(groups[BEFORE].count && groups[AFTER].count);
     if (!comparison->matches.count)
         pool_fail(&comparison->pool, STATUS_BAD_INPUT,
                   "%s and %s have no scenario in common: the first has %s, and the second %s",

@@ -35,8 +35,9 @@ struct example_progress {
 static uint64_t hash_of_task(const struct example_def *def, const struct cause *cause) {
     const struct trial_def *trial = &def->shrink.trial;
     const struct session_def *session = &trial->session;
-    const int64_t numbers[] = {(int64_t)session->seed, session->ticks.set, session->ticks.value,
-                               cause->kind,            trial->memory_mb,   SIM_VERSION};
+    const int64_t numbers[] = {(int64_t)session->seed, session->ticks.set,
+                               session->ticks.value,   cause->kind,
+                               trial->memory_mb,       SIM_VERSION};
     uint64_t hash = hash_text(fingerprint_of(session->content), PACKAGE_VERSION);
     struct bytes text = {0};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -169,7 +170,8 @@ static enum status shrink(const struct example_def *def, const struct example_pa
 }
 
 static bool is_good_enough(const struct example_def *def, const struct example *example) {
-    if (def->keeps_whole || example->state == EXAMPLE_SHRUNK || example->state == EXAMPLE_UNREPEATED)
+    if (def->keeps_whole || example->state == EXAMPLE_SHRUNK ||
+        example->state == EXAMPLE_UNREPEATED)
         return true;
     return example->budget > 0 && example->budget >= def->shrink.most_trials;
 }
@@ -196,9 +198,10 @@ enum status example_make(const struct example_def *def, struct failure_group *gr
     bytes_append_text(&group->inputs, paths.inputs.text);
     struct shrink_def task = def->shrink;
     task.trial.goal = group->cause;
-    shrink_put_command(&group->command, &task,
-                       &(struct shrink_result){.cause = group->cause, .duration_us = example.duration_us},
-                       paths.inputs.text);
+    shrink_put_command(
+        &group->command, &task,
+        &(struct shrink_result){.cause = group->cause, .duration_us = example.duration_us},
+        paths.inputs.text);
     return group->inputs.failed || group->command.failed ? error_no_memory(error) : STATUS_OK;
 }
 

@@ -7,8 +7,8 @@
 
 enum {
     MOST_SHRUNK_CAUSES = 20,
-    MOST_SHRINK_S = 600,    /* for each cause; the budget of trials usually ends it long before */
-    MOST_HANGING_S = 60,    /* for a timeout, since every trial that succeeds takes that long */
+    MOST_SHRINK_S = 600, /* for each cause; the budget of trials usually ends it long before */
+    MOST_HANGING_S = 60, /* for a timeout, since every trial that succeeds takes that long */
     LEAST_USEFUL_TRIALS = 6,
 };
 
@@ -20,8 +20,10 @@ static bool was_killed(const struct cause *cause) {
 static void set_budget(struct example_def *def, const struct cause *cause) {
     struct shrink_def *shrink = &def->shrink;
     if (cause->kind == CAUSE_TIMEOUT) {
-        int64_t trials = MOST_HANGING_S * SECOND_US / fixed_max(shrink->trial.timeout_us, SECOND_US);
-        shrink->most_trials = trials < LEAST_USEFUL_TRIALS ? 0 : fixed_min(trials, shrink->most_trials);
+        int64_t trials =
+            MOST_HANGING_S * SECOND_US / fixed_max(shrink->trial.timeout_us, SECOND_US);
+        shrink->most_trials =
+            trials < LEAST_USEFUL_TRIALS ? 0 : fixed_min(trials, shrink->most_trials);
     }
     def->keeps_whole |= !shrink->most_trials || !shrink->trial.inputs.count || *shrink->stop;
 }
@@ -37,12 +39,9 @@ static enum status make_example(const struct soak *soak, struct example_def def,
     enum status status = inputs_read(soak->def.content, "the seed's inputs",
                                      bytes_text(&result.inputs), &pool, &inputs, error);
     if (!status)
-        status = trial_inputs_merge(inputs.commands, inputs.stalls.items, inputs.stalls.count, &pool,
-                                    &def.shrink.trial.inputs, error);
-    /* A result that an earlier release stored has no inputs, so an empty file must be tried. */
-    bool is_lost = !result.inputs.size && (soak->chaos.commands || soak->chaos.stalls);
+        status = trial_inputs_merge(inputs.commands, inputs.stalls.items, inputs.stalls.count,
+                                    &pool, &def.shrink.trial.inputs, error);
     set_budget(&def, &group->cause);
-    def.keeps_whole &= !is_lost || group->cause.kind == CAUSE_TIMEOUT;
     if (!status)
         status = example_make(&def, group, error);
     if (status == STATUS_BAD_INPUT) {

@@ -1,7 +1,7 @@
 /* Running a scenario with many seeds, each in its own process, for `troupe soak`.
  *
- * Call soak_open, soak_run, soak_findings_add for each result, and soak_close. Results are kept in a
- * folder, which several soaks, on any hosts, may share.
+ * Call soak_open, soak_run, soak_findings_add for each result, and soak_close. Results are kept in
+ * a folder, which several soaks, on any hosts, may share.
  *
  * A seed is done if and only if its result file is in the folder. Its log is put in place before
  * its result, each by a rename, so a soak that dies loses only the seeds that were running. */
@@ -21,7 +21,7 @@ struct soak {
     int64_t shard, shards;         /* this soak runs share number `shard`, counted from 1 */
     int64_t jobs;                  /* processes, from 1 to WORKERS_MOST */
     int64_t timeout_us, memory_mb; /* for each seed; 0 for no limit */
-    bool fails_fast; /* run no seed above one that fails */
+    bool fails_fast;               /* run no seed above one that fails */
     bool keeps_passing;            /* keep the logs of seeds that pass too */
 
     struct campaign campaign;
@@ -94,8 +94,8 @@ void soak_findings_begin(struct soak_findings *findings, const struct soak *soak
 /* Add results in the order of their seeds, so that each cause's example is its lowest seed. */
 void soak_findings_add(struct soak_findings *findings, const struct soak *soak,
                        struct soak_result *result);
-/* Sorts the failures, and sums up the coverage. A shard also looks in the other shards' results for each `sometimes` that
- * its own seeds did not make hold. */
+/* Sorts the failures, and sums up the coverage. A shard also looks in the other shards' results for
+ * each `sometimes` that its own seeds did not make hold. */
 enum status soak_findings_end(struct soak_findings *findings, const struct soak *soak,
                               struct error *error);
 void soak_findings_release(struct soak_findings *findings);

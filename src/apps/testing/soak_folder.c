@@ -17,7 +17,8 @@ static struct campaign_path result_path(const struct soak *soak, uint64_t seed) 
     return campaign_path(&soak->campaign, "seed-%" PRIu64 ".json", seed);
 }
 
-struct campaign_path soak_unfinished_path(const struct soak *soak, uint64_t seed, const char *what) {
+struct campaign_path soak_unfinished_path(const struct soak *soak, uint64_t seed,
+                                          const char *what) {
     return campaign_path(&soak->campaign, UNFINISHED "%" PRIu64 ".%" PRIx64 ".%s", seed,
                          soak->campaign.tag, what);
 }
@@ -67,19 +68,11 @@ void soak_write_result(struct writer *json, const struct soak_result *result) {
     write_texts(json, "held", &result->held, '\0');
 }
 
-/* An earlier release stored no causes. */
 static void read_causes(const json_t *array, struct soak_result *result) {
     struct cause cause;
     for (size_t i = 0; i < json_array_size(array); i++)
         if (failures_read_cause(json_array_get(array, i), &cause))
             causes_add(&result->causes, &cause);
-    if (result->ok || result->causes.count)
-        return;
-    char line[CAUSE_WHAT_SIZE];
-    const char *problems = bytes_text(&result->problems);
-    (void)snprintf(line, sizeof line, "%.*s", (int)strcspn(problems, "\n"), problems);
-    cause = cause_of_error(NULL, NULL, 0, *line ? line : result->outcome);
-    causes_add(&result->causes, &cause);
 }
 
 bool soak_parse_result(json_t *file, struct soak_result *result) {
@@ -108,10 +101,11 @@ bool soak_parse_result(json_t *file, struct soak_result *result) {
     return true;
 }
 
+/* An earlier release stored neither causes nor inputs, so its seeds are run again. */
 bool soak_read_result(const struct soak *soak, uint64_t seed, struct soak_result *result) {
     json_t *file = campaign_load_json(result_path(soak, seed).text, NULL);
     bool done = (uint64_t)json_integer_value(json_object_get(file, "seed")) == seed &&
-                soak_parse_result(file, result);
+                json_is_array(json_object_get(file, "causes")) && soak_parse_result(file, result);
     json_decref(file);
     return done;
 }
@@ -135,7 +129,8 @@ enum status soak_store_result(const struct soak *soak, const struct soak_result 
     soak_write_result(&json, result);
     write_texts(&json, "inputs", &result->inputs, '\n');
     if (result->coverage.size)
-        writer_sized_text(&json, "coverage", (const char *)result->coverage.data, result->coverage.size);
+        writer_sized_text(&json, "coverage", (const char *)result->coverage.data,
+                          result->coverage.size);
     return campaign_save_json(&soak->campaign, result_path(soak, result->seed).text, &json, 0,
                               error);
 }

@@ -175,7 +175,8 @@ static void clean_up(void *context, const struct worker *worker) {
 static enum status collect(const struct soak *soak, uint64_t seed, const char *what,
                            struct bytes *content, struct error *error) {
     struct campaign_path path = soak_unfinished_path(soak, seed, what);
-    return file_exists(path.text) ? file_read(path.text, MOST_COLLECTED_BYTES, content, error) : STATUS_OK;
+    return file_exists(path.text) ? file_read(path.text, MOST_COLLECTED_BYTES, content, error)
+                                  : STATUS_OK;
 }
 
 static void list_held(const struct content *content, const struct session_result *session,
@@ -227,7 +228,8 @@ static enum status store_result(struct soak_supervisor *supervisor, const struct
     result.ok = !strcmp(outcome, "passed");
     supervisor->failed += !result.ok;
     supervisor->soak->finished++;
-    enum status status = collect(supervisor->soak, result.seed, "coverage", &result.coverage, error);
+    enum status status =
+        collect(supervisor->soak, result.seed, "coverage", &result.coverage, error);
     if (!status && !result.ok) {
         note_failed(supervisor, result.seed);
         status = collect(supervisor->soak, result.seed, "inputs", &result.inputs, error);
