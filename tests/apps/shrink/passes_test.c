@@ -14,14 +14,14 @@ TEST(options_go_and_numbers_and_times_become_round) {
         "{\"at\": 3.3, \"route\": \"ann\", \"to\": [-1, 0]}\n"
         "{\"at\": 17.137, \"route\": \"ann\", \"to\": [5.731, 0, 0.218], \"speed\": 2.37, "
         "\"face\": 12}\n",
-        "fell");
+        "fell: broken");
     ck_assert_str_eq(shrunk, "{\"at\":0,\"route\":\"ann\",\"to\":[4,0]}\n");
 }
 
 TEST(a_failure_that_needs_no_input_gives_an_empty_file) {
     ck_assert_str_eq(shrink_inputs(ANN "script: [{at: 40, set: ann, vars: {n: 1}}]\n"
                                        "never: {set: {var: ann.n}}\n",
-                                   "{\"at\": 1, \"set\": \"ann\", \"vars\": {\"n\": 1}}\n", "set"),
+                                   "{\"at\": 1, \"set\": \"ann\", \"vars\": {\"n\": 1}}\n", "set: broken"),
                      "");
 }
 
@@ -48,7 +48,7 @@ TEST(commands_that_cancel_each_other_out_go_together) {
     const char *shrunk = shrink_inputs(
         ANN "vars: {door: 0}\ninteractions: {count: {steps: [{set: ann, add: {n: 1}}]}}\n"
             "never: {alarm: [{var: ann.n, is: 14}, {var: world.door, is: 0}]}\n",
-        bytes_text(&inputs), "alarm");
+        bytes_text(&inputs), "alarm: broken");
     REQUIRE(count_lines(shrunk) == 14 && !strstr(shrunk, "door"), "%s", shrunk);
     bytes_release(&inputs);
 }
@@ -61,7 +61,7 @@ TEST(a_command_that_only_passes_time_goes) {
             ANN CLOCK "interactions: {look: {steps: [{wait: ann, for: 0.1}, {set: ann, vars: {n: "
                       "1}, if: {var: world.clock, above: 12.5, below: 13.5}}]}}\n"
                       "never: {seen: {var: ann.n}}\n",
-            "{\"at\": 0, \"wait\": \"ann\", \"for\": 13}\n{\"at\": 1, \"do\": \"look\"}\n", "seen"),
+            "{\"at\": 0, \"wait\": \"ann\", \"for\": 13}\n{\"at\": 1, \"do\": \"look\"}\n", "seen: broken"),
         "{\"at\":13,\"do\":\"look\"}\n");
 }
 
@@ -72,7 +72,7 @@ TEST(a_spawn_that_only_shifts_a_number_goes) {
         "never: {fed: {var: rat.fed}}\n",
         "{\"at\": 1, \"do\": \"breed\"}\n{\"at\": 2, \"do\": \"breed\"}\n"
         "{\"at\": 3, \"do\": \"breed\"}\n{\"at\": 4, \"set\": \"rat_3\", \"vars\": {\"fed\": 1}}\n",
-        "fed");
+        "fed: broken");
     ck_assert_str_eq(shrunk, "{\"at\":0,\"do\":\"breed\"}\n"
                              "{\"at\":0,\"set\":\"rat\",\"vars\":{\"fed\":1}}\n");
 }
@@ -90,7 +90,7 @@ TEST(a_route_that_only_uses_up_a_random_number_goes) {
     const char *scenario = scratch_printf(ANN "zones: {pit: {box: [[%.3f, %.3f], [%.3f, %.3f]]}}\n"
                                               "never: {fell: {who: ann, in: pit}}\n",
                                           x - 0.01, z - 0.01, x + 0.01, z + 0.01);
-    ck_assert_uint_eq(count_lines(shrink_inputs(scenario, inputs, "fell")), 1);
+    ck_assert_uint_eq(count_lines(shrink_inputs(scenario, inputs, "fell: broken")), 1);
 }
 
 /* The second command must come 1.23 to 1.27 s after the first: only 37 or 38 ticks will do. */
@@ -102,7 +102,7 @@ TEST(a_race_keeps_its_gap_as_it_moves_earlier) {
                           "1.23, below: 1.27}}]}\n"
                           "never: {raced: {var: ann.n}}\n",
                       "{\"at\": 47.1, \"do\": \"arm\"}\n{\"at\": 48.33, \"do\": \"fire\"}\n",
-                      "raced"),
+                      "raced: broken"),
         "{\"at\":0,\"do\":\"arm\"}\n{\"at\":1.23,\"do\":\"fire\"}\n");
 }
 
@@ -119,7 +119,7 @@ TEST(a_players_steering_becomes_one_straight_walk) {
     }
     const char *shrunk = shrink_inputs(
         ANN "zones: {pit: {box: [[25, -4], [26, 4]]}}\nnever: {fell: {who: ann, in: pit}}\n",
-        bytes_text(&inputs), "fell");
+        bytes_text(&inputs), "fell: broken");
     ck_assert_str_eq(shrunk, "{\"at\":0,\"steer\":\"ann\",\"velocity\":[1,0]}\n");
     bytes_release(&inputs);
 }
@@ -130,7 +130,7 @@ TEST(stalls_shrink_in_number_and_length) {
             "expect: {smooth: 'SELECT max(lag_ms) < 750 FROM ops'}\n",
         "{\"at\": 1, \"stall\": 0.3, \"thread\": \"render\"}\n{\"at\": 4.9, \"stall\": 3.71}\n"
         "{\"at\": 30, \"stall\": 0.2}\n",
-        "smooth");
+        "smooth: it gave");
     ck_assert_str_eq(shrunk, "{\"at\":5,\"stall\":0.8}\n");
 }
 
@@ -138,7 +138,7 @@ TEST(a_shrunk_command_is_one_that_the_player_could_give) {
     const char *shrunk =
         shrink_inputs(ANN "player: [{set: ann, add: {n: {one_of: [3.5, 7.25]}}}]\n"
                           "never: {rich: {var: ann.n, above: 5}}\n",
-                      "{\"at\": 4, \"set\": \"ann\", \"add\": {\"n\": 7.25}}\n", "rich");
+                      "{\"at\": 4, \"set\": \"ann\", \"add\": {\"n\": 7.25}}\n", "rich: broken");
     ck_assert_str_eq(shrunk, "{\"at\":0,\"set\":\"ann\",\"add\":{\"n\":7.25}}\n");
 }
 
@@ -195,5 +195,5 @@ TEST_EACH(no_subset_of_the_inputs_is_smaller, 12) {
     const char *inputs = "";
     for (int i = 0; i < GIVEN; i++)
         inputs = scratch_printf("%s{\"at\": %d, \"do\": \"m%d\"}\n", inputs, i + 1, moves[i]);
-    ck_assert_uint_le(count_lines(shrink_inputs(make_machine(table), inputs, "reached")), fewest);
+    ck_assert_uint_le(count_lines(shrink_inputs(make_machine(table), inputs, "reached: broken")), fewest);
 }

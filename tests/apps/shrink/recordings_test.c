@@ -21,7 +21,7 @@ TEST(it_takes_a_session_of_the_database_and_quotes_its_command) {
     REQUIRE_EXIT(shrink, 0);
     REQUIRE_CONTAINS(shrink.out, "Shrank 5 inputs to 2 ");
     REQUIRE_CONTAINS(shrink.out, "troupe run 'my game.yaml' --seed 7 --inputs 'it'\\''s.jsonl'\n");
-    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "twice");
+    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "twice: broken");
     ck_assert_str_eq(scratch_read("it's.jsonl"), UP(0) UP(0));
     shrink = TROUPE("shrink", "1", "-o", "out.jsonl", "--json");
     REQUIRE_CONTAINS(shrink.out, "{\"kind\": \"never\", \"what\": \"never: twice\", \"at_ms\": 0, "
@@ -72,7 +72,7 @@ TEST_EACH(a_scenario_that_has_changed_or_gone_comes_in_a_save, 2) {
     struct process shrink = TROUPE("shrink", "s.trp", "-o", "out.jsonl");
     REQUIRE_CONTAINS(shrink.out, index ? "s.yaml is gone" : "s.yaml has changed");
     REQUIRE_CONTAINS(shrink.out, "troupe run --load out.jsonl.save --inputs out.jsonl\n");
-    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "twice");
+    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "twice: broken");
     if (!index)
         ck_assert_int_eq(
             TROUPE("run", "--load", "out.jsonl.save", "--inputs", "out.jsonl", "s.yaml").status, 0);
@@ -83,13 +83,13 @@ TEST(a_loaded_session_goes_on_from_its_own_start) {
     TROUPE("save", "last", "--at", "9.99", "-o", "ten.save");
     TROUPE("run", "--load", "ten.save", "--inputs", scratch_write("b.jsonl", WALK(11) UP(20)));
     unlink(scratch_path("ten.save"));
-    ck_assert_str_eq(shrink_recording("last", "twice"), UP(10));
+    ck_assert_str_eq(shrink_recording("last", "twice: broken"), UP(10));
 }
 
 TEST(a_fork_has_its_parents_inputs_too) {
     TROUPE("run", scratch_write("s.yaml", GAME), "--inputs", scratch_write("a.jsonl", UP(1)));
     TROUPE("fork", "last", "--at", "10", "--inputs", scratch_write("b.jsonl", WALK(11) UP(20)));
-    ck_assert_str_eq(shrink_recording("last", "twice"), UP(0) UP(0));
+    ck_assert_str_eq(shrink_recording("last", "twice: broken"), UP(0) UP(0));
 }
 
 /* Only the first scenario can make `m` 1, so the second cannot fail from the start. */
@@ -102,14 +102,14 @@ TEST_EACH(a_session_with_a_reload_starts_from_whichever_repeats, 2) {
     struct process fork = TROUPE("fork", "last", "--at", "9.96", "--scenario", "s.yaml", "--inputs",
                                  scratch_write("b.jsonl", WALK(11) UP(20) UP(21)));
     REQUIRE_EXIT(fork, 1);
-    ck_assert_str_eq(shrink_recording("last", "twice"), index ? UP(10) UP(10) : UP(0) UP(0));
+    ck_assert_str_eq(shrink_recording("last", "twice: broken"), index ? UP(10) UP(10) : UP(0) UP(0));
 }
 
 TEST(a_real_time_session_shrinks) {
     scratch_write("s.yaml", COUNTER "duration: 0.5\nstalls: [{at: 0.1, for: 0.1}]\n" TWICE);
     TROUPE("run", "s.yaml", "--realtime", "--inputs",
            scratch_write("in.jsonl", UP(0.1) "{\"at\":0.2,\"stall\":0.1}\n" UP(0.3)));
-    ck_assert_str_eq(shrink_recording("last", "twice"), UP(0) UP(0));
+    ck_assert_str_eq(shrink_recording("last", "twice: broken"), UP(0) UP(0));
 }
 
 TEST(the_command_has_a_duration_only_if_it_needs_one) {
@@ -121,7 +121,7 @@ TEST(the_command_has_a_duration_only_if_it_needs_one) {
     TROUPE("run", "s.yaml", "--inputs", "in.jsonl", "--duration", "90");
     struct process shrink = TROUPE("shrink", "last", "-o", "out.jsonl");
     REQUIRE_CONTAINS(shrink.out, " --duration 45\n");
-    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "late");
+    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "late: broken");
 }
 
 TEST(a_scenario_that_never_ends_gets_a_duration) {

@@ -44,8 +44,8 @@ static const char *make_safe(enum style style) {
                   "local code = {3, 1, 4, 1, 5, 8, 2, 6, 5}\n"
                   "function on_done(name, outcome)\n"
                   "  if outcome ~= 'done' or name:sub(1, 4) ~= 'pull' then return end\n"
-                  "  local is_right = name == 'pull' .. (code[world.vars.right + 1] or 0)\n"
-                  "  world.vars.right = is_right and world.vars.right + 1 or 0\n"
+                  "  local is_right = name == 'pull' .. (code[vars.right + 1] or 0)\n"
+                  "  vars.right = is_right and vars.right + 1 or 0\n"
                   "end\n");
     const char *scenario = scratch_printf("%s", bytes_text(&text));
     bytes_release(&text);
@@ -91,7 +91,7 @@ TEST_EACH(ninety_commands_shrink_to_the_nine_pulls, STYLES) {
     struct random random = random_stream((uint64_t)index, "safe", "test");
     int first = (int)random_between(&random, 0, 35);
     const char *shrunk =
-        shrink_inputs(make_safe(style), make_commands(style, &random, first), "opened");
+        shrink_inputs(make_safe(style), make_commands(style, &random, first), "opened: broken");
     REQUIRE(count_lines(shrunk) == PULLS, "%s", shrunk);
     const char *rest = shrunk;
     for (int i = 0; style != OVERLAPPING && i < PULLS; i++) {
