@@ -1,11 +1,10 @@
-/* Finding a recording's causes, and turning its commands and late ticks into a trial's inputs. */
+/* Finding a recording's causes, and the session in which a trial can repeat one. */
 #include "apps/shrink/recorded.h"
 
-#include "content/inputs.h"
 #include "runtime/replay/behaviour.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SPARE_S = 60 }; /* that a session which ended early may run beyond that point */
 
@@ -79,6 +78,29 @@ static enum status find_content(struct recorded_failure *failure, int64_t tick,
     return STATUS_OK;
 }
 
+static void read_soak(struct recorded_failure *failure) {
+    const char *log = failure->recording->name;
+    uint64_t seed = header_of(failure)->seed;
+    struct campaign folder = {0};
+    struct soak_result *result = pool_try_alloc(&failure->pool, sizeof *result);
+    path_folder(log, folder.folder);
+    if (!result || failure->recording->store ||
+        !text_equal(file_name(log),
+                    file_name(campaign_path(&folder, "seed-%" PRIu64 ".trp", seed).text)) ||
+        !soak_read_result(&(struct soak){.campaign = folder}, seed, result))
+        return;
+    failure->soaked = result;
+    for (size_t i = 0; i < result->causes.count; i++)
+        if (!failure->no_expect || result->causes.items[i].kind != CAUSE_EXPECT)
+            causes_add(&failure->causes, &result->causes.items[i]);
+    json_t *settings = campaign_load_json(campaign_path(&folder, "soak.json").text, NULL);
+    failure->soak_timeout_us =
+        fixed_max(json_integer_value(json_object_get(settings, "--timeout")), 0);
+    failure->soak_ticks = fixed_clamp(json_integer_value(json_object_get(settings, "--duration")),
+                                      0, LIMIT_TIME_US / SECOND_US * header_of(failure)->tick_rate);
+    json_decref(settings);
+}
+
 static enum status read_end(struct recorded_failure *failure, struct error *error) {
     const struct end *end = failure->extent.end;
     const struct content *content = NULL;
@@ -113,12 +135,16 @@ enum status recorded_failure_open(const struct recording *recording, bool no_exp
     log_reader_extent(reader, &failure->extent, damage->status ? &later : damage);
     if (damage->status && damage->status != STATUS_DAMAGED)
         return error_copy(error, damage);
-    if (pool_run(&failure->pool, read_invariants, failure, error))
+    if (pool_run(&failure->pool, read_invariants, failure, error) || read_end(failure, error))
         return error->status;
-    return read_end(failure, error);
+    if (!failure->extent.end || !failure->causes.count)
+        read_soak(failure);
+    return STATUS_OK;
 }
 
 void recorded_failure_release(struct recorded_failure *failure) {
+    if (failure->soaked)
+        soak_result_release(failure->soaked);
     save_release(&failure->save);
     revision_release(failure->revision);
     content_destroy(failure->first);
@@ -127,147 +153,56 @@ void recorded_failure_release(struct recorded_failure *failure) {
     pool_release(&failure->pool);
 }
 
-/* ---- Inputs */
+static bool is_named(const struct cause *cause, const char *name) {
+    return text_equal(cause->key, name) || text_equal(cause->what, name) ||
+           (cause->kind == CAUSE_ERROR && text_equal(cause->key, file_name(name)));
+}
 
-struct input_gathering {
-    struct recorded_failure *failure;
-    const struct content *content;
-    int64_t from_tick, to_tick;
-    VEC(struct command) commands;
-    VEC(struct stall) stalls;
-};
+const struct cause *recorded_failure_find(const struct recorded_failure *failure,
+                                          const char *name) {
+    static const struct cause divergence = {.kind = CAUSE_DIVERGENCE, .what = "a divergence"};
+    const struct causes *causes = &failure->causes;
+    for (size_t i = 0; i < causes->count; i++)
+        if (is_named(&causes->items[i], name))
+            return &causes->items[i];
+    for (size_t i = 0; i < failure->held.count; i++)
+        if (is_named(&failure->held.items[i], name))
+            return &failure->held.items[i];
+    char *rest = NULL;
+    long long number = strtoll(name, &rest, 10);
+    if (!*rest && number >= 1 && number <= (long long)causes->count)
+        return &causes->items[number - 1];
+    for (size_t i = 0; i < causes->count; i++)
+        if (causes->items[i].kind == cause_kind_named(name))
+            return &causes->items[i];
+    return cause_kind_named(name) == CAUSE_DIVERGENCE ? &divergence : NULL;
+}
 
-/* Returns how long the scenario's own stalls hold up a tick. `*next` is the first not yet passed.
- */
-static int64_t own_delay_us(const struct content *content, int64_t tick, size_t *next) {
-    int64_t delay_us = 0;
-    for (; *next < content->stalls.count; ++*next) {
-        const struct stall *stall = &content->stalls.items[*next];
-        int64_t stalled = tick_at_or_after(stall->at_us, content->tick_rate);
-        if (stalled > tick)
-            break;
-        delay_us += stalled == tick && !stall->render ? stall->for_us : 0;
+enum status recorded_failure_explain(const struct recorded_failure *failure,
+                                     const struct cause *cause, struct error *error) {
+    const struct log_reader *reader = failure->recording->reader;
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    const struct end *end = failure->extent.end;
+    const char *reason = "`troupe replay` shows whether the recording itself repeats";
+    enum status status = STATUS_FAILED;
+    if (failure->history.hooks.count) {
+        reason = "a host's C hooks acted in it, and `troupe run` has none";
+    } else if (failure->refused) {
+        reason = "it has commands that --inputs refuses, such as ";
+    } else if (failure->reload_tick.set) {
+        reason = "it depends on a reload, which an inputs file cannot hold";
+    } else if (end && end->failed_in == FAILED_OUTSIDE) {
+        reason = "the machine or the host caused it. If memory ran out, give the same --memory";
+    } else if (behaviour_explain(behaviour_history, preamble, DIFFERS_IN_DECISIONS).count) {
+        reason = "behaviour has changed since the release that recorded it; see `troupe replay`";
+        status = STATUS_OUTDATED;
+    } else if (preamble->header.realtime) {
+        reason = "it depends on when a resync came in real time; `troupe replay` repeats that";
     }
-    return delay_us;
-}
-
-/* Uses up the scenario's own stall of the renderer, if the freeze is that. */
-static bool is_own_freeze(const struct content *content, struct freeze freeze, size_t *next) {
-    const struct stall *stalls = content->stalls.items;
-    while (*next < content->stalls.count &&
-           (!stalls[*next].render || stalls[*next].at_us < freeze.at_us))
-        ++*next;
-    bool is_own = *next < content->stalls.count && stalls[*next].at_us == freeze.at_us &&
-                  stalls[*next].for_us == freeze.for_us;
-    *next += is_own;
-    return is_own;
-}
-
-static void add_stall(struct input_gathering *gathering, struct stall stall) {
-    int64_t rate = gathering->content->tick_rate;
-    if (stall.for_us > 0 && stall.at_us >= tick_start_us(gathering->from_tick, rate) &&
-        tick_containing(stall.at_us, rate) < gathering->to_tick)
-        VEC_PUSH(&gathering->failure->pool, &gathering->stalls, stall);
-}
-
-/* A tick that is late only because the one before was is no stall of its own. The two lists are
- * merged by time. */
-static void gather_stalls(struct input_gathering *gathering) {
-    const struct input_history *history = &gathering->failure->history;
-    const struct content *content = gathering->content;
-    size_t next_freeze = 0;
-    size_t own_stall = 0;
-    size_t own_freeze = 0;
-    int64_t busy_until_us = 0;
-    for (size_t i = 0; i <= history->arrivals.count; i++) {
-        const struct arrival *late =
-            i < history->arrivals.count ? &history->arrivals.items[i] : NULL;
-        int64_t start_us = late ? tick_start_us(late->tick, content->tick_rate) : INT64_MAX;
-        while (next_freeze < history->freezes.count &&
-               history->freezes.items[next_freeze].at_us <= start_us) {
-            struct freeze freeze = history->freezes.items[next_freeze++];
-            if (!is_own_freeze(content, freeze, &own_freeze))
-                add_stall(gathering, (struct stall){freeze.at_us, freeze.for_us, true});
-        }
-        if (!late)
-            break;
-        int64_t delay_us = late->at_us - fixed_max(start_us, busy_until_us);
-        add_stall(gathering,
-                  (struct stall){start_us, delay_us - own_delay_us(content, late->tick, &own_stall),
-                                 false});
-        busy_until_us = late->at_us;
-    }
-}
-
-static bool has_outside_stalls(const struct header *header) {
-    return header->realtime || header->extra_stalls || header->fork_tick > header->first_tick;
-}
-
-static void gather(void *context) {
-    struct input_gathering *gathering = context;
-    struct recorded_failure *failure = gathering->failure;
-    for (size_t i = 0; i < failure->history.inputs.count; i++) {
-        const struct recorded_input *input = &failure->history.inputs.items[i];
-        if (input->origin == ORIGIN_CLIENT && input->tick >= gathering->from_tick &&
-            input->tick < gathering->to_tick && *input->json == '{')
-            VEC_PUSH(&failure->pool, &gathering->commands,
-                     (struct command){
-                         .json = input->json,
-                         .at_us = tick_start_us(input->tick, gathering->content->tick_rate)});
-    }
-    if (has_outside_stalls(header_of(failure)))
-        gather_stalls(gathering);
-}
-
-/* Returns the number of the first line that `--inputs` refuses, or 0. */
-static size_t find_refused(const struct content *content, struct trial_inputs inputs,
-                           struct error *error) {
-    struct bytes text = {0};
-    struct pool pool = {0};
-    struct inputs compiled;
-    trial_inputs_put(&text, inputs);
-    enum status status = inputs_read(content, "line", bytes_text(&text), &pool, &compiled, error);
-    pool_release(&pool);
-    bytes_release(&text);
-    const char *colon = status == STATUS_BAD_INPUT ? strchr(error->message, ':') : NULL;
-    size_t line = colon ? strtoul(colon + 1, NULL, 10) : 0;
-    return line <= inputs.count ? line : 0;
-}
-
-/* A client may name an entity that only a hook has spawned, or that a reload has since removed. */
-static void drop_refused(struct recorded_failure *failure, const struct content *content,
-                         struct trial_inputs *inputs) {
-    struct trial_input *items = (struct trial_input *)inputs->items;
-    struct error error;
-    failure->refused = 0;
-    for (size_t line = 0; (line = find_refused(content, *inputs, &error));) {
-        const char *command = items[line - 1].command;
-        const char *reason = strstr(error.message, ": ");
-        if (!failure->refused)
-            error_set(&failure->refusal, STATUS_BAD_INPUT, "%.200s%s",
-                      command ? command : "a stall", reason ? reason : "");
-        size_t kept = line - 1;
-        for (size_t i = line; i < inputs->count; i++)
-            if (!text_equal(items[i].command, command))
-                items[kept++] = items[i];
-        failure->refused += inputs->count - kept;
-        inputs->count = kept;
-    }
-}
-
-static enum status find_inputs(struct recorded_failure *failure, struct trial_def *def,
-                               struct error *error) {
-    struct input_gathering gathering = {.failure = failure,
-                                        .content = session_own_content(&def->session),
-                                        .from_tick = def->session.fork_tick,
-                                        .to_tick = def->session.ticks.value};
-    if (pool_run(&failure->pool, gather, &gathering, error) ||
-        trial_inputs_merge((struct commands){gathering.commands.items, gathering.commands.count},
-                           gathering.stalls.items, gathering.stalls.count, &failure->pool,
-                           &def->inputs, error))
-        return error->status;
-    drop_refused(failure, gathering.content, &def->inputs);
-    return STATUS_OK;
+    return error_set(error, status, "%s does not repeat from its inputs (%.400s): %s%s",
+                     log_reader_name(reader), cause->what, reason,
+                     failure->refused && !failure->history.hooks.count ? failure->refusal.message
+                                                                       : "");
 }
 
 /* ---- The session */
@@ -296,6 +231,8 @@ static int64_t length_of(const struct recorded_failure *failure, const struct co
     struct maybe_int own = session_ticks_for(content, content->duration_us);
     if (end && !end_is_early(end))
         return ticks;
+    if (failure->soak_ticks)
+        return failure->soak_ticks;
     return own.set && own.value > ticks ? own.value : ticks + SPARE_S * content->tick_rate;
 }
 
@@ -327,6 +264,11 @@ enum status recorded_failure_define(struct recorded_failure *failure, enum recor
     session->ticks = SOME_INT(length_of(failure, content));
     session->no_expect =
         failure->no_expect || (!header->first_tick && !reload.set && !header->expectations.count);
+    if (failure->soaked && !failure->soak_ticks) { /* it may have failed by never ending */
+        session->ticks = (struct maybe_int){0};
+        if (test_run_prepare(session, error))
+            return error->status;
+    }
     def->has_real_stalls = header->realtime || header->parent;
-    return find_inputs(failure, &def->trial, error);
+    return recorded_failure_inputs(failure, &def->trial, error);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "apps/shrink/shrink.h"
+#include "apps/testing/soak.h"
 #include "runtime/recording.h"
 #include "runtime/restore/save.h"
 
@@ -16,6 +17,10 @@ struct recorded_failure {
     struct log_extent extent;
     struct error damage; /* the recording breaks off */
     struct input_history history;
+    /* A log has no record of a crash, a timeout or a divergence, and may have lost its last inputs.
+     * If it is a soak's, the seed's result beside it has both. */
+    struct soak_result *soaked;          /* or NULL */
+    int64_t soak_timeout_us, soak_ticks; /* its settings, or 0 */
 
     /* From the last recorded_failure_define: */
     struct maybe_int reload_tick; /* of the last reload before the cause */
@@ -38,6 +43,13 @@ enum status recorded_failure_open(const struct recording *recording, bool no_exp
                                   struct recorded_failure *failure, struct error *error);
 void recorded_failure_release(struct recorded_failure *failure);
 
+/* Returns the cause or the `sometimes` that a user's word means, or NULL. The word is a name,
+ * FILE:LINE, a number from 1, or a kind. */
+const struct cause *recorded_failure_find(const struct recorded_failure *failure, const char *name);
+/* Sets an error that gives the likeliest reason why the inputs did not repeat a cause. */
+enum status recorded_failure_explain(const struct recorded_failure *failure,
+                                     const struct cause *cause, struct error *error);
+
 /* An inputs file cannot hold a reload, so there are two ways to come close to one. */
 enum recorded_start {
     RECORDED_FROM_START,  /* from the recording's start, with the last content before the cause */
@@ -49,4 +61,7 @@ enum recorded_start {
  * STATUS_FAILED if the recording has no such start. */
 enum status recorded_failure_define(struct recorded_failure *failure, enum recorded_start start,
                                     const struct content *on_disk, struct shrink_def *def,
+                                    struct error *error);
+/* For recorded_failure_define: sets the inputs of a trial that has its session. */
+enum status recorded_failure_inputs(struct recorded_failure *failure, struct trial_def *def,
                                     struct error *error);

@@ -112,9 +112,7 @@ static struct mentions find_mentions(struct search *search) {
     return mentions;
 }
 
-static void search_mentions(struct search *search, draft_maker *make, struct mentions *mentions,
-                            size_t count) {
-    search_first(search, make, mentions, count);
+static void release_mentions(struct search *search, struct mentions *mentions) {
     VEC_RELEASE(search->pool, &mentions->all);
     VEC_RELEASE(search->pool, &mentions->firsts);
 }
@@ -139,7 +137,8 @@ static bool make_without_name(const struct search *search, const void *context, 
 
 void remove_by_name(struct search *search) {
     struct mentions mentions = find_mentions(search);
-    search_mentions(search, make_without_name, &mentions, mentions.firsts.count - 1);
+    search_first(search, make_without_name, &mentions, mentions.firsts.count - 1);
+    release_mentions(search, &mentions);
 }
 
 /* Each mention is paired with the next of its name; and then with the one after that. */
@@ -157,9 +156,16 @@ static bool make_without_pair(const struct search *search, const void *context, 
     return true;
 }
 
+/* After a success it goes on from about the same place, since the pairs before that have failed. */
 void remove_pairs(struct search *search) {
-    struct mentions mentions = find_mentions(search);
-    search_mentions(search, make_without_pair, &mentions, 2 * mentions.all.count);
+    bool found = true;
+    for (size_t from = 0; found && search->best.count;) {
+        struct mentions mentions = find_mentions(search);
+        size_t to = 2 * mentions.all.count;
+        found = search_range(search, make_without_pair, &mentions, from, &to);
+        from = to - smaller(to, 2);
+        release_mentions(search, &mentions);
+    }
 }
 
 /* ---- Runs of consecutive inputs */
@@ -294,10 +300,10 @@ void remove_subsets(struct search *search) {
 
 void keep_subsets(struct search *search) {
     struct trial_inputs given = search->given;
-    size_t left = given.count <= EXHAUSTIVE_INPUTS ? (size_t)1 << EXHAUSTIVE_INPUTS
-                                                   : search_allowance(search, LEAST_TRIALS);
     bool found = false;
     search->looks_far = true;
+    size_t left = search_allowance(
+        search, given.count <= EXHAUSTIVE_INPUTS ? (size_t)1 << EXHAUSTIVE_INPUTS : 0);
     for (size_t chosen = 1; !found && chosen < search->best.count; chosen++) {
         size_t count = count_choices(given.count, chosen);
         if (count > left)

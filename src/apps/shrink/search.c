@@ -14,13 +14,14 @@ enum {
     DEFAULT_WORK = 300 * SECOND_US,
     SERIES_WORK = 2 * SECOND_US,
     SERIES_MOST_TRIALS = 2048,
+    SERIES_SHARE = 4,
     BLOCK_WORK = 30000,
     BLOCK_MOST_TRIALS = 64,
-    SLACK_S = 10,
+    SLACK_S = 5,
 };
 
 /* The work of a trial's parts. */
-enum { WORK_START = 300, WORK_INPUT = 10, WORK_OP = 10, WORK_DATABASE = 10000, WORK_STORED = 5 };
+enum { WORK_START = 300, WORK_INPUT = 10, WORK_OP = 20, WORK_DATABASE = 10000, WORK_STORED = 3 };
 
 uint64_t inputs_hash(struct trial_inputs inputs) {
     uint64_t hash = 0;
@@ -75,8 +76,16 @@ bool search_allows(const struct search *search, const char *command, const char 
 }
 
 size_t search_allowance(const struct search *search, size_t least) {
-    return (size_t)fixed_clamp(SERIES_WORK / search->cost, (int64_t)least,
-                               fixed_max((int64_t)least, SERIES_MOST_TRIALS));
+    int64_t most_trials = search->def->most_trials;
+    int64_t cost = search->cost;
+    if (search->looks_far && search->cause.at_us.set)
+        cost *= 1 + (search->given_ticks - search->first_tick) /
+                        (search->goal_tick - search->first_tick + SLACK_S * search->tick_rate);
+    int64_t left = (most_trials ? most_trials : DEFAULT_TRIALS) - search->trials;
+    if (!most_trials)
+        left = fixed_min(left, (DEFAULT_WORK - search->work) / cost);
+    int64_t wanted = fixed_min(SERIES_WORK / cost, SERIES_MOST_TRIALS);
+    return (size_t)fixed_clamp(left / SERIES_SHARE, 0, fixed_max(wanted, (int64_t)least));
 }
 
 static int64_t work_of(const struct search *search, size_t inputs,

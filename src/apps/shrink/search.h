@@ -23,9 +23,9 @@ struct search {
     struct player *player;        /* or NULL */
 
     struct trial_inputs best;
-    struct cause cause;           /* as `best` gives it */
-    int64_t goal_tick;            /* when it does; or else where its session ends */
-    int64_t cost;                 /* the work of its trial */
+    struct cause cause;     /* as `best` gives it */
+    int64_t goal_tick;      /* when it does; or else where its session ends */
+    int64_t cost;           /* the work of its trial */
     struct effect *effects; /* of `best`, once they are traced; see effects.h */
 
     /* A trial usually gives up some time after `goal_tick`. With this it runs to `given_ticks`. */
@@ -67,7 +67,7 @@ void search_spend(struct search *search, int64_t work);
 bool search_goes_on(struct search *search);
 
 /* Returns how many candidates a series that could go on for very long may try: about two seconds'
- * worth, and at least `least`. */
+ * worth, or `least` if that is more; but no more than a quarter of the budget that is left. */
 size_t search_allowance(const struct search *search, size_t least);
 /* Returns whether the player could give `changed`, or could not have given `command` either. */
 bool search_allows(const struct search *search, const char *command, const char *changed);

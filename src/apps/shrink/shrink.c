@@ -33,6 +33,13 @@ struct shrinking {
     struct trial_result trial;
 };
 
+static void run_pass(struct search *search, const struct pass *pass) {
+    for (size_t before = SIZE_MAX; search->best.count && search->best.count < before;) {
+        before = search->best.count;
+        pass->run(search);
+    }
+}
+
 /* Simpler inputs may let more of them go, and the other way round. */
 static void run_passes(struct search *search) {
     size_t polishes = 0;
@@ -40,7 +47,7 @@ static void run_passes(struct search *search) {
         if (next < COUNT_OF(passes)) {
             size_t before = search->best.count;
             if (!polishes || passes[next].follows_polish)
-                passes[next].run(search);
+                run_pass(search, &passes[next]);
             next = search->best.count < before ? 0 : next + 1;
             polishes = search->best.count < before ? 0 : polishes;
             continue;
@@ -188,6 +195,8 @@ static bool repeat(struct shrinking *shrinking) {
     if (!search_try(search, &def, &shrinking->trial) &&
         !(search->def->has_real_stalls && adjust_stalls(shrinking, &def)))
         return false;
+    /* With no inputs, many a query has no row to look at. That is not the bug that was found. */
+    search->trial.goal.manner = shrinking->trial.goal.manner;
     search->best = search->given = def.inputs;
     search_adopt(search, def.inputs, &shrinking->trial);
     search->given_ticks = def.session.ticks.set ? def.session.ticks.value : shrinking->trial.ticks;
@@ -235,6 +244,7 @@ enum status shrink_run(const struct shrink_def *def, struct shrink_result *resul
                               .kept.pool = &result->pool,
                               .pool = &result->pool};
     search->trial.replays = false;
+    search->trial.goal.manner = MANNER_ANY;
     if (content->player && player_create(content, &search->player, error))
         return error->status;
     enum status status = pool_run(&result->pool, shrink, shrinking, error);

@@ -55,7 +55,10 @@ struct cause cause_of_verdict(const struct verdict *verdict) {
     static const enum cause_kind kinds[] = {[EXPECT_QUERY] = CAUSE_EXPECT,
                                             [EXPECT_NEVER] = CAUSE_NEVER,
                                             [EXPECT_SOMETIMES] = CAUSE_SOMETIMES};
-    return cause_of_name(kinds[verdict->kind], verdict->name, verdict->at_us);
+    struct cause cause = cause_of_name(kinds[verdict->kind], verdict->name, verdict->at_us);
+    if (verdict->kind == EXPECT_QUERY)
+        cause.manner = verdict->value ? MANNER_FALSE : MANNER_NO_VALUE;
+    return cause;
 }
 
 /* Returns the colon of the ":LINE: " that ends a leading "FILE:LINE: ", or NULL. */

@@ -22,11 +22,15 @@ enum cause_kind {
 
 enum { CAUSE_KEY_SIZE = 320, CAUSE_WHAT_SIZE = 1024, CAUSES_MOST = 64 };
 
+/* A query may give a false value, or none: NULL, no row or an error. */
+enum cause_manner { MANNER_ANY, MANNER_FALSE, MANNER_NO_VALUE };
+
 struct cause {
     enum cause_kind kind;
     char key[CAUSE_KEY_SIZE];   /* the same on any machine; just the name, if there is one */
     char what[CAUSE_WHAT_SIZE]; /* one line for users: the name, or FILE:LINE and the message */
     struct maybe_int at_us;     /* when it happened, if that is known */
+    enum cause_manner manner; /* no part of being the same cause, but a trial's goal keeps to it */
 };
 
 /* The distinct causes of one session, earliest first; those without a time come last. If there are

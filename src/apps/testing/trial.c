@@ -222,6 +222,8 @@ static void find_goal(const struct trial_def *def, struct trial_result *result) 
     const struct cause *found = causes_find(&result->causes, &def->goal);
     if (found)
         result->goal = *found;
+    if (def->goal.manner && def->goal.manner != result->goal.manner)
+        result->goal = (struct cause){0};
 }
 
 /* Leaves the list's items alone: in shared memory, each page that is touched has a cost. */

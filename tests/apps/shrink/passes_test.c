@@ -21,7 +21,8 @@ TEST(options_go_and_numbers_and_times_become_round) {
 TEST(a_failure_that_needs_no_input_gives_an_empty_file) {
     ck_assert_str_eq(shrink_inputs(ANN "script: [{at: 40, set: ann, vars: {n: 1}}]\n"
                                        "never: {set: {var: ann.n}}\n",
-                                   "{\"at\": 1, \"set\": \"ann\", \"vars\": {\"n\": 1}}\n", "set: broken"),
+                                   "{\"at\": 1, \"set\": \"ann\", \"vars\": {\"n\": 1}}\n",
+                                   "set: broken"),
                      "");
 }
 
@@ -36,6 +37,14 @@ TEST(it_never_slips_into_another_bug) {
                                        "{\"at\": 9, \"route\": \"ann\", \"to\": [1, 0]}\n",
                                        "r.lua:4: hard");
     ck_assert_uint_eq(count_lines(shrunk), 2);
+}
+
+TEST(a_query_that_was_false_does_not_slip_into_having_no_rows) {
+    ck_assert_str_eq(shrink_inputs(ANN "expect: {short: SELECT length_m < 6.5 FROM routes}\n",
+                                   "{\"at\": 1, \"route\": \"ann\", \"to\": [1, 0]}\n"
+                                   "{\"at\": 5, \"route\": \"ann\", \"to\": [19.5, 0]}\n",
+                                   "short: it gave 0"),
+                     "{\"at\":0,\"route\":\"ann\",\"to\":[7,0]}\n");
 }
 
 /* Fourteen counted commands lie between the two, and the alarm needs the door as it began. */
@@ -61,7 +70,8 @@ TEST(a_command_that_only_passes_time_goes) {
             ANN CLOCK "interactions: {look: {steps: [{wait: ann, for: 0.1}, {set: ann, vars: {n: "
                       "1}, if: {var: world.clock, above: 12.5, below: 13.5}}]}}\n"
                       "never: {seen: {var: ann.n}}\n",
-            "{\"at\": 0, \"wait\": \"ann\", \"for\": 13}\n{\"at\": 1, \"do\": \"look\"}\n", "seen: broken"),
+            "{\"at\": 0, \"wait\": \"ann\", \"for\": 13}\n{\"at\": 1, \"do\": \"look\"}\n",
+            "seen: broken"),
         "{\"at\":13,\"do\":\"look\"}\n");
 }
 
@@ -120,7 +130,7 @@ TEST(a_players_steering_becomes_one_straight_walk) {
     const char *shrunk = shrink_inputs(
         ANN "zones: {pit: {box: [[25, -4], [26, 4]]}}\nnever: {fell: {who: ann, in: pit}}\n",
         bytes_text(&inputs), "fell: broken");
-    ck_assert_str_eq(shrunk, "{\"at\":0,\"steer\":\"ann\",\"velocity\":[1,0]}\n");
+    ck_assert_str_eq(shrunk, "{\"at\":0,\"steer\":\"ann\",\"velocity\":[2,0]}\n");
     bytes_release(&inputs);
 }
 
@@ -195,5 +205,6 @@ TEST_EACH(no_subset_of_the_inputs_is_smaller, 12) {
     const char *inputs = "";
     for (int i = 0; i < GIVEN; i++)
         inputs = scratch_printf("%s{\"at\": %d, \"do\": \"m%d\"}\n", inputs, i + 1, moves[i]);
-    ck_assert_uint_le(count_lines(shrink_inputs(make_machine(table), inputs, "reached: broken")), fewest);
+    ck_assert_uint_le(count_lines(shrink_inputs(make_machine(table), inputs, "reached: broken")),
+                      fewest);
 }

@@ -1,7 +1,6 @@
 /* `troupe shrink` on each kind of recording, its report, its statuses and its files. */
 #include "apps/shrink/shrinking.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 #define COUNTER                                                                                    \
@@ -102,7 +101,8 @@ TEST_EACH(a_session_with_a_reload_starts_from_whichever_repeats, 2) {
     struct process fork = TROUPE("fork", "last", "--at", "9.96", "--scenario", "s.yaml", "--inputs",
                                  scratch_write("b.jsonl", WALK(11) UP(20) UP(21)));
     REQUIRE_EXIT(fork, 1);
-    ck_assert_str_eq(shrink_recording("last", "twice: broken"), index ? UP(10) UP(10) : UP(0) UP(0));
+    ck_assert_str_eq(shrink_recording("last", "twice: broken"),
+                     index ? UP(10) UP(10) : UP(0) UP(0));
 }
 
 TEST(a_real_time_session_shrinks) {
@@ -153,4 +153,20 @@ TEST(it_writes_over_none_of_its_inputs) {
         ck_assert_int_eq(TROUPE("shrink", "s.trp", "-o", targets[i]).status, 2);
         ck_assert(span_equal(before, scratch_read_bytes(targets[i])));
     }
+}
+
+TEST(a_soaks_log_that_ends_early_takes_its_inputs_from_the_seeds_result) {
+    scratch_write("s.yaml", GAME "player: [{do: up}]\n");
+    TROUPE("soak", "s.yaml", "--seed", "1", "--random-commands", "10", "--logs", "night",
+           "--shrink-trials", "0");
+    struct span whole = scratch_read_bytes("night/seed-1.trp");
+    size_t size = whole.size;
+    while (TROUPE("log", scratch_write_bytes("cut.trp", whole.data, size)).status != 3 ||
+           strstr(TROUPE("log", "cut.trp").out, "up"))
+        size -= 200;
+    struct process shrink = TROUPE("shrink", "cut.trp", "-o", "out.jsonl");
+    REQUIRE_EXIT(shrink, 3);
+    REQUIRE_CONTAINS(shrink.err, "the inputs that it has do not fail");
+    scratch_write_bytes("night/seed-1.trp", whole.data, size);
+    ck_assert_str_eq(shrink_recording("night/seed-1.trp", "twice: broken"), UP(0) UP(0));
 }

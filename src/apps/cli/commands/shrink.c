@@ -5,10 +5,6 @@
 #include "platform/file.h"
 #include "platform/program/process.h"
 #include "runtime/recorder/overwrite.h"
-#include "runtime/replay/behaviour.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     MOST_TRIALS = 1000000000,
@@ -83,8 +79,11 @@ static enum status open_recording(struct shrink_call *call, struct error *error)
         cli_load_scenario(cli, scenario, &ignored);
     if (check_target(call, cli_text(cli, "-o"), error))
         return error->status;
-    return recorded_failure_open(&cli->recording, cli_has(cli, "--no-expect"), &call->failure,
-                                 error);
+    if (recorded_failure_open(&cli->recording, cli_has(cli, "--no-expect"), &call->failure, error))
+        return error->status;
+    if (call->failure.soak_timeout_us && !cli_has(cli, "--timeout"))
+        call->def.trial.timeout_us = call->failure.soak_timeout_us;
+    return STATUS_OK;
 }
 
 /* Sets `*exists` to whether the recording has such a start. */
@@ -140,30 +139,6 @@ static enum status refuse_passed(const struct shrink_call *call, struct error *e
                      failure->held.count ? "; to shrink a `sometimes`, name it with --cause" : "");
 }
 
-static bool is_named(const struct cause *cause, const char *name) {
-    return text_equal(cause->key, name) || text_equal(cause->what, name) ||
-           (cause->kind == CAUSE_ERROR && text_equal(cause->key, file_name(name)));
-}
-
-static const struct cause *find_cause(const struct recorded_failure *failure, const char *name) {
-    static const struct cause divergence = {.kind = CAUSE_DIVERGENCE, .what = "a divergence"};
-    const struct causes *causes = &failure->causes;
-    for (size_t i = 0; i < causes->count; i++)
-        if (is_named(&causes->items[i], name))
-            return &causes->items[i];
-    for (size_t i = 0; i < failure->held.count; i++)
-        if (is_named(&failure->held.items[i], name))
-            return &failure->held.items[i];
-    char *rest = NULL;
-    long long number = strtoll(name, &rest, 10);
-    if (!*rest && number >= 1 && number <= (long long)causes->count)
-        return &causes->items[number - 1];
-    for (size_t i = 0; i < causes->count; i++)
-        if (causes->items[i].kind == cause_kind_named(name))
-            return &causes->items[i];
-    return cause_kind_named(name) == CAUSE_DIVERGENCE ? &divergence : NULL;
-}
-
 static enum status refuse_unknown(const struct shrink_call *call, const char *name,
                                   struct error *error) {
     const struct recorded_failure *failure = &call->failure;
@@ -181,10 +156,10 @@ static enum status refuse_unknown(const struct shrink_call *call, const char *na
 static enum status choose_cause(struct shrink_call *call, struct error *error) {
     const struct recorded_failure *failure = &call->failure;
     const char *name = cli_text(call->cli, "--cause");
-    bool is_known = name ? find_cause(failure, name) != NULL : failure->causes.count > 0;
+    bool is_known = name ? recorded_failure_find(failure, name) != NULL : failure->causes.count > 0;
     if (!is_known && !failure->extent.end && find_unrecorded_cause(call, error))
         return error->status;
-    const struct cause *cause = name ? find_cause(failure, name) : failure->causes.items;
+    const struct cause *cause = name ? recorded_failure_find(failure, name) : failure->causes.items;
     if (!cause)
         return refuse_unknown(call, name, error);
     if (!cause->kind)
@@ -194,32 +169,6 @@ static enum status choose_cause(struct shrink_call *call, struct error *error) {
 }
 
 /* ---- Shrinking */
-
-static enum status refuse_unrepeated(const struct shrink_call *call, struct error *error) {
-    const struct recorded_failure *failure = &call->failure;
-    const struct log_preamble *preamble = call->preamble;
-    const struct end *end = failure->extent.end;
-    const char *reason = "`troupe replay` shows whether the recording itself repeats";
-    enum status status = STATUS_FAILED;
-    if (failure->history.hooks.count) {
-        reason = "a host's C hooks acted in it, and `troupe run` has none";
-    } else if (failure->refused) {
-        reason = "it has commands that --inputs refuses, such as ";
-    } else if (failure->reload_tick.set) {
-        reason = "it depends on a reload, which an inputs file cannot hold";
-    } else if (end && end->failed_in == FAILED_OUTSIDE) {
-        reason = "the machine or the host caused it. If memory ran out, give the same --memory";
-    } else if (behaviour_explain(behaviour_history, preamble, DIFFERS_IN_DECISIONS).count) {
-        reason = "behaviour has changed since the release that recorded it; see `troupe replay`";
-        status = STATUS_OUTDATED;
-    } else if (preamble->header.realtime) {
-        reason = "it depends on when a resync came in real time; `troupe replay` repeats that";
-    }
-    return error_set(error, status, "%s does not repeat from its inputs (%.400s): %s%s", call->name,
-                     call->def.trial.goal.what, reason,
-                     failure->refused && !failure->history.hooks.count ? failure->refusal.message
-                                                                       : "");
-}
 
 static enum status name_save(struct shrink_call *call, struct error *error) {
     const char *path = call->cli->out->path;
@@ -255,7 +204,7 @@ static enum status shrink(struct shrink_call *call, struct error *error) {
         return STATUS_OK;
     if (result->end == SHRINK_STOPPED)
         return error_set(error, STATUS_FAILED, "interrupted before the failure was repeated");
-    return refuse_unrepeated(call, error);
+    return recorded_failure_explain(&call->failure, &call->def.trial.goal, error);
 }
 
 /* ---- The report */
@@ -384,7 +333,7 @@ static enum status deliver(struct shrink_call *call, struct error *error) {
         return error->status;
     if (call->result.end == SHRINK_STOPPED)
         return error_set(error, STATUS_FAILED, "interrupted; %s has the best so far", path);
-    if (call->failure.damage.status && !cli->recording.running)
+    if (call->failure.damage.status && !cli->recording.running && !call->failure.soaked)
         return error_set(error, STATUS_DAMAGED, "the result is whole, but %s",
                          call->failure.damage.message);
     return STATUS_OK;
