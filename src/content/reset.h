@@ -3,6 +3,5 @@
 
 #include "content/content.h"
 
-/* Makes a world that is new, or has been through world_begin_reuse, what content_make_world gives.
- */
-void content_reset_world(const struct content *content, struct world *world);
+/* Puts each door as it starts. */
+void content_reset_doors(const struct content *content, struct world *world);

@@ -68,7 +68,7 @@ static void plan_stall(struct batch_run *run) {
     run->next_stall = INT64_MAX;
     if (count)
         run->next_stall =
-            stepper_ticks(&run->runner->stepper) + below(run, 2 * 60 * run->rate / count + 1);
+            rewinder_ticks(&run->runner->rewinder) + below(run, 2 * 60 * run->rate / count + 1);
 }
 
 /* Most are hitches of a few frames; one in four may be long enough for a resync. */
@@ -83,9 +83,9 @@ static void stall(struct batch_run *run) {
 /* Returns whether the run may go on. */
 static bool tick(struct batch_run *run) {
     struct runner *runner = run->runner;
-    if (stepper_ticks(&runner->stepper) >= run->next_stall)
+    if (rewinder_ticks(&runner->rewinder) >= run->next_stall)
         stall(run);
-    if (runner_tick(runner) && runner->stepper.has_overrun && !run->has_commands)
+    if (runner_tick(runner) && runner->rewinder.has_overrun && !run->has_commands)
         runner_finish(runner);
     return !runner->has_ended && runner->tally.work - run->work_before < MOST_RUN_WORK;
 }
@@ -100,7 +100,7 @@ static void wait_until_done(struct batch_run *run) {
     const struct runner *runner = run->runner;
     int64_t left =
         fixed_min(run->rate * LONG_WAIT_S * 4 << draw_doublings(run), run->rate * MOST_PATIENCE_S);
-    while ((runner->stepper.commands.count || runner->novelty.is_busy) && left-- > 0 && tick(run))
+    while ((runner->rewinder.commands.count || runner->novelty.is_busy) && left-- > 0 && tick(run))
         continue;
 }
 
@@ -132,10 +132,10 @@ static void wait(struct batch_run *run, enum gap gap) {
 /* Runs as `troupe run` would with no further input. */
 static void run_out(struct batch_run *run, int64_t most_ticks) {
     struct runner *runner = run->runner;
-    bool had_overrun = runner->stepper.has_overrun;
-    while (!runner->stepper.has_overrun && most_ticks-- > 0 && tick(run))
+    bool had_overrun = runner->rewinder.has_overrun;
+    while (!runner->rewinder.has_overrun && most_ticks-- > 0 && tick(run))
         continue;
-    if (!had_overrun && runner->stepper.has_overrun && !runner->has_ended)
+    if (!had_overrun && runner->rewinder.has_overrun && !runner->has_ended)
         runner_finish(runner);
 }
 
@@ -145,7 +145,7 @@ static void begin_playing(struct batch_run *run) {
     run->work_before = run->runner->tally.work;
     plan_stall(run);
     if (run->next_stall != INT64_MAX) /* a run is seldom as long as the gap between two stalls */
-        run->next_stall -= below(run, run->next_stall - stepper_ticks(&run->runner->stepper) + 1);
+        run->next_stall -= below(run, run->next_stall - rewinder_ticks(&run->runner->rewinder) + 1);
 }
 
 /* A run goes on for longer while it finds new things. Some repeat one command, to drive a count. */
@@ -168,7 +168,7 @@ static void play(struct batch_run *run, int64_t commands) {
     wait(run, ending < 10 ? GAP_DONE : GAP_REST);
     if (ending == 15)
         wait(run, GAP_LONG);
-    else if (ending == 14 && !runner->stepper.def.ticks.set)
+    else if (ending == 14 && !runner->rewinder.def.ticks.set)
         run_out(run, run->rate * LONG_WAIT_S << draw_doublings(run));
 }
 
@@ -199,7 +199,7 @@ static void rework(struct batch_run *run, const struct history *history) {
     if (!reseeds)
         runner_require(runner,
                        rework_inputs(&inputs, &ticks, run->rate, &runner->random,
-                                     &runner->stepper.pool, &error),
+                                     &runner->rewinder.pool, &error),
                        &error);
     runner_follow(runner, inputs, ticks);
     play(run, below(run, 2) ? 0 : draw_commands(run));
@@ -281,7 +281,7 @@ static void send_totals(struct runner *runner) {
         const struct feature *feature = runner->novelty.visited.items[i];
         ledger_put_visits(&runner->entry, feature->key, feature->new_picks, feature->new_hits);
     }
-    ledger_put_coverage(&runner->entry, &runner->stepper.run.sim_driver.coverage.counts);
+    ledger_put_coverage(&runner->entry, &runner->rewinder.run.sim_driver.coverage.counts);
     runner_send(runner, true);
 }
 

@@ -19,7 +19,7 @@ enum status explore_open(struct explore *explore, const struct explore_def *def,
         .def = *def, .failures.unit = "run", .sometimes.unit = "run", .began_us = clock_now_us()};
     struct runner *runner = &explore->runner;
     if (runner_start(runner, &explore->def, &explore->ledger, error) ||
-        ledger_init(&explore->ledger, &runner->stepper.run.sim_driver.coverage.counts, error) ||
+        ledger_init(&explore->ledger, &runner->rewinder.run.sim_driver.coverage.counts, error) ||
         explore_load(explore, error))
         return error->status;
     explore->resumed_runs = explore->ledger.tally.runs + explore->ledger.others_tally.runs;

@@ -34,18 +34,18 @@ enum status runner_start(struct runner *runner, const struct explore_def *def,
                               .novelty.archive = &ledger->archive};
     struct session_def counted = *session;
     counted.coverage = &ledger->coverage;
-    if (stepper_start(&runner->stepper, &counted, error) ||
+    if (rewinder_start(&runner->rewinder, &counted, error) ||
         player_create(session->content, &runner->player, error))
         return error->status;
     runner->counted =
-        calloc(runner->stepper.run.sim_driver.coverage.counts.count + 1, sizeof *runner->counted);
+        calloc(runner->rewinder.run.sim_driver.coverage.counts.count + 1, sizeof *runner->counted);
     if (!runner->counted)
         return error_no_memory(error);
-    return sim_warm_caches(stepper_sim(&runner->stepper), error);
+    return sim_warm_caches(rewinder_sim(&runner->rewinder), error);
 }
 
 void runner_release(struct runner *runner) {
-    stepper_release(&runner->stepper);
+    rewinder_release(&runner->rewinder);
     player_destroy(runner->player);
     free(runner->counted);
     bytes_release(&runner->entry);
@@ -80,8 +80,8 @@ void runner_send(struct runner *runner, bool is_known) {
 /* A session reports only its first mistake, so one that has had none can show more. */
 static void update_history(struct runner *runner) {
     struct history *run = &runner->answer->run;
-    int64_t commands = run->commands + (runner->stepper.has_mistake ? MISTAKE_COST_COMMANDS : 0);
-    run->ticks = stepper_ticks(&runner->stepper);
+    int64_t commands = run->commands + (runner->rewinder.has_mistake ? MISTAKE_COST_COMMANDS : 0);
+    run->ticks = rewinder_ticks(&runner->rewinder);
     /* Stalls count for a little too. */
     run->cost = run->ticks + commands * runner->command_cost + (int64_t)runner->input_bytes / 256;
     runner->novelty.cost = run->cost;
@@ -110,36 +110,36 @@ static bool append_input(struct runner *runner, struct trial_input input) {
 }
 
 static bool give(struct runner *runner, const struct command *command) {
-    struct stepper *stepper = &runner->stepper;
+    struct rewinder *rewinder = &runner->rewinder;
     struct error error;
     if (runner->has_ended ||
-        !append_input(runner, (struct trial_input){.at_us = stepper_now_us(stepper),
+        !append_input(runner, (struct trial_input){.at_us = rewinder_now_us(rewinder),
                                                    .command = command->json}))
         return false;
     runner->answer->run.commands++;
     runner->must_look = true;
-    runner_require(runner, stepper_give(stepper, *command, &error), &error);
+    runner_require(runner, rewinder_give(rewinder, *command, &error), &error);
     return true;
 }
 
 void runner_stall(struct runner *runner, struct stall stall) {
-    struct stepper *stepper = &runner->stepper;
+    struct rewinder *rewinder = &runner->rewinder;
     struct error error;
     if (!runner->has_ended &&
-        append_input(runner, (struct trial_input){stepper_now_us(stepper), NULL, stall.for_us,
+        append_input(runner, (struct trial_input){rewinder_now_us(rewinder), NULL, stall.for_us,
                                                   stall.render}))
-        runner_require(runner, stepper_stall(stepper, stall, &error), &error);
+        runner_require(runner, rewinder_stall(rewinder, stall, &error), &error);
 }
 
 static struct command draw(struct runner *runner, struct random *random) {
-    struct stepper *stepper = &runner->stepper;
-    struct player_moment moment = {.seed = stepper->def.seed};
+    struct rewinder *rewinder = &runner->rewinder;
+    struct player_moment moment = {.seed = rewinder->def.seed};
     struct command command = {0};
     struct error error;
-    if (!stepper->has_failed && stepper_ticks(stepper))
-        moment.sim = stepper_sim(stepper);
+    if (!rewinder->has_failed && rewinder_ticks(rewinder))
+        moment.sim = rewinder_sim(rewinder);
     runner_require(runner,
-                   player_draw(runner->player, random, moment, &stepper->pool, &command, &error),
+                   player_draw(runner->player, random, moment, &rewinder->pool, &command, &error),
                    &error);
     return command;
 }
@@ -164,8 +164,8 @@ void runner_note_cause(struct runner *runner, const struct cause *cause) {
 /* A session with no length gets this far only if another command is to come. */
 static void note_cause_after(struct runner *runner, const struct cause *cause, bool has_overrun) {
     size_t input_bytes = runner->input_bytes;
-    int64_t later_us =
-        tick_start_us(stepper_ticks(&runner->stepper) + 1, runner->stepper.def.content->tick_rate);
+    int64_t later_us = tick_start_us(rewinder_ticks(&runner->rewinder) + 1,
+                                     runner->rewinder.def.content->tick_rate);
     const char *later = has_overrun ? draw(runner, &runner->random).json : NULL;
     if (!has_overrun ||
         (later && append_input(runner, (struct trial_input){.at_us = later_us, .command = later})))
@@ -175,16 +175,16 @@ static void note_cause_after(struct runner *runner, const struct cause *cause, b
 }
 
 static void note_failure(struct runner *runner, bool has_overrun) {
-    const struct failure *failure = &runner->stepper.failure;
+    const struct failure *failure = &runner->rewinder.failure;
     if (failure->error.status == STATUS_IO || error_is_no_memory(&failure->error))
         pool_fail_with(&runner->ledger->pool, &failure->error);
-    struct cause cause = cause_of_failure(runner->stepper.def.content, failure);
+    struct cause cause = cause_of_failure(runner->rewinder.def.content, failure);
     note_cause_after(runner, &cause, has_overrun);
 }
 
 static void note_invariants(struct runner *runner, bool has_overrun) {
-    const struct content *content = runner->stepper.def.content;
-    const struct bytes *records = &runner->stepper.run.sim_driver.held;
+    const struct content *content = runner->rewinder.def.content;
+    const struct bytes *records = &runner->rewinder.run.sim_driver.held;
     struct span news = {records->data + runner->held_bytes, records->size - runner->held_bytes};
     struct held_invariants held;
     struct error error;
@@ -196,7 +196,7 @@ static void note_invariants(struct runner *runner, bool has_overrun) {
         struct cause cause = cause_of_name(
             def->kind == INVARIANT_NEVER ? CAUSE_NEVER : CAUSE_SOMETIMES, def->name, held.at_us[i]);
         note_cause_after(runner, &cause, has_overrun);
-        if (!runner->stepper.has_failed)
+        if (!runner->rewinder.has_failed)
             novelty_note(&runner->novelty, SORT_CODE, 0, def->hash);
     }
 }
@@ -206,8 +206,8 @@ static void note_invariants(struct runner *runner, bool has_overrun) {
 /* How often a site ran in one tick counts as a variable, since a loop may get further each time.
  * That says nothing if several commands came at once. */
 static void look_at_coverage(struct runner *runner) {
-    const struct coverage_counts *counts = &runner->stepper.run.sim_driver.coverage.counts;
-    size_t commands = runner->stepper.run.sim_driver.inputs.count;
+    const struct coverage_counts *counts = &runner->rewinder.run.sim_driver.coverage.counts;
+    size_t commands = runner->rewinder.run.sim_driver.inputs.count;
     for (size_t i = 1; i < counts->count; i++) {
         struct site_count now = counts->items[i];
         struct site_count *before = &runner->counted[i];
@@ -228,7 +228,7 @@ static void send_cell(struct runner *runner, bool has_snapshot) {
     struct error error;
     if (has_snapshot) {
         snapshot->size = 0;
-        runner_require(runner, stepper_save(&runner->stepper, snapshot, &error), &error);
+        runner_require(runner, rewinder_save(&runner->rewinder, snapshot, &error), &error);
         runner->tally.work += (int64_t)snapshot->size / 2;
     }
     has_snapshot &= snapshot->size < (BATCH_MOST_ENTRY_BYTES - runner->answer->entry_bytes) / 2;
@@ -247,17 +247,17 @@ static bool has_major_clue(const struct novelty *novelty) {
 }
 
 static bool has_come_to_rest(const struct runner *runner) {
-    return runner->novelty.is_busy && runner->stepper.run.sim_driver.log.size &&
-           !sim_client_interactions(stepper_sim(&runner->stepper));
+    return runner->novelty.is_busy && runner->rewinder.run.sim_driver.log.size &&
+           !sim_client_interactions(rewinder_sim(&runner->rewinder));
 }
 
 /* A cell that gets no snapshot now gets one when it is first picked. */
 static void look(struct runner *runner) {
     struct novelty *novelty = &runner->novelty;
-    const struct sim *sim = stepper_sim(&runner->stepper);
-    int64_t ticks = stepper_ticks(&runner->stepper);
-    int64_t rate = runner->stepper.def.content->tick_rate;
-    struct span log = bytes_span(&runner->stepper.run.sim_driver.log);
+    const struct sim *sim = rewinder_sim(&runner->rewinder);
+    int64_t ticks = rewinder_ticks(&runner->rewinder);
+    int64_t rate = runner->rewinder.def.content->tick_rate;
+    struct span log = bytes_span(&runner->rewinder.run.sim_driver.log);
     novelty->has_changed = false;
     runner->has_unseen |= log.size > 0;
     if (log.size) {
@@ -288,16 +288,16 @@ static void look(struct runner *runner) {
 }
 
 bool runner_tick(struct runner *runner) {
-    struct stepper *stepper = &runner->stepper;
-    const struct sim_driver *driver = &stepper->run.sim_driver;
-    bool has_overrun = stepper->has_overrun;
+    struct rewinder *rewinder = &runner->rewinder;
+    const struct sim_driver *driver = &rewinder->run.sim_driver;
+    bool has_overrun = rewinder->has_overrun;
     if (runner->has_ended)
         return false;
-    bool fails = stepper_tick(stepper);
+    bool fails = rewinder_tick(rewinder);
     worker_beat(runner->worker);
     runner->tally.ticks++;
     runner->tally.work += TICK_WORK + (int64_t)driver->log.size;
-    runner->has_ended = stepper->has_failed || stepper_ticks(stepper) >= runner->last_tick;
+    runner->has_ended = rewinder->has_failed || rewinder_ticks(rewinder) >= runner->last_tick;
     update_history(runner);
     if (runner->is_quiet)
         return !runner->has_ended;
@@ -306,25 +306,25 @@ bool runner_tick(struct runner *runner) {
     runner->held_bytes = driver->held.size;
     if (fails)
         note_failure(runner, has_overrun);
-    if (!stepper->has_failed)
+    if (!rewinder->has_failed)
         look(runner);
-    if (runner->has_ended && stepper->def.ticks.set)
+    if (runner->has_ended && rewinder->def.ticks.set)
         runner_finish(runner);
     return !runner->has_ended;
 }
 
 void runner_finish(struct runner *runner) {
     runner->has_ended = true;
-    if (!runner->stepper.has_failed && stepper_finish(&runner->stepper))
+    if (!runner->rewinder.has_failed && rewinder_finish(&runner->rewinder))
         note_failure(runner, false);
 }
 
 void runner_follow(struct runner *runner, struct inputs inputs, int64_t ticks) {
-    const struct stepper *stepper = &runner->stepper;
+    const struct rewinder *rewinder = &runner->rewinder;
     size_t command = 0;
     size_t stall = 0;
-    while (stepper_ticks(stepper) < ticks && !runner->has_ended) {
-        int64_t now_us = stepper_now_us(stepper);
+    while (rewinder_ticks(rewinder) < ticks && !runner->has_ended) {
+        int64_t now_us = rewinder_now_us(rewinder);
         for (; command < inputs.commands.count && inputs.commands.items[command].at_us <= now_us;
              command++) {
             const struct command *next = &inputs.commands.items[command];
@@ -339,25 +339,25 @@ void runner_follow(struct runner *runner, struct inputs inputs, int64_t ticks) {
 /* ---- Beginning a run */
 
 static void begin_looking(struct runner *runner) {
-    const struct sim_driver *driver = &runner->stepper.run.sim_driver;
+    const struct sim_driver *driver = &runner->rewinder.run.sim_driver;
     const struct coverage_counts *counts = &driver->coverage.counts;
     runner->is_quiet = runner->has_unseen = false;
     runner->finds = 0;
-    runner->look_credit = SAVED_LOOKS * sim_row_count(stepper_sim(&runner->stepper));
+    runner->look_credit = SAVED_LOOKS * sim_row_count(rewinder_sim(&runner->rewinder));
     runner->held_bytes = driver->held.size;
     runner->novelty.wanted.count = 0;
     memcpy(runner->counted, counts->items, counts->count * sizeof *counts->items);
-    if (!runner->stepper.has_failed)
-        novelty_begin(&runner->novelty, stepper_sim(&runner->stepper));
+    if (!runner->rewinder.has_failed)
+        novelty_begin(&runner->novelty, rewinder_sim(&runner->rewinder));
 }
 
 static void rewind_to(struct runner *runner, const struct history *history, struct span snapshot) {
     struct error error;
     runner_adopt(runner, history);
-    runner_require(runner, stepper_rewind(&runner->stepper, history->seed, snapshot, &error),
+    runner_require(runner, rewinder_rewind(&runner->rewinder, history->seed, snapshot, &error),
                    &error);
     runner->tally.work += REWIND_WORK + (int64_t)snapshot.size;
-    runner->has_ended = stepper_ticks(&runner->stepper) >= runner->last_tick;
+    runner->has_ended = rewinder_ticks(&runner->rewinder) >= runner->last_tick;
     update_history(runner);
     begin_looking(runner);
 }
@@ -367,12 +367,12 @@ void runner_begin(struct runner *runner, uint64_t seed) {
 }
 
 struct inputs runner_compile(struct runner *runner, const char *text) {
-    struct stepper *stepper = &runner->stepper;
+    struct rewinder *rewinder = &runner->rewinder;
     struct inputs inputs;
     struct error error;
     runner_require(
         runner,
-        inputs_read(stepper->def.content, "a history", text, &stepper->pool, &inputs, &error),
+        inputs_read(rewinder->def.content, "a history", text, &rewinder->pool, &inputs, &error),
         &error);
     return inputs;
 }

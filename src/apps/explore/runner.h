@@ -11,7 +11,7 @@
 #include "apps/player/player.h"
 #include "apps/testing/workers.h"
 #include "content/inputs.h"
-#include "runtime/restore/stepper.h"
+#include "runtime/restore/rewinder.h"
 
 enum { RUN_MOST_INPUT_BYTES = 256 << 10, BATCH_MOST_ENTRY_BYTES = 48 << 20 };
 
@@ -29,7 +29,7 @@ struct batch_answer {
 struct runner {
     const struct explore_def *def;
     struct ledger *ledger;
-    struct stepper stepper;
+    struct rewinder rewinder;
     struct player *player;
     int64_t last_tick;    /* no run goes beyond this many ticks */
     int64_t command_cost; /* in ticks */
@@ -65,7 +65,7 @@ void runner_release(struct runner *runner);
 void runner_begin(struct runner *runner, uint64_t seed);
 /* Begins a run at the end of a cell's history, which it runs again if there is no snapshot. */
 void runner_resume(struct runner *runner, const struct cell *cell);
-/* Makes a history the run's, for a run that does not use the stepper. */
+/* Makes a history the run's, for a run that does not use the rewinder. */
 void runner_adopt(struct runner *runner, const struct history *history);
 /* Compiles a history's inputs. They last until the next run begins. */
 struct inputs runner_compile(struct runner *runner, const char *text);

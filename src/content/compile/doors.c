@@ -3,7 +3,6 @@
 #include "content/compile/compiler.h"
 #include "content/reset.h"
 #include "world/grid.h"
-#include "world/reuse.h"
 
 #include <string.h>
 
@@ -127,12 +126,11 @@ enum status content_make_world(const struct content *content, struct world **wor
                                struct error *error) {
     if (world_create(content->level, world, error) != STATUS_OK)
         return error->status;
-    content_reset_world(content, *world);
+    content_reset_doors(content, *world);
     return STATUS_OK;
 }
 
-void content_reset_world(const struct content *content, struct world *world) {
+void content_reset_doors(const struct content *content, struct world *world) {
     for (size_t i = 0; i < content->doors.count; i++)
         world_set_door(world, content->doors.items[i].number, content->doors.items[i].start);
-    world_end_reuse(world);
 }

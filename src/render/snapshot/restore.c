@@ -276,6 +276,7 @@ enum status render_rewind(const struct render_def *def, struct span state, struc
         return error->status;
     if (state.size)
         return restore_or_destroy(render, state, error);
-    content_reset_world(def->content, (*render)->world);
+    content_reset_doors(def->content, (*render)->world);
+    world_end_reuse((*render)->world);
     return STATUS_OK;
 }

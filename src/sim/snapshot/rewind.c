@@ -12,14 +12,15 @@ struct rewind_call {
     struct span snapshot;
 };
 
-/* A snapshot sets every door, and ends the reuse in solids_resume. */
+/* A snapshot sets every door. The reuse ends in solids_follow, which both a restore and the first
+ * tick call before any query. */
 static void read_rows(void *context) {
     const struct rewind_call *call = context;
     struct sim *sim = call->sim;
     if (call->snapshot.size)
         snapshot_read(sim, call->snapshot, true);
     else
-        content_reset_world(sim->content, sim->world);
+        content_reset_doors(sim->content, sim->world);
 }
 
 enum status sim_rewind(const struct sim_def *def, struct span snapshot, struct sim **sim,

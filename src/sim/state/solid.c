@@ -64,6 +64,7 @@ static void follow(struct sim *sim, struct solid_body *body) {
 void solids_follow(struct sim *sim) {
     for (struct heap_node *node = NULL; (node = heap_pop(&sim->moved_solids, INT64_MAX));)
         follow(sim, OWNER_OF(node, struct solid_body, moved));
+    world_end_reuse(sim->world);
 }
 
 static void forget_new(struct sim *sim) {
@@ -73,7 +74,7 @@ static void forget_new(struct sim *sim) {
 
 void solids_resume(struct sim *sim) {
     solids_follow(sim);
-    world_end_reuse(sim->world);
+
     forget_new(sim);
 }
 

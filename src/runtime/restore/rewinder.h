@@ -7,8 +7,8 @@
 
 #include "runtime/driver.h"
 
-/* Do not move it after stepper_start. */
-struct stepper {
+/* Do not move it after rewinder_start. */
+struct rewinder {
     struct session_def def;
     struct session_run run;
     /* Why the session failed, or the first mistake in a step since the last rewind. */
@@ -26,37 +26,37 @@ struct stepper {
 };
 
 /* Uses the definition's content, length and sectors. If `coverage` is set, the driver counts lines
- * of Lua too; nothing is added to it. Release the stepper even if this fails. */
-enum status stepper_start(struct stepper *stepper, const struct session_def *def,
-                          struct error *error);
-void stepper_release(struct stepper *stepper);
+ * of Lua too; nothing is added to it. Release the rewinder even if this fails. */
+enum status rewinder_start(struct rewinder *rewinder, const struct session_def *def,
+                           struct error *error);
+void rewinder_release(struct rewinder *rewinder);
 
 /* Appends the whole state. Nothing may have been given since the last tick. The bytes are good only
  * for this program and its copies. */
-enum status stepper_save(struct stepper *stepper, struct bytes *state, struct error *error);
+enum status rewinder_save(struct rewinder *rewinder, struct bytes *state, struct error *error);
 /* Goes to a state that was saved with this seed, or to tick 0 if `state` is empty. */
-enum status stepper_rewind(struct stepper *stepper, uint64_t seed, struct span state,
-                           struct error *error);
+enum status rewinder_rewind(struct rewinder *rewinder, uint64_t seed, struct span state,
+                            struct error *error);
 
 /* These two add an input at the start of the next tick, whatever its `at`. */
-enum status stepper_give(struct stepper *stepper, struct command command, struct error *error);
-enum status stepper_stall(struct stepper *stepper, struct stall stall, struct error *error);
+enum status rewinder_give(struct rewinder *rewinder, struct command command, struct error *error);
+enum status rewinder_stall(struct rewinder *rewinder, struct stall stall, struct error *error);
 
 /* Runs the next tick. Returns whether it set `failure`. */
-bool stepper_tick(struct stepper *stepper);
+bool rewinder_tick(struct rewinder *rewinder);
 /* Ends the session, which plays out the renderer's queue and checks the result. Returns whether it
  * set `failure`. Only a rewind may follow. */
-bool stepper_finish(struct stepper *stepper);
+bool rewinder_finish(struct rewinder *rewinder);
 
-static inline struct sim *stepper_sim(const struct stepper *stepper) {
-    return stepper->run.sim_driver.sim;
+static inline struct sim *rewinder_sim(const struct rewinder *rewinder) {
+    return rewinder->run.sim_driver.sim;
 }
 
-static inline int64_t stepper_ticks(const struct stepper *stepper) {
-    return stepper->run.end.ticks;
+static inline int64_t rewinder_ticks(const struct rewinder *rewinder) {
+    return rewinder->run.end.ticks;
 }
 
 /* Returns the start of the next tick. */
-static inline int64_t stepper_now_us(const struct stepper *stepper) {
-    return tick_start_us(stepper_ticks(stepper), stepper->def.content->tick_rate);
+static inline int64_t rewinder_now_us(const struct rewinder *rewinder) {
+    return tick_start_us(rewinder_ticks(rewinder), rewinder->def.content->tick_rate);
 }
