@@ -1,9 +1,10 @@
 /* A rewinder that is rewound at random, against session_run from tick 0. */
 #include "runtime/restore/rewinder.h"
 
-#include "apps/import/import.h"
+
 #include "apps/player/player.h"
 #include "runtime/sessions.h"
+#include "sim/stepper.h"
 
 enum { LEGS = 24, MOST_LEG_TICKS = 40, MOST_INPUTS = 4 * LEGS };
 
@@ -31,16 +32,15 @@ struct voyage {
     int64_t resyncs;
 };
 
+enum { TAVERN, STEALTH, BUSY, YARD, RANDOM = 6, SCENARIOS = 10 };
+
 static struct content *load(int index) {
-    static const char *const examples[] = {"examples/tavern/tavern.yaml",
-                                           "examples/stealth/stealth.yaml"};
-    struct content *content = NULL;
-    struct error error;
-    if (index % 8 >= 2)
-        return sessions_compile(index % 8 == 2 ? busy_scenario : yard);
-    REQUIRE_OK(content_load(source_path(examples[index % 8]), &mesh_importer, &content, &error),
-               error);
-    return content;
+    int which = index % SCENARIOS;
+    if (which >= RANDOM)
+        return stepper_load_random((uint64_t)index);
+    if (which >= BUSY)
+        return sessions_compile(which == BUSY ? busy_scenario : yard);
+    return stepper_load_example(which == TAVERN ? "tavern/tavern.yaml" : "stealth/stealth.yaml");
 }
 
 static void give_inputs(struct voyage *voyage) {
@@ -52,7 +52,8 @@ static void give_inputs(struct voyage *voyage) {
         REQUIRE_OK(
             player_draw(voyage->player, &voyage->random, moment, &voyage->pool, command, &error),
             error);
-        command->at_us = rewinder_now_us(rewinder);
+        ck_assert_ptr_nonnull(command->json);
+command->at_us = rewinder_now_us(rewinder);
         REQUIRE_OK(rewinder_give(rewinder, *command, &error), error);
     }
     if (random_below(&voyage->random, 4))
@@ -132,7 +133,7 @@ static void run_until_idle(struct voyage *voyage) {
         rewinder_tick(rewinder);
 }
 
-TEST_EACH(a_rewound_session_is_the_one_that_runs_from_the_start, 16) {
+TEST_EACH(a_rewound_session_is_the_one_that_runs_from_the_start, 30) {
     struct content *content = load(index);
     struct session_def def = {.content = content,
                               .seed = (uint64_t)index,
@@ -140,7 +141,8 @@ TEST_EACH(a_rewound_session_is_the_one_that_runs_from_the_start, 16) {
                               .mode = SESSION_SINGLE};
     struct voyage voyage = {.random = random_stream((uint64_t)index, "rewinder", "test")};
     struct error error;
-    REQUIRE_OK(rewinder_start(&voyage.rewinder, &def, &error), error);
+ def.ticks.set |= index % SCENARIOS >= RANDOM;
+ REQUIRE_OK(rewinder_start(&voyage.rewinder, &def, &error), error);
     REQUIRE_OK(player_create(content, &voyage.player, &error), error);
     for (int leg = 0; leg < LEGS && !voyage.rewinder.has_failed; leg++) {
         make_detour(&voyage);
