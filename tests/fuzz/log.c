@@ -5,6 +5,7 @@
 #include "log/file.h"
 #include "log/state_replica.h"
 #include "record/writer.h"
+#include "state/lag.h"
 #include "state/recorded_world.h"
 
 #include <zstd.h>
@@ -45,6 +46,24 @@ static void load_world(struct log_reader *reader, enum world_view view, int64_t 
     recorded_world_load(reader, view, tick, &world, &error);
     ENSURE(world.tick <= tick);
     recorded_world_release(&world);
+    int64_t at_us = tick_start_us(tick, log_reader_preamble(reader)->header.tick_rate);
+    recorded_world_load_at(reader, view, at_us, &world, &error);
+    ENSURE(world.tick <= tick);
+    recorded_world_release(&world);
+}
+
+static void check_piece(void *reader, const char *entity, const struct lag_piece *piece) {
+    (void)reader;
+    ENSURE(entity && piece->from_us <= piece->to_us && piece->to_us < INT64_MAX);
+}
+
+static void trace_lag(void *context) {
+    struct lag_tracer *tracer = context;
+    struct log_batch batch;
+    struct error error;
+    while (!log_reader_next(tracer->context, &batch, &error) && !batch.end)
+        lag_tracer_take(tracer, &batch);
+    lag_tracer_finish(tracer);
 }
 
 static void read_all(struct log_reader *reader, struct state_replica *replica) {
@@ -66,6 +85,9 @@ static void read_all(struct log_reader *reader, struct state_replica *replica) {
     }
     load_world(reader, WORLD_DECIDED, last_tick / 2);
     load_world(reader, WORLD_SHOWN, last_tick / 2);
+    struct lag_tracer tracer = {.pool = &pool, .put = check_piece, .context = reader};
+    if (!log_reader_rewind(reader, &error))
+        pool_run(&pool, trace_lag, &tracer, &error);
     struct divergence *divergence = NULL;
     divergence_of_replay(reader, (struct replayed_tick){.tick = last_tick}, &divergence, &error);
     divergence_destroy(divergence);

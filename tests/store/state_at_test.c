@@ -141,7 +141,7 @@ TEST(lag_grows_while_waiting_and_falls_while_catching_up) {
     REQUIRE_ANSWER("SELECT actor, start_ms, x, y, z FROM drift_episodes", NULL,
                    "ann,2000,2,0,3\nbob,2000,1,0,0\nbob,6200,6,0,0\n");
     REQUIRE_CONTAINS(TROUPE("why", "1").out, "bob began to lag at [6,0,0]");
-    ck_assert(NUMBER_AT(sessions_json(TROUPE("why", "1", "--json")), "findings/0/worst/at/2") == 3);
+    ck_assert(NUMBER_AT(sessions_json(TROUPE("why", "1", "--json")), "findings/0/worst/z") == 3);
 }
 
 /* The renderer samples before the crowd decides anything at that instant. So the lag that it saw at

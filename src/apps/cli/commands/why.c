@@ -45,13 +45,19 @@ static void print_text(const struct cli *cli, const struct explanation *explanat
                       explanation->omitted);
 }
 
+static void write_coordinate(struct writer *json, const char *axis, bool is_known, int64_t mm) {
+    writer_value(json, axis, &type_maybe_milli, &(struct maybe_int){is_known, mm});
+}
+
 static void write_episode(struct writer *json, const struct explain_episode *episode) {
     writer_begin_object(json, "worst");
     writer_text(json, "actor", episode->actor);
     writer_decimal(json, "start_ms", episode->start_us, 3);
     writer_value(json, "end_ms", &type_maybe_milli, &episode->end_us);
     writer_decimal(json, "peak_ms", episode->peak_us, 3);
-    writer_value(json, "at", &type_maybe_point, &episode->at);
+    write_coordinate(json, "x", episode->at.set, episode->at.value.x);
+    write_coordinate(json, "y", episode->at.set, episode->at.value.y);
+    write_coordinate(json, "z", episode->at.set, episode->at.value.z);
     writer_text(json, "cause", episode->cause);
     writer_int_or_null(json, "op", episode->op);
     writer_int_or_null(json, "blocker", episode->blocker);
