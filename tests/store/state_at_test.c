@@ -1,5 +1,6 @@
 /* The SQL function `state_at`, and the positions of drift episodes. */
 #include "runtime/sessions.h"
+#include "store/episode_places.h"
 #include "store/tape.h"
 
 #include <fcntl.h>
@@ -142,6 +143,32 @@ TEST(lag_grows_while_waiting_and_falls_while_catching_up) {
                    "ann,2000,2,0,3\nbob,2000,1,0,0\nbob,6200,6,0,0\n");
     REQUIRE_CONTAINS(TROUPE("why", "1").out, "bob began to lag at [6,0,0]");
     ck_assert(NUMBER_AT(sessions_json(TROUPE("why", "1", "--json")), "findings/0/worst/z") == 3);
+}
+
+/* After a crash, a writer goes on from a checkpoint, and has not seen bob set off. */
+TEST(episodes_are_placed_from_the_middle_of_a_log_too) {
+    struct row_stage stage = {.session = 1};
+    struct episode_places *places = episode_places_create();
+    struct log_reader *reader = NULL;
+    struct error error;
+    record(stalled);
+    ask("troupe.db", "UPDATE drift_episodes SET x = NULL");
+    REQUIRE_OK(store_open(scratch_path("troupe.db"), STORE_WRITE, &stage.store, &error), error);
+    REQUIRE_OK(store_open_log(stage.store, 1, &reader, &error), error);
+    bool has_begun = false;
+    for (struct log_batch batch = {0}; !batch.end;) {
+        REQUIRE_OK(log_reader_next(reader, &batch, &error), error);
+        if (has_begun)
+            episode_places_take(places, &batch, &stage, true);
+        has_begun |= batch.mark.tick >= 120;
+    }
+    stage_flush(&stage);
+    REQUIRE_OK(store_outcome(stage.store, &error), error);
+    episode_places_destroy(places);
+    stage_release(&stage);
+    log_reader_destroy(reader);
+    store_close(stage.store);
+    REQUIRE_ROWS("troupe.db", "SELECT x FROM drift_episodes", "NULL; NULL; 6.0");
 }
 
 /* The renderer samples before the crowd decides anything at that instant. So the lag that it saw at
