@@ -201,15 +201,19 @@ static int rank_of(const struct measure_change *change) {
     return rose == (change->measure->kind == MEASURE_SOMETIMES);
 }
 
-/* Within a rank, the change that stands out most from its noise is first. That tends to put a cause
- * ahead of its effects. */
+/* Content sets how long an interaction takes, and counts and waits follow from that. So this tends
+ * to put a cause ahead of its effects. */
+static double weight_of(const struct measure_change *change) {
+    return change->distance * (change->measure->kind == MEASURE_DURATION ? 2 : 1);
+}
+
 static int by_rank(const void *left, const void *right) {
     const struct measure_change *a = left;
     const struct measure_change *b = right;
     if (rank_of(a) != rank_of(b))
         return compare_numbers(rank_of(a), rank_of(b));
-    if (a->distance > b->distance || a->distance < b->distance)
-        return a->distance > b->distance ? -1 : 1;
+    if (weight_of(a) > weight_of(b) || weight_of(a) < weight_of(b))
+        return weight_of(a) > weight_of(b) ? -1 : 1;
     if (a->measure->kind != b->measure->kind)
         return compare_numbers(a->measure->kind, b->measure->kind);
     return strcmp(a->measure->name, b->measure->name);
