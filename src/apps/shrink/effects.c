@@ -182,7 +182,7 @@ void effects_trace(struct search *search) {
             &(struct workers_def){.timeout_us = search->trial.timeout_us,
                                   .memory_mb = search->trial.memory_mb,
                                   .shared_size = search->best.count * sizeof *search->effects,
-                                  .stop = search->def->stop,
+                                  .stop = search->stop,
                                   .run = run_job,
                                   .finish = finish_job,
                                   .poll = poll_job,

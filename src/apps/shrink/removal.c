@@ -216,15 +216,19 @@ void remove_chunks(struct search *search) {
     }
 }
 
+/* The first input that is kept may need the time of those before it, as for a longer walk. */
 static bool make_ending(const struct search *search, const void *context, size_t index,
                         struct draft *draft) {
     (void)context;
-    return remove_run(search, draft, 0, draft->count - index, false);
+    draft_remove(draft, 0, draft->count - index / 2);
+    if (index % 2 && draft->count)
+        draft->items[0].at_us = search_time_of(search, search->first_tick);
+    return true;
 }
 
 void remove_beginning(struct search *search) {
     search_first(search, make_ending, NULL,
-                 smaller(search->best.count, search_allowance(search, LEAST_BEGINNINGS)));
+                 smaller(2 * search->best.count, search_allowance(search, LEAST_BEGINNINGS)));
 }
 
 /* Shorter runs come first. */

@@ -114,14 +114,14 @@ bool search_goes_on(struct search *search) {
         def->progress(def->context, (struct shrink_progress){search->trials, search->best.count});
     if (def->most_us && clock_now_us() - search->began_us > def->most_us)
         search->end = SHRINK_EXHAUSTED;
-    if (def->stop && *def->stop)
+    if (search->stop && *search->stop)
         search->end = SHRINK_STOPPED;
     return search->end == SHRINK_FINISHED;
 }
 
 bool search_try(struct search *search, const struct trial_def *def, struct trial_result *result) {
     struct error error;
-    enum status status = trial_run(def, search->def->stop, result, &error);
+    enum status status = trial_run(def, search->stop, result, &error);
     if (status && status != STATUS_BAD_INPUT)
         pool_fail_with(search->pool, &error);
     search_spend(search, work_of(search, def->inputs.count, result));
@@ -349,7 +349,7 @@ static void run_series(struct series *series) {
                               .timeout_us = search->trial.timeout_us,
                               .memory_mb = search->trial.memory_mb,
                               .shared_size = sizeof(struct block_answer),
-                              .stop = search->def->stop,
+                              .stop = search->stop,
                               .next = next_job,
                               .run = run_job,
                               .finish = finish_job,

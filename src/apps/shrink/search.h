@@ -15,7 +15,8 @@ struct player;
 
 struct search {
     const struct shrink_def *def;
-    struct trial_def trial; /* with the length that the search uses */
+    const atomic_bool *stop; /* the definition's, until the last checks */
+    struct trial_def trial;  /* with the length that the search uses */
     int64_t tick_rate;
     int64_t first_tick, end_tick; /* an input must be in a tick from the first, before the end */
     struct trial_inputs given;    /* as the search began */

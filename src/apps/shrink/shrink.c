@@ -122,11 +122,7 @@ static void choose_duration(struct shrinking *shrinking) {
     struct trial_def def = search->trial;
     struct session_def own = def.session;
     enum shrink_end end = search->end;
-    struct shrink_def unstopped = *search->def;
-    const struct shrink_def *given = search->def;
-    /* After Ctrl-C this one trial still runs. A second Ctrl-C ends the program. */
-    unstopped.stop = NULL;
-    search->def = &unstopped;
+    search->stop = NULL; /* these trials run even after Ctrl-C; a second one ends the program */
     bool is_own =
         use_own_length(search, &own) &&
         (has_same_length(&own, &def.session) ||
@@ -140,7 +136,6 @@ static void choose_duration(struct shrinking *shrinking) {
             duration_us = try_best(shrinking, def) ? round_us : after_us;
         shrinking->result->duration_us = SOME_INT(duration_us);
     }
-    search->def = given;
     search->end = end;
 }
 
@@ -235,6 +230,7 @@ enum status shrink_run(const struct shrink_def *def, struct shrink_result *resul
     struct search *search = &shrinking->search;
     shrinking->result = result;
     *search = (struct search){.def = def,
+                              .stop = def->stop,
                               .trial = def->trial,
                               .tick_rate = content->tick_rate,
                               .first_tick = def->trial.session.fork_tick,

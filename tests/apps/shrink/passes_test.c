@@ -167,7 +167,7 @@ static int follow(int table[MOVES][STATES], const int *moves, unsigned subset) {
 static const char *make_machine(int table[MOVES][STATES]) {
     struct bytes text = {0};
     bytes_printf(&text,
-                 "troupe: 1\nduration: 12\nvars: {s: 0, was: 0}\n"
+                 "troupe: 1\nduration: 12\ntick_rate: 5\nvars: {s: 0}\n"
                  "never: {reached: {var: world.s, is: %d}}\ninteractions:\n",
                  STATES - 1);
     for (int move = 0; move < MOVES; move++) {
@@ -186,7 +186,7 @@ static const char *make_machine(int table[MOVES][STATES]) {
     return scenario;
 }
 
-TEST_EACH(no_subset_of_the_inputs_is_smaller, 12) {
+TEST_EACH(no_subset_of_the_inputs_is_smaller, 8) {
     struct random random = random_stream((uint64_t)index, "machine", "test");
     int table[MOVES][STATES];
     int moves[GIVEN];

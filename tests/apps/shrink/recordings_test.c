@@ -1,5 +1,6 @@
 /* `troupe shrink` on each kind of recording, its report, its statuses and its files. */
 #include "apps/shrink/shrinking.h"
+#include "runtime/session.h"
 
 #include <unistd.h>
 
@@ -112,6 +113,42 @@ TEST(a_real_time_session_shrinks) {
     ck_assert_str_eq(shrink_recording("last", "twice: broken"), UP(0) UP(0));
 }
 
+TEST(the_scenarios_own_stalls_are_no_inputs) {
+    record_failure(GAME "stalls: [{at: 2, for: 1}, {at: 6, for: 1, thread: render}]\n",
+                   UP(1) "{\"at\":2.5,\"stall\":0.25}\n"
+                         "{\"at\":8,\"stall\":0.5,\"thread\":\"render\"}\n" UP(9));
+    REQUIRE_EXIT(TROUPE("shrink", "s.trp", "-o", "out.jsonl", "--trials", "1"), 0);
+    ck_assert_str_eq(scratch_read("out.jsonl"), scratch_read("in.jsonl"));
+}
+
+/* The hook counts for Ann, which no input can do again. */
+static enum status count_in_c(void *context, struct host_hooks *hooks, const struct hook_call *call,
+                              struct error *error) {
+    (void)context;
+    (void)call;
+    return host_hooks_do(
+        hooks, &(struct hook_action){.kind = HOOK_ACTION_COMMAND, .command = "{\"do\":\"up\"}"},
+        error);
+}
+
+TEST(a_failure_that_needs_c_hooks_is_refused) {
+    struct content *content = NULL;
+    struct session_result result;
+    struct error error;
+    const char *path = scratch_write("s.yaml", COUNTER "never: {once: {var: ann.n}}\n");
+    REQUIRE_OK(content_load(path, NULL, &content, &error), error);
+    struct session_def def = {.content = content,
+                              .ticks = SOME_INT(9),
+                              .log_path = scratch_path("s.trp"),
+                              .hooks = {1U << HOOK_START, count_in_c, NULL}};
+    REQUIRE_OK(session_run(&def, &result, &error), error);
+    content_destroy(content);
+    struct process shrink = TROUPE("shrink", "s.trp", "-o", "out.jsonl");
+    REQUIRE_EXIT(shrink, 1);
+    REQUIRE_CONTAINS(shrink.err, "does not repeat from its inputs (never: once): a host's C hooks");
+    ck_assert(!scratch_exists("out.jsonl"));
+}
+
 TEST(the_command_has_a_duration_only_if_it_needs_one) {
     scratch_write("in.jsonl", UP(70) UP(80));
     TROUPE("run", scratch_write("s.yaml", GAME), "--inputs", "in.jsonl", "--duration", "90");
@@ -161,12 +198,13 @@ TEST(a_soaks_log_that_ends_early_takes_its_inputs_from_the_seeds_result) {
            "--shrink-trials", "0");
     struct span whole = scratch_read_bytes("night/seed-1.trp");
     size_t size = whole.size;
-    while (TROUPE("log", scratch_write_bytes("cut.trp", whole.data, size)).status != 3 ||
-           strstr(TROUPE("log", "cut.trp").out, "up"))
-        size -= 200;
-    struct process shrink = TROUPE("shrink", "cut.trp", "-o", "out.jsonl");
-    REQUIRE_EXIT(shrink, 3);
-    REQUIRE_CONTAINS(shrink.err, "the inputs that it has do not fail");
+    struct process shrink;
+    do {
+        size -= 100;
+        shrink =
+            TROUPE("shrink", scratch_write_bytes("cut.trp", whole.data, size), "-o", "o.jsonl");
+        REQUIRE_EXIT(shrink, 3);
+    } while (!strstr(shrink.err, "the inputs that it has do not fail"));
     scratch_write_bytes("night/seed-1.trp", whole.data, size);
     ck_assert_str_eq(shrink_recording("night/seed-1.trp", "twice: broken"), UP(0) UP(0));
 }

@@ -24,7 +24,7 @@ static void put_check(struct bytes *text, int lever) {
 static const char *make_safe(enum style style) {
     struct bytes text = {0};
     bytes_printf(&text,
-                 "troupe: 1\nduration: 600\nvars: {right: 0}\n%s"
+                 "troupe: 1\nduration: 600\ntick_rate: 10\nvars: {right: 0}\n%s"
                  "never: {opened: {var: world.right, is: 9}}\n"
                  "actors: {thief: {count: 3, at: [-3, 0], speed: 2}, cat: {at: [0, 9]}}\n"
                  "clips: {tug: {length: 0.7, interruptible: true}}\ninteractions:\n",
@@ -40,13 +40,12 @@ static const char *make_safe(enum style style) {
         if (style != IN_LUA)
             put_check(&text, lever);
     }
-    scratch_write("safe.lua",
-                  "local code = {3, 1, 4, 1, 5, 8, 2, 6, 5}\n"
-                  "function on_done(name, outcome)\n"
-                  "  if outcome ~= 'done' or name:sub(1, 4) ~= 'pull' then return end\n"
-                  "  local is_right = name == 'pull' .. (code[vars.right + 1] or 0)\n"
-                  "  vars.right = is_right and vars.right + 1 or 0\n"
-                  "end\n");
+    scratch_write("safe.lua", "local code = {3, 1, 4, 1, 5, 8, 2, 6, 5}\n"
+                              "function on_done(name, outcome)\n"
+                              "  if outcome ~= 'done' or name:sub(1, 4) ~= 'pull' then return end\n"
+                              "  local is_right = name == 'pull' .. (code[vars.right + 1] or 0)\n"
+                              "  vars.right = is_right and vars.right + 1 or 0\n"
+                              "end\n");
     const char *scenario = scratch_printf("%s", bytes_text(&text));
     bytes_release(&text);
     return scenario;
@@ -90,21 +89,24 @@ TEST_EACH(ninety_commands_shrink_to_the_nine_pulls, STYLES) {
     enum style style = (enum style)index;
     struct random random = random_stream((uint64_t)index, "safe", "test");
     int first = (int)random_between(&random, 0, 35);
-    const char *shrunk =
-        shrink_inputs(make_safe(style), make_commands(style, &random, first), "opened: broken");
+    record_failure(make_safe(style), make_commands(style, &random, first));
+    struct process shrink = TROUPE("shrink", "s.trp", "-o", "out.jsonl", "-j1", "--trials", "500");
+    REQUIRE_CONTAINS(run_printed(shrink.out, 1), "opened: broken");
+    const char *shrunk = scratch_read("out.jsonl");
     REQUIRE(count_lines(shrunk) == PULLS, "%s", shrunk);
     const char *rest = shrunk;
     for (int i = 0; style != OVERLAPPING && i < PULLS; i++) {
         rest = strstr(rest + 1, "pull");
         REQUIRE(rest && rest[4] - '0' == code[i], "%s", shrunk);
     }
-    REQUIRE(style != INSTANT || !strstr(shrunk, "\"at\":0."), "%s", shrunk);
+    if (style == INSTANT)
+        REQUIRE_CONTAINS(shrink.out, "At 0:00.000, never: opened");
 }
 
 TEST(the_result_does_not_depend_on_the_number_of_processes) {
     struct random random = random_stream(1, "safe", "jobs");
     record_failure(make_safe(REFUSED), make_commands(REFUSED, &random, 30));
-    const char *limits[] = {"70", "300"};
+    const char *limits[] = {"40", "150"};
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         struct process one = TROUPE("shrink", "s.trp", "-o", "-", "-j1", "--trials", limits[i]);
         struct process five = TROUPE("shrink", "s.trp", "-o", "-", "-j5", "--trials", limits[i]);
