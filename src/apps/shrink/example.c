@@ -19,6 +19,7 @@ struct example {
     struct cause cause;
     struct maybe_int duration_us;
     int64_t input_count;
+    bool had_default_budget;
     int64_t budget; /* the trials that it was allowed; 0 if it was not shrunk, or was stopped */
     char hash[HASH_TEXT_SIZE]; /* of NAME.jsonl, so that an edited file is not reported */
 };
@@ -91,6 +92,7 @@ static bool load(const struct example_paths *paths, struct example *example) {
                 example->state = i;
     example->input_count = count;
     example->budget = budget;
+    example->had_default_budget = json_is_true(json_object_get(file, "default_budget"));
     if (json_is_integer(duration) && json_integer_value(duration) >= 0)
         example->duration_us = SOME_INT(json_integer_value(duration));
     json_decref(file);
@@ -119,6 +121,7 @@ static enum status save(const struct example_def *def, const struct example_path
     writer_text(&json, "example", example_state_name(example->state));
     writer_int(&json, "input_count", example->input_count);
     writer_int(&json, "budget", example->budget);
+    writer_bool(&json, "default_budget", example->had_default_budget);
     writer_text(&json, "hash", example->hash);
     return campaign_save_json(def->campaign, paths->about.text, &json, 0, error);
 }
@@ -159,7 +162,9 @@ static enum status shrink(const struct example_def *def, const struct example_pa
         status = keep_whole(def, paths, example, error);
     } else if (!status) {
         example->state = states[result.end];
-        example->budget = result.end == SHRINK_STOPPED ? 0 : task.most_trials;
+        example->budget =
+            result.end == SHRINK_STOPPED ? 0 : fixed_max(task.most_trials, result.trials);
+        example->had_default_budget = result.end != SHRINK_STOPPED && !task.most_trials;
         example->duration_us = result.duration_us;
         if (result.repeats)
             example->cause = result.cause;
@@ -173,7 +178,8 @@ static bool is_good_enough(const struct example_def *def, const struct example *
     if (def->keeps_whole || example->state == EXAMPLE_SHRUNK ||
         example->state == EXAMPLE_UNREPEATED)
         return true;
-    return example->budget > 0 && example->budget >= def->shrink.most_trials;
+    return def->shrink.most_trials ? example->budget >= def->shrink.most_trials
+                                   : example->had_default_budget;
 }
 
 enum status example_make(const struct example_def *def, struct failure_group *group,

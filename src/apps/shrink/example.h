@@ -39,6 +39,8 @@ enum status example_open_folder(const struct campaign *campaign, struct campaign
 
 struct soak;
 
-/* Gives each of a soak's failures its example. Each may use `most_trials`. */
+/* Gives each of a soak's failures its example. If `most_trials` is not set, the budget of
+ * each grows with the number of seeds. */
 enum status soak_make_examples(const struct soak *soak, struct failures *failures,
-                               int64_t most_trials, const atomic_bool *stop, struct error *error);
+                               struct maybe_int most_trials, const atomic_bool *stop,
+                               struct error *error);

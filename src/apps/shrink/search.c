@@ -75,6 +75,10 @@ bool search_allows(const struct search *search, const char *command, const char 
     return is_allowed || !was_allowed;
 }
 
+static int64_t most_work(const struct search *search) {
+    return search->def->worth_us ? search->def->worth_us : DEFAULT_WORK;
+}
+
 size_t search_allowance(const struct search *search, size_t least) {
     int64_t most_trials = search->def->most_trials;
     int64_t cost = search->cost;
@@ -83,7 +87,7 @@ size_t search_allowance(const struct search *search, size_t least) {
                         (search->goal_tick - search->first_tick + SLACK_S * search->tick_rate);
     int64_t left = (most_trials ? most_trials : DEFAULT_TRIALS) - search->trials;
     if (!most_trials)
-        left = fixed_min(left, (DEFAULT_WORK - search->work) / cost);
+        left = fixed_min(left, (most_work(search) - search->work) / cost);
     int64_t wanted = fixed_min(SERIES_WORK / cost, SERIES_MOST_TRIALS);
     return (size_t)fixed_clamp(left / SERIES_SHARE, 0, fixed_max(wanted, (int64_t)least));
 }
@@ -104,7 +108,7 @@ void search_spend(struct search *search, int64_t work) {
     search->trials++;
     search->work += work;
     if (most_trials ? search->trials >= most_trials
-                    : search->trials >= DEFAULT_TRIALS || search->work >= DEFAULT_WORK)
+                    : search->trials >= DEFAULT_TRIALS || search->work >= most_work(search))
         search->end = SHRINK_EXHAUSTED;
 }
 

@@ -19,6 +19,7 @@ struct shrink_def {
     const char *save;       /* the file that `run` must load, if the session starts from a save */
     /* The budget. 0 trials means about five minutes' worth, and 0 us no limit on time. */
     int64_t most_trials, most_us;
+    int64_t worth_us;        /* if not 0, replaces those five minutes; it is estimated, not timed */
     const atomic_bool *stop; /* setting it gives the best result so far; may be NULL */
     void (*progress)(void *context, struct shrink_progress progress); /* may be NULL */
     void *context;

@@ -7,6 +7,10 @@
 
 enum {
     MOST_SHRUNK_CAUSES = 20,
+    /* A quick soak should stay quick, so each cause gets a second's worth of trials for each seed.
+     */
+    LEAST_WORTH_S = 20,
+    MOST_WORTH_S = 300,
     MOST_SHRINK_S = 600, /* for each cause; the budget of trials usually ends it long before */
     MOST_HANGING_S = 60, /* for a timeout, since every trial that succeeds takes that long */
     LEAST_USEFUL_TRIALS = 6,
@@ -22,10 +26,10 @@ static void set_budget(struct example_def *def, const struct cause *cause) {
     if (cause->kind == CAUSE_TIMEOUT) {
         int64_t trials =
             MOST_HANGING_S * SECOND_US / fixed_max(shrink->trial.timeout_us, SECOND_US);
-        shrink->most_trials =
-            trials < LEAST_USEFUL_TRIALS ? 0 : fixed_min(trials, shrink->most_trials);
+        shrink->most_trials = shrink->most_trials ? fixed_min(trials, shrink->most_trials) : trials;
+        def->keeps_whole |= trials < LEAST_USEFUL_TRIALS;
     }
-    def->keeps_whole |= !shrink->most_trials || !shrink->trial.inputs.count || *shrink->stop;
+    def->keeps_whole |= !shrink->trial.inputs.count || *shrink->stop;
 }
 
 static enum status make_example(const struct soak *soak, struct example_def def,
@@ -55,13 +59,16 @@ static enum status make_example(const struct soak *soak, struct example_def def,
 }
 
 enum status soak_make_examples(const struct soak *soak, struct failures *failures,
-                               int64_t most_trials, const atomic_bool *stop, struct error *error) {
+                               struct maybe_int most_trials, const atomic_bool *stop,
+                               struct error *error) {
+    int64_t worth_s = fixed_clamp((int64_t)soak->seeds.count, LEAST_WORTH_S, MOST_WORTH_S);
     struct campaign folder = {0};
     struct example_def def = {.shrink = {.trial = {.session = soak->def,
                                                    .timeout_us = soak->timeout_us,
                                                    .memory_mb = soak->memory_mb},
                                          .jobs = soak->jobs,
-                                         .most_trials = most_trials,
+                                         .most_trials = most_trials.set ? most_trials.value : 0,
+                                         .worth_us = worth_s * SECOND_US,
                                          .most_us = MOST_SHRINK_S * SECOND_US,
                                          .stop = stop},
                               .campaign = &folder};
@@ -69,7 +76,7 @@ enum status soak_make_examples(const struct soak *soak, struct failures *failure
         struct failure_group *group = failures->groups.items[i];
         if (was_killed(&group->cause))
             continue;
-        def.keeps_whole = i >= MOST_SHRUNK_CAUSES;
+        def.keeps_whole = i >= MOST_SHRUNK_CAUSES || (most_trials.set && !most_trials.value);
         if ((!*folder.folder && example_open_folder(&soak->campaign, &folder, error)) ||
             make_example(soak, def, group, error))
             return error->status;

@@ -203,7 +203,7 @@ static void print_report(const struct soak_report *report) {
 }
 
 /* A failure that gets no file is still repeated by soaking its seed. */
-static enum status give_examples(struct soak_report *report, int64_t most_trials,
+static enum status give_examples(struct soak_report *report, struct maybe_int most_trials,
                                  const atomic_bool *stop, struct error *error) {
     struct failures *failures = &report->findings.failures;
     enum status status = leaves_shrinking(report->soak)
@@ -230,7 +230,7 @@ static enum status write_files(struct soak_report *report, struct error *error) 
 
 /* Reports from the folder alone, in the order of the seeds. A night's results are still reported if
  * their examples cannot be made. */
-static enum status report_seeds(struct soak_report *report, int64_t most_trials,
+static enum status report_seeds(struct soak_report *report, struct maybe_int most_trials,
                                 const atomic_bool *stop, struct error *error) {
     const struct soak *soak = report->soak;
     for (uint64_t i = 0; i < soak->seeds.count; i++)
@@ -256,8 +256,8 @@ static enum status report_seeds(struct soak_report *report, int64_t most_trials,
 
 static enum status run(struct cli *cli, struct error *error) {
     struct soak soak;
-    int64_t most_trials = 0;
-    if (cli_integer(cli, "--shrink-trials", 0, MOST_TRIALS, &most_trials, error) ||
+    struct maybe_int most_trials = {.set = cli_has(cli, "--shrink-trials")};
+    if (cli_integer(cli, "--shrink-trials", 0, MOST_TRIALS, &most_trials.value, error) ||
         read_options(cli, &soak, error))
         return error->status;
     if (soak.chaos.commands)
@@ -304,7 +304,8 @@ const struct cli_command cli_soak_command = {
                 {"--random-stalls", "N", "add N random stalls a minute", NULL, NULL},
                 CLI_OPTION_NO_EXPECT,
                 CLI_OPTION_FAIL_FAST,
-                CLI_OPTION_SHRINK_TRIALS,
+                {"--shrink-trials", "N",
+                 "the most runs to spend on shrinking each failure; 0 for none", NULL, NULL},
                 {"--timeout", "TIME", "fail a seed that takes longer; 0 for never", "600", NULL},
                 {"--memory", "MB", "fail a seed that needs more address space", NULL, NULL},
                 {"--logs", "DIR", "keep each seed's log and result in this folder", NULL, NULL},
