@@ -4,6 +4,8 @@
 #include "apps/explore/rework.h"
 #include "apps/testing/trial.h"
 
+#include <string.h>
+
 enum {
     MOST_RUN_WORK = 20000000, /* a run does not begin to wait, or go on waiting, beyond this */
     MOST_RUN_COMMANDS = 40,
@@ -175,7 +177,7 @@ static void play(struct batch_run *run, int64_t commands) {
 static int64_t draw_commands(struct batch_run *run) {
     if (!run->has_commands || !below(run, 16))
         return 0;
-    return below(run, 64) ? 1 + draw_doublings(run) : 1 + below(run, MOST_RUN_COMMANDS);
+    return below(run, 32) ? 1 + draw_doublings(run) : 1 + below(run, MOST_RUN_COMMANDS);
 }
 
 /* Small seeds are likelier, since they are easier to type. */
@@ -242,16 +244,22 @@ static void make_first_run(struct batch_run *run) {
     run_out(run, is_endless ? FIRST_RUN_S * run->rate : INT64_MAX);
 }
 
-/* Runs a history whole, into a database, and judges the `expect` queries. */
-static void check(struct batch_run *run, const struct history *history) {
+/* Runs the last run's history whole, into a database, and judges the `expect` queries. The first
+ * check is of the scenario as it is. */
+static void check(struct batch_run *run) {
     struct runner *runner = run->runner;
     struct pool *pool = &runner->ledger->pool;
     struct trial_def def = {.session = runner->def->session};
     struct trial_result *result = POOL_NEW(pool, struct trial_result);
     struct error error;
-    runner_adopt(runner, history);
-    struct inputs inputs = runner_compile(runner, history->inputs);
-    def.session.seed = history->seed;
+    if (run->batch->is_first)
+        runner_begin(runner, def.session.seed);
+    else if (runner->def->stalls_a_minute) /* for the rest of the session too */
+        run_out(run, INT64_MAX);
+    if (runner->rewinder.has_failed)
+        return;
+    struct inputs inputs = runner_compile(runner, runner->answer->inputs);
+    def.session.seed = runner->answer->run.seed;
     runner->answer->is_checking = true;
     runner_require(runner,
                    trial_inputs_merge(inputs.commands, inputs.stalls.items, inputs.stalls.count,
@@ -267,21 +275,20 @@ static void check(struct batch_run *run, const struct history *history) {
     runner_send(runner, true);
 }
 
-static void make_check(struct batch_run *run) {
-    struct runner *runner = run->runner;
-    const struct feature *feature = archive_pick(&runner->ledger->archive, &runner->random);
-    struct history plain = {.seed = runner->def->session.seed, .inputs = ""};
-    if (!feature && !run->batch->is_first)
-        plain.seed = draw_seed(run);
-    check(run, feature && !run->batch->is_first ? &feature->cell->history : &plain);
+/* It is sent after each run that found something, since the worker may not get to its end. */
+static void send_coverage(struct runner *runner) {
+    struct coverage_counts *counts = &runner->rewinder.run.sim_driver.coverage.counts;
+    ledger_put_coverage(&runner->entry, counts);
+    runner_send(runner, true);
+    memset(counts->items, 0, counts->count * sizeof *counts->items);
 }
 
-static void send_totals(struct runner *runner) {
+static void send_visits(struct runner *runner) {
     for (size_t i = 0; i < runner->novelty.visited.count; i++) {
         const struct feature *feature = runner->novelty.visited.items[i];
         ledger_put_visits(&runner->entry, feature->key, feature->new_picks, feature->new_hits);
     }
-    ledger_put_coverage(&runner->entry, &runner->rewinder.run.sim_driver.coverage.counts);
+
     runner_send(runner, true);
 }
 
@@ -306,10 +313,13 @@ static void make_runs(void *context) {
         run->work += runner->tally.work;
         ledger_put_tally(&runner->entry, runner->tally);
         runner_send(runner, false);
+        if (runner->finds)
+            send_coverage(runner);
     }
-    send_totals(runner);
+    send_visits(runner);
+    send_coverage(runner);
     if (run->batch->checks)
-        make_check(run);
+        check(run);
 }
 
 void explore_batch_run(struct runner *runner, const struct explore_batch *batch,

@@ -9,6 +9,7 @@ enum {
     LEAST_SHRINK_US = 2 * SECOND_US, /* for a failure, even if the time is up */
     LEAST_LATE_SHRINK_US = SECOND_US / 4,
     LATE_PERCENT = 80, /* of the time: when the findings that are not urgent get their examples */
+    LONG_SEARCH_US = 60 * SECOND_US,
     TIMEOUT_TRIALS = 12,
     TRIAL_TIMEOUTS = 60, /* a whole session may take this many times as long as a tick */
 };
@@ -68,7 +69,26 @@ static struct example_def define_example(struct explore *explore, const struct f
     return example;
 }
 
-static enum status make_example(struct explore *explore, const struct finding *finding,
+/* A failure that needs no particular seed is easier to report with the scenario's own. */
+static enum status try_own_seed(struct explore *explore, struct finding *finding,
+                                struct shrink_def *shrink, struct error *error) {
+    struct trial_def trial = shrink->trial;
+    if (finding->is_kept || shrink->most_trials <= TIMEOUT_TRIALS ||
+        finding->history.seed == explore->def.session.seed)
+        return STATUS_OK;
+    struct trial_result *result = pool_try_alloc(&explore->ledger.pool, sizeof *result);
+    if (!result)
+        return error_no_memory(error);
+    trial.goal = finding->cause;
+    trial.session.seed = explore->def.session.seed;
+    enum status status = trial_run(&trial, shrink->stop, result, error);
+    if (!status && result->goal.kind)
+        finding->history.seed = shrink->trial.session.seed = trial.session.seed;
+    pool_free(&explore->ledger.pool, result);
+    return status;
+}
+
+static enum status make_example(struct explore *explore, struct finding *finding,
                                 struct failure_group *group, int64_t most_us, struct error *error) {
     struct example_def def = define_example(explore, finding, most_us);
     struct pool pool = {0};
@@ -80,9 +100,18 @@ static enum status make_example(struct explore *explore, const struct finding *f
                               &pool, &inputs, error) ||
                   trial_inputs_merge(inputs.commands, inputs.stalls.items, inputs.stalls.count,
                                      &pool, &def.shrink.trial.inputs, error) ||
+                  try_own_seed(explore, finding, &def.shrink, error) ||
                   example_make(&def, group, error);
     pool_release(&pool);
     return failed ? error->status : STATUS_OK;
+}
+
+/* Someone may want to start on a failure long before the report. */
+static void announce(const struct explore *explore, struct failure_group *group) {
+    const struct explore_def *def = &explore->def;
+    if (!def->runs.set && !def->fails_fast && !*def->stop &&
+        explore->began_us + def->time_us - clock_now_us() > LONG_SEARCH_US)
+        terminal_report("found %s; %s", group->cause.what, bytes_text(&group->command));
 }
 
 static enum status settle(struct explore *explore, struct finding *finding, int64_t most_us,
@@ -92,6 +121,8 @@ static enum status settle(struct explore *explore, struct finding *finding, int6
         return error_no_memory(error);
     if (make_example(explore, finding, group, most_us, error))
         return error->status;
+    if (!finding->is_kept && group->inputs.size)
+        announce(explore, group);
     finding->is_kept = group->inputs.size > 0;
     finding->is_settled = true;
     if (!finding->is_kept)

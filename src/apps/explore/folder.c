@@ -72,6 +72,11 @@ static bool is_ledger(const char *name) {
     return *name != '.' && text_equal(strrchr(name, '.'), LEDGER_SUFFIX);
 }
 
+/* A kill may have left a draft of the file. */
+static bool is_draft_of(const char *name, const char *own) {
+    return *name == '.' && !strncmp(name + 1, own, strlen(own)) && name[1 + strlen(own)] == '.';
+}
+
 /* A shard reads only its own ledger, so that its result does not depend on the others' timing. */
 enum status explore_load(struct explore *explore, struct error *error) {
     if (!explore->def.folder)
@@ -82,11 +87,15 @@ enum status explore_load(struct explore *explore, struct error *error) {
     enum status status =
         file_exists(own.text) ? read_ledger(explore, own.text, false, error) : STATUS_OK;
     struct pool pool = {0};
-    const char **paths =
-        explore->def.shards == 1 ? folder_list(&pool, explore->campaign.folder) : NULL;
-    for (; !status && paths && *paths; paths++)
-        if (is_ledger(file_name(*paths)) && !text_equal(file_name(*paths), file_name(own.text)))
+    const char **paths = folder_list(&pool, explore->campaign.folder);
+    for (; !status && paths && *paths; paths++) {
+        const char *name = file_name(*paths);
+        if (is_draft_of(name, file_name(own.text)))
+            file_remove(*paths);
+        else if (explore->def.shards == 1 && is_ledger(name) &&
+                 !text_equal(name, file_name(own.text)))
             status = read_ledger(explore, *paths, true, error);
+    }
     pool_release(&pool);
     return status;
 }

@@ -29,7 +29,7 @@ void ledger_release(struct ledger *ledger) {
 }
 
 bool ledger_affords(const struct ledger *ledger, enum expense expense) {
-    static const int64_t percents[EXPENSE_COUNT] = {[EXPENSE_CHECKS] = 8,
+    static const int64_t percents[EXPENSE_COUNT] = {[EXPENSE_CHECKS] = 10,
                                                     [EXPENSE_REWORKS] = 12,
                                                     [EXPENSE_WAITS] = 10,
                                                     [EXPENSE_SNAPSHOTS] = 15,

@@ -87,7 +87,7 @@ static void update_history(struct runner *runner) {
     runner->novelty.cost = run->cost;
 }
 
-void runner_adopt(struct runner *runner, const struct history *history) {
+static void adopt(struct runner *runner, const struct history *history) {
     runner->answer->run = *history;
     runner->input_bytes = strnlen(history->inputs, sizeof runner->answer->inputs - 1);
     memcpy(runner->answer->inputs, history->inputs, runner->input_bytes);
@@ -353,7 +353,7 @@ static void begin_looking(struct runner *runner) {
 
 static void rewind_to(struct runner *runner, const struct history *history, struct span snapshot) {
     struct error error;
-    runner_adopt(runner, history);
+    adopt(runner, history);
     runner_require(runner, rewinder_rewind(&runner->rewinder, history->seed, snapshot, &error),
                    &error);
     runner->tally.work += REWIND_WORK + (int64_t)snapshot.size;

@@ -65,8 +65,7 @@ void runner_release(struct runner *runner);
 void runner_begin(struct runner *runner, uint64_t seed);
 /* Begins a run at the end of a cell's history, which it runs again if there is no snapshot. */
 void runner_resume(struct runner *runner, const struct cell *cell);
-/* Makes a history the run's, for a run that does not use the rewinder. */
-void runner_adopt(struct runner *runner, const struct history *history);
+
 /* Compiles a history's inputs. They last until the next run begins. */
 struct inputs runner_compile(struct runner *runner, const char *text);
 

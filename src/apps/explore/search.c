@@ -142,7 +142,14 @@ static void run_batch(void *context, const struct worker *worker) {
 }
 
 /* A long session may take longer than the timeout to check, with nothing wrong. */
-static void put_death(struct bytes *entries, const struct worker *worker) {
+static void give_up_checks(struct search *search, struct bytes *entries) {
+    progress_clear(&search->explore->progress);
+    terminal_report("checking the `expect` queries took longer than --timeout, so this search "
+                    "checks them no more");
+    ledger_put_tally(entries, (struct tally){.spent[EXPENSE_CHECKS] = INT64_MAX});
+}
+
+static void put_death(struct search *search, struct bytes *entries, const struct worker *worker) {
     struct batch_answer *answer = worker->shared;
     struct finding finding = {.cause = cause_of_death(&worker->child, worker->timed_out),
                               .history = answer->run,
@@ -150,7 +157,7 @@ static void put_death(struct bytes *entries, const struct worker *worker) {
     answer->inputs[sizeof answer->inputs - 1] = '\0';
     finding.history.inputs = answer->inputs;
     if (worker->timed_out && answer->is_checking)
-        ledger_put_tally(entries, (struct tally){.spent[EXPENSE_CHECKS] = INT64_MAX});
+        give_up_checks(search, entries);
     else
         ledger_put_finding(entries, &finding);
     if (!answer->entry_bytes) /* or else the search would never have its runs */
@@ -176,7 +183,7 @@ static enum status finish_batch(void *context, const struct worker *worker, stru
     else
         read_entries(search, entries);
     if (!worker->returned)
-        put_death(&batch->entries, worker);
+        put_death(search, &batch->entries, worker);
     batch->has_ended = true;
     if (batch->entries.failed)
         error_no_memory(&search->error);
@@ -214,6 +221,17 @@ static bool poll_search(void *context) {
     return !is_over(search);
 }
 
+/* Once a hang is known, waiting out each further one would leave no time for anything else. */
+static int64_t timeout_of(const struct explore *explore) {
+    int64_t timeout_us = explore->def.timeout_us;
+    for (size_t i = 0; i < explore->ledger.findings.count; i++) {
+        const struct finding *finding = explore->ledger.findings.items[i];
+        if (finding->cause.kind == CAUSE_TIMEOUT && finding->is_kept)
+            return fixed_min(timeout_us, fixed_max(timeout_us / 10, SECOND_US));
+    }
+    return timeout_us;
+}
+
 enum status explore_search(struct explore *explore, int64_t until_us, struct error *error) {
     const struct explore_def *def = &explore->def;
     struct search search = {.explore = explore,
@@ -222,7 +240,7 @@ enum status explore_search(struct explore *explore, int64_t until_us, struct err
                             .until_us = until_us};
     enum status status =
         workers_run(&(struct workers_def){.jobs = def->jobs,
-                                          .timeout_us = def->timeout_us,
+                                          .timeout_us = timeout_of(explore),
                                           .shared_size = sizeof(struct batch_answer),
                                           .stop = def->stop,
                                           .next = next_batch,

@@ -98,14 +98,13 @@ static void print_report(struct output *out, const struct explore *explore,
     failures_print(&explore->sometimes, is_whole(explore), out);
     coverage_print_summary(tally, out);
     output_printf(out, "%" PRId64 " run%s, ", runs, plural(runs));
+    if (explore->resumed_runs)
+        output_printf(out, "of which %" PRId64 " had been run before, ", explore->resumed_runs);
     if (minutes >= 120)
         output_printf(out, "%s hours of play", decimal_format(minutes / 6, 1, hours));
     else
         output_printf(out, "%" PRId64 " minute%s of play", minutes, plural(minutes));
-    output_printf(out, ": %" PRId64 " failure%s", failures, plural(failures));
-    if (explore->resumed_runs)
-        output_printf(out, "; %" PRId64 " had been run before", explore->resumed_runs);
-    output_text(out, ".\n");
+    output_printf(out, ": %" PRId64 " failure%s.\n", failures, plural(failures));
 }
 
 static enum status write_junit(const struct cli *cli, const struct explore *explore,
