@@ -60,7 +60,7 @@ actors:
     count: 0
     at: [1, 13]
     does: order
-    vars: {table: null, thirst: 0}
+    vars: {table: null, thirst: 0, upset: false}
 
 interactions:
   # A guest's evening. Each stage first says what comes next if it goes wrong or is interrupted.
@@ -102,7 +102,9 @@ interactions:
       - {parent: mug, to: none}
     on_cancel:
       - {play: {guest: stand}, if: {var: guest.table}}
-      - {set: guest, vars: {table: null}, does: {do: drink, with: {mug: mug}}}
+      - {set: guest, vars: {table: null}}
+      - if: {not: {var: guest.upset}}           # the second time, he pays and goes
+        steps: [{set: guest, vars: {upset: true}, does: {do: drink, with: {mug: mug}}}]
   pay:
     roles: [guest]
     steps:

@@ -14,7 +14,9 @@ static const char *answer(const char *query) {
 
 TEST(nobody_is_stuck_under_random_commands) {
     copy_tavern();
-    REQUIRE_EXIT(TROUPE("soak", "tavern.yaml", "--seeds", "2", "--random-commands", "30"), 0);
+    REQUIRE_EXIT(TROUPE("soak", "tavern.yaml", "--seeds", "2", "--random-commands", "30",
+                        "--shrink-trials", "0"),
+                 0);
 }
 
 TEST(its_checks_notice_a_guest_who_waits_for_ever) {
@@ -22,7 +24,8 @@ TEST(its_checks_notice_a_guest_who_waits_for_ever) {
     scratch_write("in.jsonl", "{\"at\": 20, \"wait\": \"barkeep\", \"for\": 1000}\n");
     struct process run = TROUPE("run", "tavern.yaml", "--inputs", "in.jsonl");
     REQUIRE_EXIT(run, 1);
-    ck_assert_str_eq(answer("SELECT count(*) FROM expectations WHERE NOT passed"), "2\r\n");
+    ck_assert_str_eq(
+        answer("SELECT count(*) FROM expectations WHERE NOT passed AND kind = 'expect'"), "2\r\n");
 }
 
 TEST(a_busy_evening_goes_on_from_a_save_with_edits) {

@@ -1,4 +1,5 @@
-/* The tutorial's commands print what it says, and the examples pass their own expectations. */
+/* The commands of the two tutorials print what they say, and the examples pass their own
+ * expectations. */
 #include "support/program.h"
 #include "support/test.h"
 
@@ -14,17 +15,38 @@ static const char *next_block(const char **page, const char *language) {
     return scratch_printf("%.*s", (int)(*page - start), start);
 }
 
-TEST(each_command_of_the_tutorial_prints_what_is_shown) {
-    const char *page = scratch_read(source_path("docs/tutorial.md"));
+/* "..." in `shown` stands for any text. */
+static void require_shown(const char *output, const char *shown) {
+    for (const char *gap = NULL; (gap = strstr(shown, "...")); shown = gap + strlen("...")) {
+        const char *piece = scratch_printf("%.*s", (int)(gap - shown), shown);
+        REQUIRE_CONTAINS(output, piece);
+        output = strstr(output, piece) + strlen(piece);
+    }
+    REQUIRE_CONTAINS(output, shown);
+}
+
+/* Returns the number of blocks of commands. */
+static int follow_page(const char *path) {
+    const char *page = scratch_read(source_path(path));
     int count = 0;
     for (const char *commands = NULL; (commands = next_block(&page, "sh")); count++) {
         const char *shown = next_block(&page, "text");
         REQUIRE(shown, "%s\nhas no output below it", commands);
         struct process shell = program_shell(commands);
-        REQUIRE_EXIT(shell, strstr(shown, "it gave") ? 1 : 0);
-        REQUIRE_CONTAINS(shell.out, shown);
+        REQUIRE_EXIT(shell, strstr(shown, "FAILED") ? 1 : 0);
+        require_shown(shell.out, shown);
     }
-    ck_assert_int_ge(count, 5);
+    return count;
+}
+
+TEST(each_command_of_the_tutorial_prints_what_is_shown) {
+    ck_assert_int_ge(follow_page("docs/tutorial.md"), 5);
+}
+
+TEST(a_nights_failure_leads_to_a_report_and_a_proven_fix) {
+    REQUIRE_EXIT(program_shell(scratch_printf("cp '%s'/* .", source_path("examples/tavern"))), 0);
+    ck_assert_int_ge(follow_page("docs/finding-bugs.md"), 10);
+    REQUIRE_EXIT(TROUPE("replay", "debt.trp"), 0);
 }
 
 static const char *const examples[] = {"examples/household",  "examples/starter",
