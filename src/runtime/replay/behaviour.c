@@ -362,6 +362,26 @@ static bool lacks_former_player(const char *reason) {
     return strncmp(reason, "the former ", strlen("the former ")) == 0;
 }
 
+static void find_passenger(void *context) {
+    struct content_search *search = context;
+    struct outline outline = outline_make(search->content, &search->content->pool);
+    for (size_t i = 0; i < outline.steps.count; i++) {
+        const struct outlined_step *outlined = &outline.steps.items[i];
+        const char *name = outline_resolve(outlined, outlined->step->subject).entity;
+        const struct cast_member *member =
+            name ? map_get_text(&search->content->members, name) : NULL;
+        search->found |= outlined->step->kind == STEP_PARENT && (!member || member->kind->actor);
+    }
+}
+
+static bool may_carry_an_actor(const struct log_preamble *preamble) {
+    return content_shows(preamble, KEYWORDS("parent"), find_passenger);
+}
+
+static bool teleports(const struct op *op) {
+    return op->kind == OP_PLACE && op->at.set;
+}
+
 static const struct behaviour_change history[] = {
     {BEHAVIOUR_PATHS, 2, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = is_on_mesh,
      .sentence = "On meshes, floors are no longer found inside solids and paths come from a mesh "
@@ -464,6 +484,10 @@ static const struct behaviour_change history[] = {
                  "cancelled by its route."},
     {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_ANY_TICK, .in_text = may_block_a_walk,
      .sentence = "A route whose end is blocked stays near where its target was."},
+    {BEHAVIOUR_SEQUENCER, 4, DIFFERS_IN_DECISIONS, .only_if = may_carry_an_actor,
+     .in_op = teleports,
+     .sentence =
+         "A carried actor hears, and is found, at its new place as soon as its carrier is placed."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 64, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

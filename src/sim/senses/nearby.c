@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "sim/nearest/vacancies.h"
+#include "sim/state/carried.h"
 #include "sim/state/entity.h"
 
 enum { CELL_MM = 16000 };
@@ -22,6 +23,10 @@ static uint64_t key_of(int64_t column, int64_t row) {
 void nearby_moved(struct sim *sim, struct entity *entity) {
     movers_note(sim, entity);
     vacancies_note_move(sim, entity);
+    /* A passenger is due again only after this instant, which may have another query. */
+    for (struct entity *moved = entity; sim->cells.count && (moved = carried_next(entity, moved));)
+        if (moved->cell)
+            heap_set(&sim->pool, &sim->stale, &moved->stale, 0, moved->order);
     if (!entity->kind->actor)
         return;
     heap_set(&sim->pool, &sim->stale, &entity->stale, 0, entity->order);
