@@ -487,6 +487,8 @@ enum status replay_run(const struct replay_def *def, struct replay_result *resul
         status = report_tick_rate(def, header->tick_rate, result, error);
     else
         status = (def->edited ? compare_edited : compare)(def, result, error);
+    if (!status && def->edited && def->mended)
+        status = replay_retry_invariants(def, error);
     if (!status && result->outdated && !def->ticks.set)
         status = seek_damage(def->reader, error);
     if (!status) {

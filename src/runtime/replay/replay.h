@@ -18,8 +18,10 @@ struct replay_def {
      * them. */
     struct maybe_int ticks;
     struct bytes *held; /* gets the `invariant` records of the replayed ticks; or NULL */
-    struct bytes
-        *coverage; /* if set, gets the `coverage` records that would end the replay's log */
+    /* If set with `held`, gets the records of the `never`s that the recording broke and that the
+     * edit mends. Where it broke any, `held` is for the edit's whole session. */
+    struct bytes *mended;
+    struct bytes *coverage; /* if set, gets the `coverage` records that would end the log */
     struct behaviour_changes changes; /* for tests; by default behaviour_history */
 };
 
@@ -84,6 +86,9 @@ uint64_t replay_seed(const struct header *header, const struct content *recorded
  * sets the verdict. */
 enum status replay_retry_failure(const struct replay_def *def, struct replay_result *result,
                                  struct error *error);
+
+/* Likewise for the `never`s that the recorded session broke. It sets `def->mended`. */
+enum status replay_retry_invariants(const struct replay_def *def, struct error *error);
 
 /* ---- Looks for nondeterminism, for `troupe audit`. It runs one session in several variants
  * (threads, snapshots, cold caches, frame rates), and compares each with a reference run, tick by

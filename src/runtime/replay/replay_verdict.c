@@ -86,6 +86,90 @@ enum status replay_retry_failure(const struct replay_def *def, struct replay_res
     return status;
 }
 
+struct invariant_retry {
+    const struct replay_def *def;
+    struct pool pool;
+    VEC(struct invariant) broken; /* in the recording, in time order */
+    int64_t recorded_ticks;
+    struct rerecording rerecording;
+    struct bytes held;
+};
+
+static const struct invariant_def *never_named(const struct content *content, const char *name) {
+    for (size_t i = 0; i < content->invariants.count; i++)
+        if (content->invariants.items[i].kind == INVARIANT_NEVER &&
+            text_equal(content->invariants.items[i].name, name))
+            return &content->invariants.items[i];
+    return NULL;
+}
+
+/* Leaves out those that the edit no longer has. The comparison reports any damage. */
+static void read_broken(struct invariant_retry *retry) {
+    struct log_reader *reader = retry->def->reader;
+    struct arena arena = {.pool = &retry->pool};
+    struct error error;
+    if (log_reader_rewind(reader, &error))
+        pool_fail_with(&retry->pool, &error);
+    for (struct log_batch batch = {0}; !batch.end && !log_reader_next(reader, &batch, &error);) {
+        retry->recorded_ticks = batch.end ? batch.end->ticks : batch.mark.tick + 1;
+        for (size_t i = 0; i < batch.records.count; i++) {
+            struct invariant read;
+            struct invariant kept;
+            if (batch.records.items[i].kind != RECORD_INVARIANT ||
+                record_get(&batch.records.items[i], &arena, &read, &error) ||
+                read.kind != INVARIANT_NEVER || !never_named(retry->def->edited, read.name))
+                continue;
+            type_copy(&retry->pool, &type_invariant, &kept, &read);
+            VEC_PUSH(&retry->pool, &retry->broken, kept);
+        }
+    }
+}
+
+/* Nothing counts as mended unless the edit takes every input, and runs to the end. */
+static void retry_invariants(void *context) {
+    struct invariant_retry *retry = context;
+    const struct replay_def *def = retry->def;
+    struct session_result result;
+    struct error error;
+    read_broken(retry);
+    if (!retry->broken.count ||
+        rerecord_prepare(def->reader, def->edited, 0, &retry->rerecording, &error) ||
+        check_inputs(&retry->rerecording, def->edited, &error))
+        return;
+    int64_t last_tick =
+        tick_containing(retry->broken.items[retry->broken.count - 1].at_us, def->edited->tick_rate);
+    struct session_def session = retry->rerecording.def;
+    session.ticks =
+        SOME_INT(fixed_max(retry->recorded_ticks, ticks_to_try(def->edited, last_tick)));
+    session.sectors = def->sectors;
+    session.progress = def->progress;
+    session.held = &retry->held;
+    enum status status = session_run(&session, &result, &error);
+    if (status && (!result.failure.error.status || result.failure.place == FAILED_OUTSIDE))
+        pool_fail_with(&retry->pool, &error);
+    def->held->size = 0;
+    bytes_append(def->held, retry->held.data, retry->held.size);
+    if (!status && held_sum_up(def->edited, bytes_span(&retry->held), &result.held, &error))
+        pool_fail_with(&retry->pool, &error);
+    for (size_t i = 0; !status && i < retry->broken.count; i++) {
+        const struct invariant_def *never = never_named(def->edited, retry->broken.items[i].name);
+        if (!result.held.at_us[never - def->edited->invariants.items].set)
+            record_put(def->mended, RECORD_INVARIANT, &retry->broken.items[i]);
+    }
+}
+
+enum status replay_retry_invariants(const struct replay_def *def, struct error *error) {
+    struct invariant_retry retry = {.def = def};
+    if (!def->edited->invariants.count ||
+        def->edited->tick_rate != log_reader_preamble(def->reader)->header.tick_rate)
+        return STATUS_OK;
+    enum status status = pool_run(&retry.pool, retry_invariants, &retry, error);
+    rerecord_release(&retry.rerecording);
+    bytes_release(&retry.held);
+    pool_release(&retry.pool);
+    return status;
+}
+
 enum status replay_status(const struct replay_result *result) {
     if (replay_fails(result) || (result->divergence && result->failure.verdict != REPLAY_MENDED))
         return STATUS_FAILED;

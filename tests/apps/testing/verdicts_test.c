@@ -61,6 +61,22 @@ TEST(a_session_has_the_same_rows_when_its_log_is_imported) {
     REQUIRE_CONTAINS(replayed.out, "It breaks the invariant \"robbed\" at 0:04.000");
 }
 
+/* Each edit stops ann after a second, so the replay differs long before she was in the vault. */
+TEST(a_replay_says_whether_an_edit_mends_a_never_or_only_delays_it) {
+    TROUPE("run", scratch_write("s.yaml", BANK NEVER));
+    scratch_write("late.yaml",
+                  BANK "  - {at: 1, cancel: ann}\n  - {at: 3, route: ann, to: [8, 0]}\n" NEVER);
+    scratch_write("kept.yaml", BANK "  - {at: 1, cancel: ann}\n" NEVER);
+    struct process late = TROUPE("replay", "1", "--scenario", "late.yaml");
+    REQUIRE_CONTAINS(late.out, "It breaks the invariant \"robbed\" at 0:06.000");
+    ck_assert(!strstr(late.out, "keeps"));
+    struct process kept = TROUPE("replay", "1", "--scenario", "kept.yaml");
+    REQUIRE_CONTAINS(kept.out, "keeps the invariant \"robbed\", which was broken at 0:04.000");
+    ck_assert(!strstr(kept.out, "breaks"));
+    ck_assert(!strstr(TROUPE("replay", "1", "--scenario", scratch_write("none.yaml", BANK)).out,
+                      "keeps"));
+}
+
 TEST(dropped_queries_are_not_even_checked) {
     scratch_write("s.yaml", BANK "expect: {story: SELECT 0, wrong: SELEC}\n");
     ck_assert_int_eq(TROUPE("run", "s.yaml", "--no-expect").status, 0);

@@ -17,6 +17,7 @@ struct replay_report {
     struct error error;   /* empty unless the recording could not be read in full */
     struct bytes command; /* records it again, if it is outdated */
     struct bytes held;    /* the `invariant` records that the replay made */
+    struct bytes mended;  /* and those of the recording that the edit no longer breaks */
     int64_t took_us;
 };
 
@@ -89,10 +90,10 @@ static void print_outdated(struct output *out, const struct replay_result *resul
     output_line(out, "%s: %s", cli_rerecord_advice(result->scenario_refused), command);
 }
 
-/* Gives each `never` that the replay broke to the open JSON array, or else prints it. */
-static void report_broken(struct output *out, struct writer *json,
-                          const struct replay_report *report) {
-    struct span rest = bytes_span(&report->held);
+/* Gives each `never` among the records to the open JSON array, or else prints it. */
+static void report_nevers(struct output *out, struct writer *json, const struct bytes *records,
+                          bool are_mended) {
+    struct span rest = bytes_span(records);
     struct pool pool = {0};
     struct arena arena = {.pool = &pool};
     struct invariant held;
@@ -102,8 +103,12 @@ static void report_broken(struct output *out, struct writer *json,
         if (record_get(&record, &arena, &held, &error) || held.kind != INVARIANT_NEVER)
             continue;
         if (!json) {
-            output_line(out, "It breaks the invariant \"%s\" at %s: %s", held.name,
-                        times_format(held.at_us, time), held.text ? held.text : "it held");
+            output_line(out,
+                        are_mended ? "With the same inputs it keeps the invariant \"%s\", which "
+                                     "was broken at %s: %s"
+                                   : "It breaks the invariant \"%s\" at %s: %s",
+                        held.name, times_format(held.at_us, time),
+                        held.text ? held.text : "it held");
             continue;
         }
         writer_begin_object(json, NULL);
@@ -128,7 +133,8 @@ static void print_report(struct output *out, struct replay_report *report) {
                       ticks, plural(ticks), result->first_tick ? " since its load" : "",
                       report->status == STATUS_DAMAGED ? ", as far as it goes" : "",
                       result->drift_compared ? " and drift" : "", hash_format(result->hash, hash));
-    report_broken(out, NULL, report);
+    report_nevers(out, NULL, &report->held, false);
+    report_nevers(out, NULL, &report->mended, true);
     print_failure_verdict(out, result);
 }
 
@@ -177,7 +183,10 @@ static void write_report(struct writer *json, struct replay_report *report) {
         writer_null(json, "failure");
     }
     writer_begin_array(json, "broken");
-    report_broken(NULL, json, report);
+    report_nevers(NULL, json, &report->held, false);
+    writer_end_array(json);
+    writer_begin_array(json, "mended");
+    report_nevers(NULL, json, &report->mended, true);
     writer_end_array(json);
     writer_text(json, "error",
                 report->status && *report->error.message ? report->error.message : NULL);
@@ -227,7 +236,8 @@ static bool replay(const struct replay_command *command, struct replay_report *r
                              .edited = cli->scenario,
                              .progress = cli_show_ticks(cli, "replaying", tick_rate),
                              .sectors = command->sectors,
-                             .held = &report->held};
+                             .held = &report->held,
+                             .mended = &report->mended};
     enum status status = replay_run(&def, result, &report->error);
     progress_clear(&cli->progress);
     struct error unstored;
@@ -280,6 +290,7 @@ static void replay_one(void *context, const char *name) {
     replay_release(&report.result);
     bytes_release(&report.command);
     bytes_release(&report.held);
+    bytes_release(&report.mended);
 }
 
 static void summarise(struct replay_command *command) {
