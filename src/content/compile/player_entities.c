@@ -139,6 +139,8 @@ static size_t prefer(struct candidate *items, size_t count, struct entity_need n
 void candidates_choose(struct compiler *compiler, const struct candidates *all,
                        struct entity_need need, const char *part, struct pattern *hole) {
     const struct tag *tag = groups_tag(compiler->content, hole->word);
+    if (!tag && need.program && !need.program->uses[need.role].entity)
+        tag = groups_tag(compiler->content, need.program->roles[need.role]);
     size_t offered = tag ? tag->bearers.count : all->count;
     struct candidate *items = reader_keep(&compiler->in, hole->written, offered, sizeof *items);
     size_t count = 0;

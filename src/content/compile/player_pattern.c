@@ -349,7 +349,7 @@ static void read_user_map(struct pattern_reading *reading, struct node *map,
         if (place.form == PLACE_TRACKS || place.form == PLACE_IK)
             read_entity(reading, player, &items[2 * i]);
         read_pattern(reading, node_value(map, i),
-                     place.form == PLACE_ROLES ? place_of_role(place, key->text)
+                     place.form == PLACE_ROLES ? place_of_role(reading->content, place, key->text)
                                                : (struct command_place){.form = values[place.form]},
                      &items[2 * i + 1]);
     }

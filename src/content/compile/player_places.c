@@ -3,6 +3,9 @@
 
 #include "content/groups.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define SUBJECT(...)                                                                               \
     { PLACE_ENTITY, {__VA_ARGS__}, .repeats = true, .order = READ_FIRST }
 
@@ -93,11 +96,28 @@ struct command_place place_of_key(const struct content *content, const struct no
     return place;
 }
 
-struct command_place place_of_role(struct command_place roles, const char *key) {
+static bool rules_read(const char *rules, const char *role, const char *member) {
+    char text[LIMIT_NAME_BYTES + sizeof ".name"];
+    (void)snprintf(text, sizeof text, "%s.%s", role, member);
+    return rules && strstr(rules, text);
+}
+
+/* The steps may allow a point where the rules, or the role's own name, show that none is meant. */
+static bool means_entity(const struct content *content, const struct program *program,
+                         size_t role) {
+    const char *name = program->roles[role];
+    return program->uses[role].entity || groups_tag(content, name) ||
+           rules_read(content->rules.text, name, "name") ||
+           rules_read(content->rules.text, name, "vars");
+}
+
+struct command_place place_of_role(const struct content *content, struct command_place roles,
+                                   const char *key) {
     const struct program *program = roles.need.program;
     for (size_t i = 0; program && i < program->declared_roles; i++)
         if (text_equal(program->roles[i], key))
-            return (struct command_place){program->uses[i].entity ? PLACE_ENTITY : PLACE_TARGET,
+            return (struct command_place){means_entity(content, program, i) ? PLACE_ENTITY
+                                                                            : PLACE_TARGET,
                                           {.program = program, .role = i},
                                           .group = group_of_role(program, i)};
     return (struct command_place){.form = PLACE_TARGET};

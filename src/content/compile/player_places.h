@@ -43,4 +43,5 @@ struct command_place {
 struct command_place place_of_key(const struct content *content, const struct node *map,
                                   const char *key);
 /* Returns the place of a key in a `with`, whose own place is `roles`. */
-struct command_place place_of_role(struct command_place roles, const char *key);
+struct command_place place_of_role(const struct content *content, struct command_place roles,
+                                   const char *key);

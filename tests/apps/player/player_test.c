@@ -27,6 +27,7 @@ static const char *inn(const char *entries) {
         "interactions:\n  pull: {roles: [it], steps: [{set: it, add: {pulls: 1}}]}\n"
         "  visit: {roles: [who, where], steps: [{route: who, to: where}]}\n"
         "  lounge: {roles: [on], steps: [{route: thief, to: on.left}]}\n"
+        "  eye: {roles: [lever], steps: [{route: thief, to: lever}]}\n"
         "  mark: {roles: [spot], steps: [{vfx: x, from: spot}]}\n"
         "  dance: {roles: [all], groups: [all], steps: [{play: {all: wave}}]}\n",
         entries);
@@ -93,6 +94,9 @@ static const struct {
     {"{cancel: random}", "{'cancel':'guest_1'}{'cancel':'guest_2'}{'cancel':'thief'}"},
     {"{do: pull, with: {it: random}}", "{'do':'pull','with':{'it':'lever_1'}}{'do':'pull','with':{'"
                                        "it':'lever_2'}}{'do':'pull','with':{'it':'lever_3'}}"},
+    {"{do: eye, with: {lever: random}}",
+     "{'do':'eye','with':{'lever':'lever_1'}}{'do':'eye','with':{'lever':'lever_2'}}{'do':'eye','"
+     "with':{'lever':'lever_3'}}"},
     {"{do: lounge, with: {on: furniture}}", "{'do':'lounge','with':{'on':'sofa'}}"},
     {"{route: thief, to: seat}",
      "{'route':'thief','to':'sofa.left'}{'route':'thief','to':'sofa.right'}"},
@@ -342,4 +346,19 @@ TEST(the_content_hash_has_what_the_player_means) {
     ck_assert(hash == hash_of(inn("{weight: 2.0, for: 1.00, wait: \"guest\"}")));
     ck_assert(hash != hash_of(inn("{wait: guest, for: 1, weight: 3}")));
     ck_assert(hash_of("troupe: 1\n") != hash_of("troupe: 1\nplayer: []\n"));
+}
+
+TEST(a_role_that_the_rules_read_as_an_entity_is_no_point) {
+    const struct source sources[] = {
+        {"s.yaml", "troupe: 1\nrules: r.lua\nobjects: {bell: {}}\n"
+                   "interactions: {ring: {roles: [it, spot], steps: [{ui: ding}]}}\n"
+                   "player: [{do: ring, with: {it: random, spot: random}}]\n"},
+        {"r.lua", "function on_done(_, _, _, roles) print(roles.it.name, roles.spot) end"}};
+    struct table table = {.random = random_stream(1, "test", "player")};
+    struct error error;
+    REQUIRE_OK(content_restore_sources(sources, 2, (struct span){0}, &table.content, &error),
+               error);
+    REQUIRE_OK(player_create(table.content, &table.player, &error), error);
+    REQUIRE_CONTAINS(draw(&table).json, "\"it\":\"bell\",\"spot\":[");
+    get_up(&table);
 }
