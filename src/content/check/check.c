@@ -75,9 +75,14 @@ static void inspect_unused(struct inspector *inspector) {
         const struct unused *unused = &inspector->content->unused.items[i];
         if (map_get_text(&inspector->mentioned, unused->name))
             continue;
-        inspector_report(inspector, false, "unused", unused->written,
-                         "nothing uses the %s \"%s\"; use it or remove it", unused->noun,
-                         unused->name);
+        if (unused->noun)
+            inspector_report(inspector, false, "unused", unused->written,
+                             "nothing uses the %s \"%s\"; use it or remove it", unused->noun,
+                             unused->name);
+        else
+            inspector_report(inspector, false, "invariant", unused->written,
+                             "nothing gives a variable the text \"%s\"; check its spelling",
+                             unused->name);
     }
 }
 

@@ -79,7 +79,37 @@ static void define_cast_tags(struct name_usage *usage, const struct node *sectio
     }
 }
 
+static bool rules_may_compute(const struct name_usage *usage, const struct node *var) {
+    const struct variable_names *names = &usage->compiler->content->names->variables;
+    const char *dot = strrchr(var->text, '.');
+    return names->rules &&
+           variables_rules_may_set(usage->in, var->at, names, dot ? dot + 1 : var->text) &&
+           (strstr(names->rules, "..") || strstr(names->rules, "format") ||
+            strstr(names->rules, "concat"));
+}
+
+/* An invariant that waits for a misspelt text would pass for ever. `var` is what the node is
+ * compared with, or NULL if the node is a condition. */
+static void define_awaited(struct name_usage *usage, struct node *node, const struct node *var) {
+    for (size_t i = 0; node->form == NODE_LIST && i < node->count; i++)
+        define_awaited(usage, &node->items[i], var);
+    for (size_t i = 0; !var && i < pairs_of(node); i++)
+        if (!node_is_word(node_key(node, i), "var"))
+            define_awaited(usage, node_value(node, i), node_get(node, "var"));
+    if (var && node->form == NODE_SCALAR && node->count && node->count <= LIMIT_NAME_BYTES &&
+        !node_is_number(node) && !node_is_boolean(node) && !node_is_nothing(node) &&
+        !rules_may_compute(usage, var))
+        define(usage, node, NULL);
+}
+
+static void define_invariants(struct name_usage *usage, const struct node *section) {
+    for (size_t i = 0; i < pairs_of(section); i++)
+        define_awaited(usage, node_value(section, i), NULL);
+}
+
 static void define_all(struct name_usage *usage, const struct node *root) {
+    define_invariants(usage, node_get(root, "never"));
+    define_invariants(usage, node_get(root, "sometimes"));
     define_cast_tags(usage, node_get(root, "actors"));
     define_cast_tags(usage, node_get(root, "objects"));
     for (size_t i = 0; i < COUNT_OF(sections); i++) {

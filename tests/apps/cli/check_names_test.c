@@ -124,3 +124,34 @@ TEST(an_entry_that_only_clients_spawn_may_get_any_name) {
     REQUIRE_CONTAINS(checked.out, "did you mean 'ann'?");
     ck_assert(!strstr(checked.out, "player1"));
 }
+
+static const struct {
+    const char *condition, *rules, *misspelt; /* that is NULL if all is well */
+} awaited[] = {
+    {"{var: ann.state, is: idel}", "", "idel"},
+    {"{not: {any: [{var: ann.state, not: bsy}, {var: ann.state, is: bsy}]}}", "", "bsy"},
+    {"{var: ann.bag, has: [key, gme]}", "", "gme"},
+    {"{var: ann.state, is: open}", "function on_start() entity('ann').vars.state = 'opn' end",
+     "open"},
+    {"[{var: ann.state, is: idle}, {var: ann.state, not: busy}, {var: ann.bag, has: key}]", "",
+     NULL},
+    {"[{var: ann.state, is: null}, {var: ann.state, is: ''}, {var: ann.state, not: 3}]", "", NULL},
+    {"[{var: ann.state, is: {var: ann.bag}}, {var: ann.bag, has: {entity: ann}}]", "", NULL},
+    {"{var: ann.state, is: open}", "function on_start() entity('ann').vars.state = 'open' end",
+     NULL},
+    {"{var: ann.state, is: s3}", "function on_start() entity('ann').vars.state = 's' .. 3 end",
+     NULL},
+};
+
+TEST_EACH(an_invariant_that_awaits_a_text_that_nothing_gives_is_found, COUNT_OF(awaited)) {
+    scratch_write("r.lua", awaited[index].rules);
+    scratch_write("s.yaml", scratch_printf("never: {a: %s}\ntroupe: 1\nrules: r.lua\n"
+                                           "actors: {ann: {vars: {state: idle, bag: [key]}}}\n"
+                                           "script: [{set: ann, vars: {state: busy}}]\n",
+                                           awaited[index].condition));
+    struct process checked = TROUPE("check", "s.yaml", "--strict");
+    REQUIRE_EXIT(checked, awaited[index].misspelt ? 1 : 0);
+    if (awaited[index].misspelt)
+        REQUIRE_CONTAINS(checked.out, scratch_printf("nothing gives a variable the text \"%s\"",
+                                                     awaited[index].misspelt));
+}
