@@ -86,12 +86,11 @@ struct condition {
 
     struct ref owner; /* the role or entity that has the variable */
     const char *var;
-    struct maybe_int above, below; /* in thousandths; both bounds are exclusive */
     struct wanted {
         bool given;
-        struct value value; /* VALUE_NONE for null */
-        struct refs refs;   /* what its entities stand for; see operand.h */
-    } is, is_not, has;
+        struct value value;          /* VALUE_NONE for null */
+        struct refs refs;            /* what its entities stand for; see operand.h */
+    } is, is_not, has, above, below; /* both bounds are exclusive */
 
     const struct zone *zone;
     struct ref other;
@@ -99,9 +98,16 @@ struct condition {
 
     const struct tag *tag;
     size_t pick; /* the `role` of a REF_PICK; below LIMIT_PICKS */
-    uint32_t
-        picks; /* a bit for each pick that it names, and that a CONDITION_SOME above it makes */
+    /* A bit for each pick that it names, and that a CONDITION_SOME above it makes. */
+    uint32_t picks;
 };
+
+/* Initialises an array with all that a CONDITION_VAR may compare its variable with. */
+#define CONDITION_WANTED(condition)                                                                \
+    {                                                                                              \
+        &(condition)->is, &(condition)->is_not, &(condition)->has, &(condition)->above,            \
+            &(condition)->below                                                                    \
+    }
 
 /* Needs' names are interned, so they can be compared by address. */
 struct need {

@@ -46,6 +46,7 @@ struct variable_names {
 struct spawnables {
     struct map map; /* name -> struct spawnable */
     struct name_list names;
+    struct map models; /* the set of names in their `like`; in `player`, tags and `random` too */
 };
 
 struct content_names {

@@ -98,6 +98,35 @@ static const struct {
      "  a: {who: coin, in: cellar}\n  b: {not: {who: penny, in: cellar}}\n"
      "  c: {who: coin, as: c}\n  d: [{var: ann.n, is: 0}, {who: loot, near: loot, within: 50}]",
      "b 0; a 1000000; c 1000000; d 1000000"},
+    {"an entry with no count covers what is spawned like it, but not a copy with a number",
+     "script: [{at: 1, spawn: twin, like: bob, to: [21, 0]}, {at: 2, set: twin, vars: {n: 1}},\n"
+     "  {at: 3, spawn: extra, like: guest, to: [11, 0]}]\nnever:\n"
+     "  a: {who: bob, in: attic}\n  b: [{who: bob, in: attic}, {var: bob.n}]\n  f: {var: bob.n}\n  "
+     "c: {who: ann, in: attic}\n"
+     "  d: {who: guest_1, in: cellar}\n  e: {who: bob, near: bob, within: 13}",
+     "a 1000000; e 1000000; b 2000000"},
+    {"a spawn's name covers its further copies, and no other spawn of the kind",
+     "script: [{at: 1, spawn: penny, like: coin}, {at: 2, spawn: dime, like: coin, to: [11, 0]},\n"
+     "  {at: 3, spawn: penny, like: ann, to: [11, 0]}, {at: 4, set: penny_2, vars: {n: -1}}]\n"
+     "never:\n  a: {who: penny, in: cellar}\n  b: {var: dime.n, below: 1}\n"
+     "  c: [{who: penny, in: cellar}, {var: penny.n, below: 0}]",
+     "b 2000000; a 3000000; c 4000000"},
+    {"any of several zones",
+     ONE_GUEST_TO_EACH "never: {a: {who: guest_2, in: [cellar, attic]}, b: {all: {who: guest, in: "
+                       "[attic, cellar]}}, c: {who: ann, in: [thin, sky]}}",
+     "a 4999500; b 4999500"},
+    {"a bound that is a variable: fast and passing each other, unset, a list, and text",
+     "duration: 9\nvars: {up: {value: 0, rate: 3000}, down: {value: 7000.001, rate: -4000},\n"
+     "  t: {value: -2, rate: 1}, unset: null, list: [x, y, z], word: hi}\nnever:\n"
+     "  a: {var: up, above: {var: down}}\n  b: {var: t, above: {var: unset}}\n"
+     "  c: {var: list, below: {var: t}}\n  d: {var: t, above: {var: word}}\n"
+     "  e: {var: t, above: {var: list}, below: {var: up}}",
+     "a 1000001; b 2001000; c 5001000; e 5001000"},
+    {"a bound that is the guest's own variable",
+     "script: [{at: 0, set: guest_1, vars: {n: 5, most: 9}}, {at: 0, set: guest_2, vars: {n: 1, "
+     "most: 2}},\n  {at: 3, set: guest_1, vars: {most: 4}}]\n"
+     "never: {a: {var: guest.n, above: {var: guest.most}}}",
+     "a 3000000"},
     {"an entity is not near itself",
      "script: [{at: 0, remove: guest_1}]\nnever: {a: {who: guest, near: guest, within: 9}, "
      "b: {who: seat, near: bench, within: 9}, c: {who: seat, near: seat, within: 9}}",
@@ -175,6 +204,8 @@ static const char *const witnesses[][2] = {
      "ann.hand at [0, 0, 1] is not within 1 m of [5, 0, 5]"},
     {"{not: {who: bob, near: guest, within: 1}}", "no guest is within 1 m of bob at [8, 0, 0]"},
     {"{not: {who: guest, in: attic}}", "no guest is in attic"},
+    {"{not: {who: loot, in: attic}}", "cup at [0, 0, 9] is not in attic"},
+    {"{not: {var: ann.n, below: {var: bob.n}}}", "ann.n is 0; bob.n is 0"},
     {"{not: {who: coin, in: attic}}", "there is no coin"},
     {"{not: {who: {var: ann.friend}, in: attic}}", "ann.friend is null"},
     {"{who: seat, as: s}", "the seat is bench.left at [6, 0, 0]"},
@@ -224,6 +255,21 @@ static const struct rule rules[] = {
      "  - {at: 9, vfx: early, if: {who: ann, in: cellar}}\n"
      "  - {at: 11, vfx: inside, if: {who: ann, in: cellar}}\n",
      {"SELECT sim_ms FROM ops WHERE kind = 'vfx'", "6000; 11000"}},
+    {"a carried actor is found when its carrier is placed between two tests at one instant",
+     "script:\n"
+     "  - {at: 0, parent: guest_1, to: cup}\n"
+     "  - {at: 1, vfx: a, if: {who: guest, near: [500, 0], within: 1}}\n"
+     "  - {at: 1, place: cup, to: [500, 0]}\n"
+     "  - {at: 1, vfx: b, if: {who: guest, near: [500, 0], within: 1}}\n",
+     {"SELECT sim_ms FROM ops WHERE kind = 'vfx'", "1000"}},
+    {"a step's condition is about one entity, and may compare two variables",
+     "script:\n"
+     "  - {at: 0, spawn: twin, like: bob, to: [21, 0]}\n"
+     "  - {at: 1, vfx: a, if: {who: bob, in: attic}}\n"
+     "  - {at: 2, vfx: b, if: {var: ann.n, above: {var: bob.n}}}\n"
+     "  - {at: 3, set: bob, vars: {n: -1}}\n"
+     "  - {at: 4, vfx: c, if: {var: ann.n, above: {var: bob.n}}}\n",
+     {"SELECT sim_ms FROM ops WHERE kind = 'vfx'", "4000"}},
     {"a role, a tag and its variables",
      "script:\n"
      "  - {at: 0, route: guest_1, to: [9, 0]}\n"
@@ -275,7 +321,10 @@ static const char *const mistakes[][2] = {
     {"{who: ann, near: bob, within: -1}", "within"},
     {"{who: ann, near: ann, within: 1}", "nothing is near itself"},
     {"{who: ann, in: cellar, var: ann.n}", "\"who\" and \"var\" cannot be in one condition"},
-    {"{who: [ann, bob], in: cellar}", "who must be the name of"},
+    {"{who: [ann, bob], in: cellar}", "for several, give them a tag"},
+    {"{who: ann, near: [bob, cup], within: 1}", "for several, give them a tag"},
+    {"{who: ann, in: []}", "in needs a zone"},
+    {"{var: ann.n, above: {var: bob.m}}", "bob has no variable \"m\""},
     {"{who: guest.any, in: cellar}", "leave out \".any\""},
     {"{who: guest.hat, in: cellar}", "no guest has a part \"hat\""},
     {"{var: guest.payd}", "did you mean \"paid\"?"},
@@ -297,6 +346,29 @@ TEST_EACH(a_mistake_is_refused_with_its_line, COUNT_OF(mistakes)) {
                 strstr(take->error.message, "take.yaml:2:"),
             "%s", take->error.message);
     take_destroy(take);
+}
+
+static const char *const spawning_rules[][2] = {
+    {"spawn{like = 'bob', to = {21, 0}}", "bob"},
+    {"spawn{like = ('bob'):lower(), to = {21, 0}}", "bob"},
+    {"spawn{like = 'coin', name = 'penny'} spawn{like = 'ann', name = 'penny', to = {21, 0}}",
+     "penny"},
+};
+
+TEST_EACH(a_name_covers_what_the_rules_spawn, COUNT_OF(spawning_rules)) {
+    const struct source sources[] = {
+        {"spawns.yaml",
+         scratch_printf(SETTING "troupe: 1\nrules: rules.lua\nnever: {a: {who: %s, in: attic}}\n",
+                        spawning_rules[index][1])},
+        {"rules.lua", scratch_printf("function on_start() %s end", spawning_rules[index][0])}};
+    struct content *content = NULL;
+    struct session_result result;
+    struct error error;
+    REQUIRE_OK(content_restore_sources(sources, 2, (struct span){0}, &content, &error), error);
+    struct session_def def = {.content = content, .mode = SESSION_SINGLE};
+    REQUIRE_OK(session_run(&def, &result, &error), error);
+    ck_assert_uint_eq(result.held.broken, 1);
+    content_destroy(content);
 }
 
 TEST(a_tick_that_fails_reports_nothing) {

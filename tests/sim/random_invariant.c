@@ -19,7 +19,7 @@ static const struct {
 };
 
 /* One entity or part; or with `many`, whatever is like `name`. "folk" is a tag of `drifter` and
- * `sprite`. */
+ * `sprite`. Some scenarios spawn several as "imp", and some of those like "cup". */
 static const struct subject {
     const char *text, *name;
     bool many;
@@ -31,7 +31,7 @@ static const struct subject {
     {"drifter", "drifter", true, {0}}, {"sprite", "sprite", true, {0}},
     {"folk", "folk", true, {0}},       {"hat", "drifter", true, {300, 700, 0}},
 };
-enum { FIRST_MANY = 6 };
+enum { FIRST_SPAWNED = 3, FIRST_MANY = 6 };
 
 static void put_point(struct bytes *text, struct point at) {
     bytes_printf(text, "[%de-3, %de-3, %de-3]", at.x, at.y, at.z);
@@ -71,7 +71,7 @@ void random_watched_scenario(uint64_t seed, struct bytes *text) {
     for (int i = 0; i < 12; i++) {
         bytes_printf(&more, "  - {at: %s, now: true, ", PICK(&random, "0", "0", "0.5", "1.3", "2"));
         bytes_printf(&more, "set: %s, ",
-                     PICK(&random, "ann", "bob", "cup", "drifter_1", "drifter_2", "drifter_4"));
+                     PICK(&random, "ann", "bob", "cy", "drifter_1", "drifter_2", "drifter_4"));
         bytes_printf(&more, "vars: {r: {value: %s, ", PICK(&random, "0", "1", "1.001", "3"));
         bytes_printf(&more, "rate: %s", PICK(&random, "1", "1", "-1", "0.7", "-0.3333", "4"));
         bytes_printf(&more, "%s}}}\n",
@@ -153,7 +153,7 @@ static void draw_place(struct drawing *drawing, struct formula *formula) {
 
 static void draw_comparison(struct drawing *drawing, struct formula *formula) {
     static const char *const words[] = {"above", "below", "is"};
-    formula->a = draw_noun(drawing, FIRST_MANY - 1);
+    formula->a = draw_noun(drawing, FIRST_SPAWNED);
     formula->number = random_between(drawing->random, -2, 12) * 333;
     put_noun(drawing, "{var: ", formula->a);
     if (formula->kind != FORMULA_SAME) {
@@ -161,7 +161,7 @@ static void draw_comparison(struct drawing *drawing, struct formula *formula) {
                      (int)formula->number);
         return;
     }
-    formula->b = draw_noun(drawing, FIRST_MANY - 1);
+    formula->b = draw_noun(drawing, FIRST_SPAWNED);
     put_noun(drawing, ".r, is: {var: ", formula->b);
     bytes_append_text(drawing->text, ".r}}");
 }
@@ -239,7 +239,9 @@ static bool is_meant(const struct trial *trial, struct noun noun,
         return entity == trial->picked[noun.picker->depth];
     if (text_equal(noun.subject->name, "folk"))
         return text_equal(like, "drifter") || text_equal(like, "sprite");
-    return text_equal(noun.subject->name, noun.subject->many ? like : entity->name);
+    if (text_equal(noun.subject->name, "imp"))
+        return !strncmp(entity->name, "imp", strlen("imp"));
+    return text_equal(noun.subject->name, like);
 }
 
 static struct point place_of(struct noun noun, const struct entity_sample *entity) {

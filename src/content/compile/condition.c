@@ -2,6 +2,7 @@
 #include "content/compile/members.h"
 #include "content/compile/picks.h"
 #include "content/compile/values.h"
+#include "record/value.h"
 
 const struct keys keys_condition = {.owner = "a condition",
                                     .words =
@@ -18,6 +19,18 @@ static struct wanted read_wanted(struct scope *scope, const struct node *map, co
         return (struct wanted){0};
     struct value value = value_compile(&reader, node, var);
     return (struct wanted){true, value, value_reader_finish(&reader, node->at)};
+}
+
+static struct wanted read_bound(struct scope *scope, const struct node *map, const char *key,
+                                const char *var) {
+    if (node_get(node_get(map, key), "var"))
+        return read_wanted(scope, map, key, var);
+    struct maybe_int number = node_maybe_number(scope->in, map, key, &range_variable);
+    return (struct wanted){.given = number.set, .value = NUMBER_VALUE(number.value)};
+}
+
+static bool is_fixed(const struct wanted *bound) {
+    return bound->given && !bound->refs.count;
 }
 
 static void check_has(struct scope *scope, const struct node *has,
@@ -82,20 +95,22 @@ static struct condition read_comparison(struct scope *scope, struct node *map) {
         .kind = CONDITION_VAR, .owner = *variable.owner, .var = variable.var};
     if (node_get(map, "any") || node_get(map, "all"))
         reader_fail(in, map->at, "\"any\" and \"all\" stand alone; list the \"var\" under them");
-    condition.above = node_maybe_number(in, map, "above", &range_variable);
-    condition.below = node_maybe_number(in, map, "below", &range_variable);
+    condition.above = read_bound(scope, map, "above", condition.var);
+    condition.below = read_bound(scope, map, "below", condition.var);
     condition.is = read_wanted(scope, map, "is", condition.var);
     condition.is_not = read_wanted(scope, map, "not", condition.var);
     condition.has = read_wanted(scope, map, "has", condition.var);
     check_has(scope, node_get(map, "has"), &condition);
     check_yes_or_no(scope->compiler, map, &condition);
-    if (condition.above.set && condition.below.set &&
-        condition.above.value >= condition.below.value)
+    if (is_fixed(&condition.above) && is_fixed(&condition.below) &&
+        condition.above.value.number >= condition.below.value.number)
         reader_fail(in, map->at,
                     "no number is both above %s and below %s; for either one, use \"any\"",
                     node_get(map, "above")->text, node_get(map, "below")->text);
-    condition.picks = picks_bit(&condition.owner) | picks_in(condition.is.refs) |
-                      picks_in(condition.is_not.refs) | picks_in(condition.has.refs);
+    const struct wanted *all[] = CONDITION_WANTED(&condition);
+    condition.picks = picks_bit(&condition.owner);
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        condition.picks |= picks_in(all[i]->refs);
     return condition;
 }
 
@@ -108,6 +123,31 @@ static const struct zone *read_zone(struct scope *scope, const struct node *node
     for (size_t i = 0; i < zones->count; i++)
         nearest_offer(&nearest, zones->items[i].name);
     reader_fail_unknown(scope->in, node, "zone", &nearest);
+}
+
+/* Of a list of zones, any will do. */
+static struct condition read_presence(struct scope *scope, struct node *node, struct ref who) {
+    struct nodes zones = node_one_or_list(node);
+    if (!zones.count)
+        reader_fail(scope->in, node->at, "in needs a zone");
+    struct condition *terms = reader_keep(scope->in, node->at, zones.count, sizeof *terms);
+    for (size_t i = 0; i < zones.count; i++)
+        terms[i] = (struct condition){.kind = CONDITION_IN,
+                                      .owner = who,
+                                      .zone = read_zone(scope, &zones.items[i]),
+                                      .picks = picks_bit(&who)};
+    return picks_make(scope, node->at, scope->picks->count, CONDITION_ANY,
+                      (struct terms){terms, zones.count});
+}
+
+/* A list of numbers is a point. */
+static void refuse_names(struct scope *scope, const struct node *map, const char *key) {
+    const struct node *node = node_get(map, key);
+    if (node && node->form == NODE_LIST && node->count && !node_is_number(node->items))
+        reader_fail(scope->in, node->at,
+                    "%s takes one name; for several, give them a tag, or list a condition for "
+                    "each under \"any\"",
+                    key);
 }
 
 static struct condition read_nearness(struct scope *scope, struct node *map, struct ref who) {
@@ -140,21 +180,20 @@ static bool tests_place(struct reader *in, const struct node *map) {
 
 static struct terms read_place(struct scope *scope, struct node *map) {
     struct reader *in = scope->in;
-    const struct node *zone = node_get(map, "in");
+    struct node *zone = node_get(map, "in");
     bool near = node_get(map, "near");
     node_require(in, map, "who", "a condition about a place");
     if (!near && node_get(map, "within"))
         node_require(in, map, "near", "a condition with \"within\"");
     if (!zone && !near && !node_get(map, "as"))
         reader_fail(in, map->at, "a condition with \"who\" needs \"in\" or \"near\"");
+    refuse_names(scope, map, "who");
+    refuse_names(scope, map, "near");
     struct ref who = picks_read_who(scope, map);
     struct condition *terms = reader_keep(in, map->at, zone && near ? 2 : 1, sizeof *terms);
     size_t count = 0;
     if (zone)
-        terms[count++] = (struct condition){.kind = CONDITION_IN,
-                                            .owner = who,
-                                            .zone = read_zone(scope, zone),
-                                            .picks = picks_bit(&who)};
+        terms[count++] = read_presence(scope, zone, who);
     if (near)
         terms[count++] = read_nearness(scope, map, who);
     if (!count) /* it is true of every bearer */
@@ -248,6 +287,7 @@ const struct condition *condition_compile(struct scope *scope, struct node *node
     scope->picks = &picks;
     *condition = read_condition(scope, node);
     scope->picks = NULL;
+    map_release(scope->in->pool, &picks.spawned);
     return condition;
 }
 

@@ -1,6 +1,10 @@
 /* Walks a condition's tree for the names in it. */
 #include "content/compile/mentions.h"
 
+#include "content/compile/picks.h"
+#include "content/listable.h"
+#include "record/value.h"
+
 #include <string.h>
 
 struct mention_search {
@@ -9,14 +13,66 @@ struct mention_search {
     size_t term;
 };
 
-/* A role hides a tag or an entry of its name. */
-static const struct tag *bearers_named(const struct scope *scope, const char *name) {
+static bool is_a_model(const struct content *content, const struct kind *kind) {
+    const struct map *models = &content->names->spawnables.models;
+    for (size_t i = 0; i < kind->tags.count; i++)
+        if (map_get_text(models, kind->tags.items[i]->name))
+            return true;
+    return map_get_text(models, kind->name) || map_get_text(models, "random") ||
+           names_rules_may_compute(content, kind->name);
+}
+
+/* Returns whether the scenario or its rules can spawn anything as that name, or like it. */
+static bool is_spawned(struct scope *scope, struct position at, const char *name) {
+    enum { BYTES_AN_EFFORT = 64 };
+    const struct content *content = scope->compiler->content;
+    const struct kind *kind = map_get_text(&content->kinds, name);
+    if (map_get_text(&content->names->spawnables.map, name))
+        return true;
+    if ((!kind && map_get_text(&content->members, name)) ||
+        map_get_text(&content->door_names, name) || text_equal(name, WORLD_NAME))
+        return false;
+    reader_spend(scope->in, at, content->names->variables.rules_size / BYTES_AN_EFFORT);
+    return names_rules_may_spawn(content, name) || (kind && is_a_model(content, kind));
+}
+
+static const struct tag *spawns_named(struct scope *scope, struct position at, const char *name) {
+    const struct content *content = scope->compiler->content;
+    struct tag *tag = map_get_text(&scope->picks->spawned, name);
+    if (tag || !content->names->kinds.count || !is_spawned(scope, at, name))
+        return tag;
+    bool rules_spawn = content->rules.text && strstr(content->rules.text, "spawn");
+    const struct kind *only = rules_spawn ? NULL : names_known_kind(scope->compiler, name);
+    size_t count = only ? 1 : content->names->kinds.count;
+    struct tag_bearer *bearers = reader_keep(scope->in, at, count, sizeof *bearers);
+    for (size_t i = 0; i < count; i++)
+        bearers[i].kind =
+            only ? only : map_get_text(&content->kinds, content->names->kinds.items[i]);
+    tag = reader_keep(scope->in, at, 1, sizeof *tag);
+    *tag =
+        (struct tag){reader_keep_text(scope->in, at, name), {bearers, count}, .is_of_spawns = true};
+    map_put_text(scope->in->pool, &scope->picks->spawned, tag->name, tag);
+    return tag;
+}
+
+/* A role hides a tag or an entry of its name. An invariant must not overlook a spawned copy, but a
+ * step's condition is about the same one entity as the step. */
+static const struct tag *bearers_named(struct scope *scope, struct position at, const char *name) {
     const struct content *content = scope->compiler->content;
     const struct kind *kind = map_get_text(&content->kinds, name);
     const struct tag *tag = tag_named(content, name);
     if (map_get_text(&scope->role_names, name))
         return NULL;
-    return tag || !kind ? tag : kind->copies;
+    tag = tag || !kind ? tag : kind->copies;
+    return tag || !scope->in_invariant ? tag : spawns_named(scope, at, name);
+}
+
+bool mention_ranges(const struct scope *scope, const struct mention *mention) {
+    if (!mention->tag || mention->kind != MENTION_VALUE)
+        return mention->tag;
+    return scope->in_invariant &&
+           !(mention->tag->is_of_spawns &&
+             map_get_text(&scope->compiler->content->members, mention->name));
 }
 
 static struct mention before_dot(struct scope *scope, const struct node *node, const char *dot,
@@ -25,7 +81,7 @@ static struct mention before_dot(struct scope *scope, const struct node *node, c
         dot ? node_scalar(scope->in, node->at, node->text, (size_t)(dot - node->text), NODE_PLAIN)
                   .text
             : node->text;
-    return (struct mention){kind, name, bearers_named(scope, name), node->at, 0};
+    return (struct mention){kind, name, bearers_named(scope, node->at, name), node->at, 0};
 }
 
 struct mention mention_of(struct scope *scope, const struct node *node, enum mention_kind kind) {
@@ -81,9 +137,7 @@ static struct mention range_among(const struct scope *scope, const struct mentio
         mentions++;
         count--;
     }
-    bool ranges =
-        count && mentions->tag && (scope->in_invariant || mentions->kind != MENTION_VALUE);
-    return ranges ? *mentions : (struct mention){0};
+    return count && mention_ranges(scope, mentions) ? *mentions : (struct mention){0};
 }
 
 /* Drops the mentions, from index `first` on, of what they range over. */

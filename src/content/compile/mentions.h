@@ -13,7 +13,7 @@ struct mention {
         MENTION_ALIAS, /* an `as` gives this name to a `who`, which is then no mention itself */
     } kind;
     const char *name;      /* without a part or a variable */
-    const struct tag *tag; /* NULL unless it is a tag, an entry with copies or an alias for one */
+    const struct tag *tag; /* NULL unless it may stand for several, or is an alias for one */
     struct position at;
     size_t term; /* the index of the term that it is in */
 };
@@ -30,3 +30,6 @@ struct mentions mentions_find(struct scope *scope, struct nodes terms);
 struct mention mentions_find_range(struct scope *scope, struct node *term);
 /* Returns the mention in a `who` or a `near` that is a scalar. */
 struct mention mention_of(struct scope *scope, const struct node *node, enum mention_kind kind);
+/* Returns whether the mention by itself stands for any of several. NAME.VAR does so only in an
+ * invariant, and not if NAME is one entity of the cast. */
+bool mention_ranges(const struct scope *scope, const struct mention *mention);

@@ -107,12 +107,24 @@ static void check_not_a_door(struct compiler *compiler, const struct node *name)
     }
 }
 
+static void note_model(struct compiler *compiler, const struct node *like) {
+    const struct node *choices = node_get(like, "one_of");
+    for (size_t i = 0; choices && choices->form == NODE_LIST && i < choices->count; i++)
+        note_model(compiler, &choices->items[i]);
+    struct map *models = &compiler->spawnables->models;
+    if (like && like->form == NODE_SCALAR && !map_get_text(models, like->text))
+        map_put_text(compiler->in.pool, models,
+                     reader_keep_text(&compiler->in, like->at, like->text), models);
+}
+
 static void note_spawn(struct compiler *compiler, const struct node *name,
                        const struct node *like) {
     struct reader *in = &compiler->in;
     const struct kind *kind =
         like && like->form == NODE_SCALAR ? kind_called(compiler->content, like->text) : NULL;
     struct spawnable *spawnable = map_get_text(&compiler->spawnables->map, name->text);
+    if (compiler->origin == FROM_SCENARIO)
+        note_model(compiler, like);
     if (spawnable) {
         spawnable->kind = spawnable->kind == kind ? kind : NULL;
         return;

@@ -99,13 +99,12 @@ static void note_use(struct name_use *use, const struct mention *mention) {
     use->has_place |= use->term_has_place;
 }
 
-/* Outside an invariant, NAME.VAR alone keeps its meaning for an entity that is spawned as NAME. */
 static bool ties(const struct scope *scope, enum condition_kind kind, const struct name_use *use) {
     if (use->terms < 2 || !use->first.tag || in_hand(scope, use->first.name))
         return false;
     return use->first.kind == MENTION_ALIAS ||
            (kind == CONDITION_ALL && (use->has_loose_value || !use->term_has_place) &&
-            (use->has_place || scope->in_invariant));
+            (use->has_place || mention_ranges(scope, &use->first)));
 }
 
 void picks_take_tied(struct scope *scope, enum condition_kind kind, struct nodes terms) {
@@ -134,8 +133,8 @@ void picks_take_own(struct scope *scope, struct node *test) {
     struct mentions mentions = mentions_find(scope, (struct nodes){test, 1});
     for (size_t i = 0; i < mentions.count; i++) {
         struct mention mention = mentions.items[i];
-        if (mention.tag && mention.kind != MENTION_NEAR && !in_hand(scope, mention.name) &&
-            (mention.kind != MENTION_VALUE || scope->in_invariant))
+        if (mention.kind != MENTION_NEAR && mention_ranges(scope, &mention) &&
+            !in_hand(scope, mention.name))
             take(scope, mention, false);
     }
     pool_free(scope->in->pool, mentions.items);

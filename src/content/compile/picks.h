@@ -17,6 +17,7 @@ struct picks {
         bool is_near; /* a `near` of that name means this pick, and not another bearer */
     } items[LIMIT_PICKS];
     size_t count;
+    struct map spawned; /* name -> the tag that `is_of_spawns`, once the condition has named it */
 };
 
 struct terms {

@@ -1,6 +1,8 @@
 /* Compiling the `tags` of entities and parts. */
 #include "content/compile/tags.h"
 
+#include "content/listable.h"
+
 #include <string.h>
 
 struct tag_draft {
@@ -18,6 +20,16 @@ static bool tags_have(struct tags tags, const struct tag *tag) {
 
 bool tag_is_on(const struct tag *tag, const struct kind *kind, const struct part *part) {
     return part ? tags_have(part->tags, tag) : tag == kind->copies || tags_have(kind->tags, tag);
+}
+
+bool tag_is_on_entity(const struct tag *tag, const char *entity, const struct kind *kind,
+                      const struct part *part) {
+    char stem[LIMIT_NAME_BYTES + 1];
+    if (!tag->is_of_spawns)
+        return tag_is_on(tag, kind, part);
+    bool has_own_entry = text_equal(entity, kind->name);
+    return !part && (text_equal(kind->name, tag->name) || text_equal(entity, tag->name) ||
+                     (!has_own_entry && text_equal(names_stem(entity, stem), tag->name)));
 }
 
 static const struct tag *define(struct reader *in, struct content *content,

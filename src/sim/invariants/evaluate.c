@@ -80,10 +80,10 @@ static bool locate(struct monitor *monitor, const struct ref *ref, struct locus 
 
 static struct forecast evaluate_comparison(struct monitor *monitor,
                                            const struct condition *condition) {
+    const struct wanted *all[] = CONDITION_WANTED(condition);
     read_variable(monitor, &condition->owner, condition->var);
-    read_refs(monitor, condition->is.refs);
-    read_refs(monitor, condition->is_not.refs);
-    read_refs(monitor, condition->has.refs);
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        read_refs(monitor, all[i]->refs);
     bool holds = condition_holds(monitor->sim, condition, monitor_picks(monitor));
     return (struct forecast){
         holds, forecast_comparison_us(monitor->sim, condition, monitor_picks(monitor))};

@@ -113,16 +113,29 @@ static void add_wanted(struct comparison_forecast *forecast, const struct wanted
     }
 }
 
+static struct var measured(struct var var) {
+    return direction_of(&var)
+               ? var
+               : (struct var){.value = NUMBER_VALUE(condition_measure(var.value).value)};
+}
+
+static void add_bound(struct comparison_forecast *forecast, const struct wanted *bound) {
+    if (!bound->given)
+        return;
+    const struct ref *ref = bound->refs.items;
+    struct var subject = measured(forecast->subject);
+    struct var other = measured(bound->refs.count ? as_written(forecast, ref->owner, ref->var)
+                                                  : (struct var){.value = bound->value});
+    add_race(forecast, &subject, &other);
+}
+
 int64_t forecast_comparison_us(const struct sim *sim, const struct condition *condition,
                                struct bindings picks) {
     struct comparison_forecast forecast = {.sim = sim, .picks = picks, .until_us = NEVER_US};
     forecast.subject = as_written(&forecast, &condition->owner, condition->var);
-    if (condition->above.set)
-        add_number(&forecast, &forecast.subject, condition->above.value);
-    if (condition->below.set)
-        add_number(&forecast, &forecast.subject, condition->below.value);
-    if (!condition->above.set && !condition->below.set && !condition->is.given &&
-        !condition->is_not.given && !condition->has.given)
+    add_bound(&forecast, &condition->above);
+    add_bound(&forecast, &condition->below);
+    if (condition_tests_truth(condition))
         add_number(&forecast, &forecast.subject, 0);
     add_wanted(&forecast, &condition->is);
     add_wanted(&forecast, &condition->is_not);

@@ -110,7 +110,7 @@ static void admit(struct monitor *monitor, struct census *census, const struct e
 static void admit_arrival(struct monitor *monitor, const struct entity *entity) {
     const struct kind *kind = entity->kind;
     LIST_EACH (census, &monitor->censuses, struct census, in_monitor) {
-        if (tag_is_on(census->some->tag, kind, NULL))
+        if (tag_is_on_entity(census->some->tag, entity->name, kind, NULL))
             admit(monitor, census, entity, NULL);
         for (size_t i = 0; i < kind->parts.count; i++)
             if (tag_is_on(census->some->tag, kind, &kind->parts.items[i]))
@@ -122,7 +122,7 @@ static bool is_bearer(const struct candidate *candidate) {
     const struct entity *entity = candidate->entity;
     const struct part *part = candidate->part;
     return entity_is_alive(entity) && (!part || kind_part(entity->kind, part->name) == part) &&
-           tag_is_on(candidate->check.census->some->tag, entity->kind, part);
+           tag_is_on_entity(candidate->check.census->some->tag, entity->name, entity->kind, part);
 }
 
 struct approach {
@@ -189,7 +189,8 @@ void census_open(struct monitor *monitor, struct census *census) {
     for (size_t i = 0; i < tag->bearers.count; i++) {
         const struct tag_bearer *bearer = &tag->bearers.items[i];
         LIST_EACH (entity, entity_copies(monitor->sim, bearer->kind), struct entity, in_copies) {
-            admit(monitor, census, entity, bearer->part);
+            if (tag_is_on_entity(tag, entity->name, entity->kind, bearer->part))
+                admit(monitor, census, entity, bearer->part);
         }
     }
 }

@@ -170,8 +170,17 @@ static void pick_first(struct witness *witness, const struct condition *some) {
     evaluate_pick(witness->monitor, first);
 }
 
-/* Says that no bearer meets the terms of a CONDITION_SOME. */
+static void explain(struct witness *witness, const struct condition *condition, bool holds);
+static void explain_terms(struct witness *witness, const struct condition *condition, bool holds);
+
+/* Says that no bearer meets the terms of a CONDITION_SOME; or if there is just one, why not. */
 static void explain_nobody(struct witness *witness, const struct condition *some) {
+    const struct link *first = monitor_census(witness->monitor, some)->all.first;
+    if (first && !first->next && !condition_vicinity(some).term) {
+        evaluate_pick(witness->monitor, OWNER_OF(first, struct candidate, in_all));
+        explain_terms(witness, some, false);
+        return;
+    }
     const struct condition *term = some->terms.items;
     struct vicinity vicinity = condition_vicinity(some);
     struct fact centre;
@@ -182,7 +191,7 @@ static void explain_nobody(struct witness *witness, const struct condition *some
     bool every = is_only && term->kind == CONDITION_NONE;
     term = every ? term->terms.items : term;
     begin_clause(witness);
-    if (!monitor_census(witness->monitor, some)->all.first) {
+    if (!first) {
         say(witness, "there is no %s", some->tag->name);
     } else if (vicinity.term) {
         add_fact(witness, centre);
@@ -195,8 +204,6 @@ static void explain_nobody(struct witness *witness, const struct condition *some
         say(witness, "%s %s meets the condition", every ? "every" : "no", some->tag->name);
     }
 }
-
-static void explain(struct witness *witness, const struct condition *condition, bool holds);
 
 /* One term may decide the result. Otherwise all of them do. */
 static void explain_terms(struct witness *witness, const struct condition *condition, bool holds) {
@@ -229,10 +236,10 @@ static void explain_somebody(struct witness *witness, const struct condition *so
 
 static void explain(struct witness *witness, const struct condition *condition, bool holds) {
     if (condition->kind == CONDITION_VAR) {
+        const struct wanted *all[] = CONDITION_WANTED(condition);
         explain_variable(witness, &condition->owner, condition->var);
-        explain_refs(witness, condition->is.refs);
-        explain_refs(witness, condition->is_not.refs);
-        explain_refs(witness, condition->has.refs);
+        for (size_t i = 0; i < COUNT_OF(all); i++)
+            explain_refs(witness, all[i]->refs);
     } else if (condition->kind == CONDITION_IN || condition->kind == CONDITION_NEAR) {
         explain_place(witness, condition, holds);
     } else if (condition->kind == CONDITION_SOME) {

@@ -2,6 +2,7 @@
 #include "sim/steps/condition.h"
 
 #include "base/hash.h"
+#include "base/sort.h"
 #include "content/limits.h"
 #include "content/tags.h"
 #include "record/value.h"
@@ -47,23 +48,29 @@ static bool is_wanted(struct sim *sim, struct value value, const struct wanted *
     return !nobody && equals(value, other);
 }
 
-/* The bounds apply to a number, or to the length of a list. */
-static bool is_within_bounds(const struct condition *condition, struct value value) {
-    if (!condition->above.set && !condition->below.set)
-        return true;
+struct maybe_int condition_measure(struct value value) {
     if (value.kind == VALUE_LIST)
-        value = NUMBER_VALUE((int64_t)value.list.count * FIXED_ONE);
-    return (value.kind == VALUE_NUMBER || value.kind == VALUE_NONE) &&
-           (!condition->above.set || value.number > condition->above.value) &&
-           (!condition->below.set || value.number < condition->below.value);
+        return SOME_INT((int64_t)value.list.count * FIXED_ONE);
+    return (struct maybe_int){value.kind == VALUE_NUMBER || !value.kind, value.number};
+}
+
+/* `side` is 1 for above, and -1 for below. */
+static bool is_beyond(struct sim *sim, struct value value, const struct wanted *bound, int side,
+                      struct bindings roles) {
+    if (!bound->given)
+        return true;
+    struct maybe_int own = condition_measure(value);
+    struct maybe_int other =
+        condition_measure(bound->refs.count ? wanted_value(sim, bound, roles) : bound->value);
+    return own.set && other.set && compare_numbers(own.value, other.value) == side;
 }
 
 static bool compares(struct sim *sim, const struct condition *condition, struct bindings roles) {
     struct value value = operand_variable(sim, &condition->owner, condition->var, roles);
-    if (!condition->above.set && !condition->below.set && !condition->is.given &&
-        !condition->is_not.given && !condition->has.given)
+    if (condition_tests_truth(condition))
         return is_true(value);
-    return is_within_bounds(condition, value) &&
+    return is_beyond(sim, value, &condition->above, 1, roles) &&
+           is_beyond(sim, value, &condition->below, -1, roles) &&
            (!condition->is.given || is_wanted(sim, value, &condition->is, roles)) &&
            (!condition->is_not.given || !is_wanted(sim, value, &condition->is_not, roles)) &&
            (!condition->has.given || has(value, wanted_value(sim, &condition->has, roles)));
@@ -162,7 +169,7 @@ uint64_t condition_hash_values(struct sim *sim, const struct condition *conditio
         return hash_place(sim, hash_place(sim, 0, &condition->owner, roles), &condition->other,
                           roles);
     if (condition->kind == CONDITION_VAR) {
-        const struct wanted *all[] = {&condition->is, &condition->is_not, &condition->has};
+        const struct wanted *all[] = CONDITION_WANTED(condition);
         hash = value_hash(operand_variable(sim, &condition->owner, condition->var, roles));
         for (size_t i = 0; i < COUNT_OF(all); i++)
             if (all[i]->refs.count)

@@ -1,7 +1,16 @@
-/* The parts of testing a condition that are about places. step.h declares condition_holds. */
+/* The parts of testing a condition that the monitor shares. step.h declares condition_holds. */
 #pragma once
 
 #include "sim/state/entity.h"
+
+/* Returns whether a CONDITION_VAR has no comparison. */
+static inline bool condition_tests_truth(const struct condition *condition) {
+    return !condition->above.given && !condition->below.given && !condition->is.given &&
+           !condition->is_not.given && !condition->has.given;
+}
+
+/* Returns what `above` and `below` compare: a number, a list's length, or 0 for null. */
+struct maybe_int condition_measure(struct value value);
 
 /* What a `who` or a `near` means at this instant. */
 struct locus {
