@@ -244,7 +244,7 @@ enum status recorded_failure_define(struct recorded_failure *failure, enum recor
     struct session_def *session = &def->trial.session;
     struct maybe_int at_us = def->trial.goal.at_us;
     int64_t tick = at_us.set ? tick_containing(at_us.value, header->tick_rate) : INT64_MAX;
-    const struct content *content = NULL;
+    const struct content *content = failure->first;
     save_release(&failure->save);
     bytes_release(&failure->save_file);
     if (find_content(failure, tick, &content, error))

@@ -36,6 +36,7 @@ struct search {
     struct map misses; /* a candidate's hash -> the last tick that it ran to */
     struct map texts;  /* the commands that have been in `best` */
     struct arena kept;
+    struct pool offers; /* the commands that the player last offered */
     struct pool *pool;
 };
 

@@ -13,7 +13,8 @@
 
 enum {
     MOST_POLISHES = 2, /* for each number of inputs */
-    SPARE_S = 600,     /* that a session with no duration may run beyond the given one */
+    MOST_ENDINGS = 8,
+    SPARE_S = 600, /* that a session with no duration may run beyond the given one */
 };
 
 /* The cheapest come first. */
@@ -53,9 +54,11 @@ static void run_passes(struct search *search) {
             continue;
         }
         uint64_t before = inputs_hash(search->best);
+        if (polishes++ == MOST_POLISHES)
+            return;
         simplify_commands(search);
         simplify_times(search);
-        if (inputs_hash(search->best) == before || ++polishes == MOST_POLISHES)
+        if (inputs_hash(search->best) == before)
             return;
         next = 0;
     }
@@ -117,6 +120,34 @@ static bool is_reported(struct shrinking *shrinking, const struct session_def *s
     return try_best(shrinking, def) && shrinking->trial.ended;
 }
 
+/* A session with no duration may have ended only because of a late input, such as the steer that
+ * stops a walk. Putting that back spares the user a run that never ends. */
+static bool restore_ending(struct shrinking *shrinking, const struct session_def *session) {
+    struct search *search = &shrinking->search;
+    struct trial_def def = search->trial;
+    struct trial_inputs given = search->given;
+    def.session = *session;
+    def.runs_on = true;
+    def.inputs = given;
+    if (session->ticks.set || search->end == SHRINK_STOPPED ||
+        !search_try(search, &def, &shrinking->trial) || !shrinking->trial.ended)
+        return false;
+    size_t count = search->best.count;
+    struct trial_input *items = pool_alloc(search->pool, count + 1, sizeof *items);
+    memcpy(items, search->best.items, count * sizeof *items);
+    int64_t at_us = fixed_max(search->cause.at_us.value, count ? items[count - 1].at_us : 0);
+    def.inputs = (struct trial_inputs){items, count + 1};
+    for (size_t i = 1; count < given.count && i <= given.count && i <= MOST_ENDINGS; i++) {
+        items[count] = given.items[given.count - i];
+        items[count].at_us = (at_us / SECOND_US + 1) * SECOND_US;
+        if (search_try(search, &def, &shrinking->trial) && shrinking->trial.ended) {
+            search_adopt(search, def.inputs, &shrinking->trial);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void choose_duration(struct shrinking *shrinking) {
     struct search *search = &shrinking->search;
     struct trial_def def = search->trial;
@@ -127,7 +158,7 @@ static void choose_duration(struct shrinking *shrinking) {
         use_own_length(search, &own) &&
         (has_same_length(&own, &def.session) ||
          (search->cause.at_us.set && own.ticks.set && search->goal_tick < own.ticks.value));
-    if (!is_own || !is_reported(shrinking, &own)) {
+    if (!is_own || !(is_reported(shrinking, &own) || restore_ending(shrinking, &own))) {
         int64_t duration_us = tick_start_us(def.session.ticks.value, search->tick_rate);
         int64_t after_us = tick_start_us(search->goal_tick + 1, search->tick_rate);
         int64_t round_us = fixed_div_ceil(after_us, SECOND_US) * SECOND_US;
@@ -244,6 +275,7 @@ enum status shrink_run(const struct shrink_def *def, struct shrink_result *resul
     if (content->player && player_create(content, &search->player, error))
         return error->status;
     enum status status = pool_run(&result->pool, shrink, shrinking, error);
+    pool_release(&search->offers);
     if (search->player)
         player_destroy(search->player);
     return status;

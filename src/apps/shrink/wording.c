@@ -87,25 +87,14 @@ static bool try_rewording(struct search *search, struct rewording *rewording) {
 
 static bool take_players_choice(struct search *search, size_t input) {
     struct rewording rewording = {.input = input, .arena.pool = search->pool};
-    struct pool pool = {0};
     struct commands simpler = {0};
     struct error error;
-    enum status status =
-        player_simplify(search->player, search->best.items[input].command, &pool, &simpler, &error);
-    size_t size = 0;
-    for (size_t i = 0; !status && i < simpler.count; i++)
-        size += strlen(simpler.items[i].json) + 1;
-    char *texts = arena_try_alloc(&rewording.arena, size + 1, 1);
-    char *end = texts;
-    for (size_t i = 0; !status && texts && i < simpler.count; i++)
-        end = stpcpy(end, simpler.items[i].json) + 1;
-    pool_release(&pool);
-    if (status)
+    pool_release(&search->offers);
+    if (player_simplify(search->player, search->best.items[input].command, &search->offers,
+                        &simpler, &error))
         pool_fail_with(search->pool, &error);
-    if (!texts)
-        pool_fail_no_memory(search->pool);
-    for (const char *text = texts; text < end; text += strlen(text) + 1)
-        VEC_PUSH(search->pool, &rewording.commands, text);
+    for (size_t i = 0; i < simpler.count; i++)
+        VEC_PUSH(search->pool, &rewording.commands, simpler.items[i].json);
     return try_rewording(search, &rewording);
 }
 
@@ -137,9 +126,10 @@ static bool make_renamed(const struct search *search, const void *context, size_
         const char *json = draft->items[i].command;
         if (!json)
             continue;
-        draft->items[i].command = command_renumber(json, name, name->number,
-                                                   name->number - (int64_t)index - 1, 0, draft->arena);
-        if (draft->items[i].command != json && !search_allows(search, json, draft->items[i].command))
+        draft->items[i].command = command_renumber(
+            json, name, name->number, name->number - (int64_t)index - 1, 0, draft->arena);
+        if (draft->items[i].command != json &&
+            !search_allows(search, json, draft->items[i].command))
             return false;
     }
     return true;

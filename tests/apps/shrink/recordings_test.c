@@ -169,6 +169,16 @@ TEST(a_scenario_that_never_ends_gets_a_duration) {
     REQUIRE_CONTAINS(TROUPE("shrink", "last", "-o", "out.jsonl").out, " --duration 1\n");
 }
 
+TEST(the_input_that_lets_a_session_end_is_kept) {
+    ck_assert_str_eq(shrink_inputs(COUNTER "zones: {pit: {box: [[2, -1], [4, 1]]}}\n"
+                                           "never: {fell: {who: ann, in: pit}}\n",
+                                   "{\"at\":2,\"steer\":\"ann\",\"velocity\":[1.3,0.1]}\n"
+                                   "{\"at\":7,\"steer\":\"ann\",\"velocity\":[0,0]}\n" UP(9),
+                                   "fell: broken"),
+                     "{\"at\":0,\"steer\":\"ann\",\"velocity\":[1,0]}\n"
+                     "{\"at\":2,\"steer\":\"ann\",\"velocity\":[0,0]}\n");
+}
+
 TEST(a_recording_that_ends_early_is_used_as_far_as_it_goes) {
     record_failure(GAME, INPUTS);
     struct span whole = scratch_read_bytes("s.trp");

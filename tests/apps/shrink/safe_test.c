@@ -64,7 +64,7 @@ static const char *make_commands(enum style style, struct random *random, int fi
         int lever = (int)random_between(random, 1, LEVERS);
         lever = slot == first - 1 ? 7 : lever;
         lever = slot >= first && slot < first + PULLS ? code[slot - first] : lever;
-        int64_t at_ms = SLOT_MS * (slot + 2) + random_between(random, 0, 300);
+        int64_t at_ms = (int64_t)SLOT_MS * (slot + 2) + random_between(random, 0, 300);
         if (style == OVERLAPPING)
             at_ms = 10000 + 3000 * slot - 1000 * lever;
         put_pull(&text, at_ms, lever, style == OVERLAPPING ? slot % 3 + 1 : 1);
