@@ -13,6 +13,11 @@ static inline uint64_t coverage_version(const char *text) {
     return hash_text(0, text);
 }
 
+/* Rules that were too busy to count have a record with no version and no sites. */
+static inline bool coverage_is_uncounted(const struct covered_file *file) {
+    return !file->version && !file->sites.count;
+}
+
 /* Adds counts, which a damaged record may have out of range. */
 static inline int64_t coverage_sum(int64_t a, int64_t b) {
     if (a < 0 || b < 0)

@@ -7,8 +7,8 @@
 
 #include "log/state_replica.h"
 #include "record/token.h"
-#include "store/connection.h"
 #include "store/meter.h"
+#include "store/virtual_table.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -36,11 +36,6 @@ static const struct use {
     {TICK, SQLITE_INDEX_CONSTRAINT_LT, '<'},
 };
 
-struct changes_table {
-    sqlite3_vtab base;
-    struct store *store;
-};
-
 /* Texts are offsets into the cursor's `texts`, from 1; 0 is NULL. */
 struct change_row {
     size_t texts[NEW - ENTITY + 1];
@@ -61,18 +56,6 @@ struct changes_cursor {
     struct bytes rows, texts; /* of the tick; an array of struct change_row */
     size_t row;
 };
-
-static int connect_table(sqlite3 *db, void *store, int count, const char *const *arguments,
-                         sqlite3_vtab **result, char **message) {
-    (void)count, (void)arguments, (void)message;
-    int code = sqlite3_declare_vtab(db, declaration);
-    struct changes_table *table = code ? NULL : sqlite3_malloc(sizeof *table);
-    if (!table)
-        return code ? code : SQLITE_NOMEM;
-    *table = (struct changes_table){.store = store};
-    *result = &table->base;
-    return sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-}
 
 static int disconnect_table(sqlite3_vtab *table) {
     sqlite3_free(table);
@@ -107,7 +90,7 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result) {
     struct changes_cursor *cursor = sqlite3_malloc(sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor = (struct changes_cursor){.store = ((struct changes_table *)table)->store};
+    *cursor = (struct changes_cursor){.store = ((struct virtual_table *)table)->store};
     *result = &cursor->base;
     return SQLITE_OK;
 }
@@ -331,7 +314,7 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 
 void changes_register(struct store *store) {
     static const sqlite3_module module = {
-        .xConnect = connect_table,
+        .xConnect = virtual_table_connect,
         .xBestIndex = plan,
         .xDisconnect = disconnect_table,
         .xOpen = open_cursor,
@@ -341,8 +324,8 @@ void changes_register(struct store *store) {
         .xEof = at_end,
         .xColumn = give_column,
     };
-    if (sqlite3_create_module(store->db, "changes", &module, store))
-        store_fail_no_memory(store);
-    /* The first use declares the table, which an authorizer would take for a change. */
-    store_execute(store, "SELECT 1 FROM changes LIMIT 0");
+    virtual_table_register("changes", &module,
+                           &(struct virtual_table){.store = store,
+                                                   .declaration = declaration,
+                                                   .size = sizeof(struct virtual_table)});
 }

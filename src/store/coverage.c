@@ -49,6 +49,7 @@ static int64_t take_count(const char **text) {
 /* Appends a JSON array with an item for each site: its hits, or [hits, failures]. `earlier` is such
  * an array to add, or NULL. */
 static void put_counts(struct bytes *json, struct covered_sites sites, const char *earlier) {
+    bytes_append_text(json, "[");
     for (size_t i = 0; i < sites.count; i++) {
         bool has_pair = earlier && *earlier && earlier[1] == '[';
         if (has_pair)
@@ -58,7 +59,7 @@ static void put_counts(struct bytes *json, struct covered_sites sites, const cha
             coverage_sum(has_pair ? take_count(&earlier) : 0, sites.items[i].failures);
         if (has_pair && *earlier)
             earlier++;
-        bytes_append_text(json, i ? "," : "[");
+        bytes_append_text(json, i ? "," : "");
         if (failures)
             bytes_printf(json, "[%" PRId64 ",%" PRId64 "]", hits, failures);
         else
@@ -67,14 +68,14 @@ static void put_counts(struct bytes *json, struct covered_sites sites, const cha
     bytes_append_text(json, "]");
 }
 
-/* A file that a reload leaves as it was has a record for each stretch, and those are added up. */
+/* A file that a reload leaves as it was has a record for each stretch, and those are added up.
+ * A scenario with no sites has a row too, which shows that its session was counted. Rules that were
+ * not have a row for list 0. */
 void coverage_derive(struct deriver *deriver, const void *record) {
     const struct covered_file *file = record;
     struct store *store = deriver->stage.store;
-    if (!file->sites.count)
-        return;
     struct sql_value session = cell_integer(deriver->stage.session);
-    int64_t list = list_of(file);
+    int64_t list = coverage_is_uncounted(file) ? 0 : list_of(file);
     add_sites(store, list, file);
     struct bytes json = {0};
     sqlite3_stmt *row =

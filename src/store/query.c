@@ -174,13 +174,26 @@ static bool is_word_character(char c) {
     return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
 }
 
+const char *query_after_word(const char *text, const char *word) {
+    size_t size = word ? strlen(word) : 0;
+    for (const char *at = text; size && at && *at; at++)
+        if ((at == text || !is_word_character(at[-1])) && !sqlite3_strnicmp(at, word, (int)size) &&
+            !is_word_character(at[size]))
+            return at + size;
+    return NULL;
+}
+
+bool query_any_has_word(struct expectations queries, const char *word) {
+    for (size_t i = 0; i < queries.count; i++)
+        if (query_after_word(queries.items[i].query, word))
+            return true;
+    return false;
+}
+
 /* Returns the offset of `word` as a whole word, from `start` on, or else `start`. */
 static size_t find_word(const char *text, size_t start, const char *word) {
-    size_t size = strlen(word);
-    for (const char *at = text + start; size && (at = strstr(at, word)); at++)
-        if ((at == text || !is_word_character(at[-1])) && !is_word_character(at[size]))
-            return (size_t)(at - text);
-    return start;
+    const char *after = query_after_word(text + start, word);
+    return after ? (size_t)(after - text) - strlen(word) : start;
 }
 
 static enum status refuse_writing(const struct query *query, struct error *error) {

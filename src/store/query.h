@@ -24,6 +24,11 @@ struct query {
  * that is wrong or would write is bad input at NAME:LINE:COLUMN. */
 enum status query_next(struct store *store, struct query *query, struct sqlite3_stmt **statement,
                        struct error *error);
+/* Returns the text that follows the first use of a whole word, in any case; or NULL. SQL has no
+ * escapes in names, so a query that reads a table spells it out. The authorizer would not tell: it
+ * does not hear of a table whose only use is in a USING clause. */
+const char *query_after_word(const char *text, const char *word);
+bool query_any_has_word(struct expectations queries, const char *word);
 /* Reports bad input at byte `offset` of the text. */
 enum status query_fail_at(const struct query *query, size_t offset, const char *cause,
                           struct error *error);

@@ -4,29 +4,6 @@
 #include "store/meter.h"
 #include "store/query.h"
 
-#include <string.h>
-
-/* SQL has no escapes in names, so a query that reads a table spells it out. The authorizer would
- * not do: it is not told of a table whose only use is in a USING clause. */
-static bool mentions(const char *text, const char *name) {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    size_t size = name ? strlen(name) : 0;
-    while (text && *(text += strcspn(text, letters))) {
-        size_t word = strspn(text, letters);
-        if (word == size && !sqlite3_strnicmp(text, name, (int)size))
-            return true;
-        text += word;
-    }
-    return false;
-}
-
-static bool any_mentions(struct expectations queries, const char *name) {
-    for (size_t i = 0; i < queries.count; i++)
-        if (mentions(queries.items[i].query, name))
-            return true;
-    return false;
-}
-
 /* Text that names the tables behind each view that the queries mention. `changes`, `state_at` and
  * `levels` also read other tables. */
 static void gather_indirect(struct store *sandbox, struct expectations queries,
@@ -38,7 +15,7 @@ static void gather_indirect(struct store *sandbox, struct expectations queries,
                    "('state_at', 'sessions log_frames levels lives'), ('levels', 'log_frames')",
                    NULL, 0);
     while (store_step(sandbox, view))
-        if (any_mentions(queries, store_column_text(view, 0)))
+        if (query_any_has_word(queries, store_column_text(view, 0)))
             bytes_printf(text, "%s ", store_column_text(view, 1));
 }
 
@@ -106,7 +83,7 @@ static void copy_session(struct store *from, int64_t session, struct expectation
         const char *table = store_column_text(tables, 0);
         if (!table)
             store_fail_no_memory(sandbox);
-        else if (mentions(views, table) || any_mentions(queries, table))
+        else if (query_after_word(views, table) || query_any_has_word(queries, table))
             copy_table(from, session, sandbox, table);
     }
     bytes_release(&indirect);

@@ -3,9 +3,9 @@
 #include "store/query.h"
 
 #include "record/value.h"
-#include "store/connection.h"
 #include "store/history.h"
 #include "store/meter.h"
+#include "store/virtual_table.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,8 +34,7 @@ enum {
 };
 
 struct state_table {
-    sqlite3_vtab base;
-    struct store *store;
+    struct virtual_table base;
     int64_t session; /* the only one, or 0 */
     bool has_lives;  /* not if the database is of the first release, which had no reloads */
     struct history *history;
@@ -59,18 +58,6 @@ struct state_cursor {
     struct arena arena;
     int64_t metered_bytes;
 };
-
-static int connect_table(sqlite3 *db, void *model, int count, const char *const *arguments,
-                         sqlite3_vtab **result, char **message) {
-    (void)count, (void)arguments, (void)message;
-    int code = sqlite3_declare_vtab(db, declaration);
-    struct state_table *table = code ? NULL : sqlite3_malloc(sizeof *table);
-    if (!table)
-        return code ? code : SQLITE_NOMEM;
-    *table = *(const struct state_table *)model;
-    *result = &table->base;
-    return sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-}
 
 static int disconnect_table(sqlite3_vtab *base) {
     struct state_table *table = (struct state_table *)base;
@@ -128,7 +115,7 @@ static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **result) {
     struct state_table *table = (struct state_table *)base;
     if (!table->history)
-        table->history = history_create(table->store, (size_t)SPOOL_MEMORY_MIB << 20);
+        table->history = history_create(table->base.store, (size_t)SPOOL_MEMORY_MIB << 20);
     struct state_cursor *cursor = table->history ? sqlite3_malloc(sizeof *cursor) : NULL;
     if (!cursor)
         return SQLITE_NOMEM;
@@ -148,7 +135,7 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
 
 /* A query may have any number of cursors open, and SQLite does not allocate their memory. */
 static int run(struct state_cursor *cursor, void (*work)(void *context), void *context) {
-    struct store *store = cursor->table->store;
+    struct store *store = cursor->table->base.store;
     struct error error;
     if (pool_run(&cursor->pool, work, context, &error))
         store_fail(store, error.status, "%s", error.message);
@@ -189,9 +176,10 @@ static bool next_session(struct state_cursor *cursor) {
         return false;
     cursor->session++;
     if (!history_knows(table->history, cursor->session))
-        cursor->session = STORE_NUMBER(
-            table->store, "SELECT min(session) FROM main.sessions WHERE session BETWEEN ? AND ?",
-            cell_integer(cursor->session), cell_integer(cursor->last_session));
+        cursor->session =
+            STORE_NUMBER(table->base.store,
+                         "SELECT min(session) FROM main.sessions WHERE session BETWEEN ? AND ?",
+                         cell_integer(cursor->session), cell_integer(cursor->last_session));
     if (!cursor->session)
         return false;
     struct history_extent extent = history_extent(table->history, cursor->session, &cursor->arena);
@@ -262,17 +250,18 @@ static void limit_to(struct state_cursor *cursor, bool is_number, double session
 
 /* Every session has the same times, so one row's time would be looked up in them all. */
 static void refuse_if_ambiguous(struct state_table *table) {
-    int64_t sole =
-        store_number(table->store, store_bind(table->store,
-                                              "SELECT iif(count(*) > 1, -1, session) FROM (SELECT "
-                                              "session FROM main.sessions LIMIT 2)",
-                                              NULL, 0));
+    int64_t sole = store_number(table->base.store,
+                                store_bind(table->base.store,
+                                           "SELECT iif(count(*) > 1, -1, session) FROM (SELECT "
+                                           "session FROM main.sessions LIMIT 2)",
+                                           NULL, 0));
     table->session = fixed_max(sole, 0);
     if (sole < 0)
-        store_fail(table->store, STATUS_BAD_INPUT,
-                   "the database has several sessions, so state_at needs to know which one the "
-                   "time belongs to: join it `USING (session)`, write state_at(MS, SESSION), or "
-                   "give --session");
+        store_fail(
+            table->base.store, STATUS_BAD_INPUT,
+            "the database has several sessions, and state_at cannot tell which one the time "
+            "is from. Add `--session last` or `--session NUMBER`; or join on the session, as in "
+            "`FROM sounds JOIN state_at(at_ms) USING (session)`");
 }
 
 static int filter(sqlite3_vtab_cursor *base, int uses, const char *unused, int count,
@@ -280,7 +269,7 @@ static int filter(sqlite3_vtab_cursor *base, int uses, const char *unused, int c
     (void)unused, (void)count;
     struct state_cursor *cursor = (struct state_cursor *)base;
     struct state_table *table = cursor->table;
-    struct store *store = table->store;
+    struct store *store = table->base.store;
     double session = 0;
     sqlite3_free(cursor->only);
     cursor->only = NULL;
@@ -388,7 +377,7 @@ static void give_lag(const struct cell *cell) {
 /* Only a reload can give an entity with no number another life than its name. */
 static void give_life(const struct cell *cell) {
     struct state_cursor *cursor = cell->cursor;
-    struct store *store = cursor->table->store;
+    struct store *store = cursor->table->base.store;
     struct bytes *text = &cursor->table->text;
     const struct entity_sample *sample = &cursor->sample;
     if (!sample->fields.born && cursor->table->has_lives)
@@ -450,7 +439,7 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 
 void state_at_register(struct store *store, int64_t session) {
     static const sqlite3_module module = {
-        .xConnect = connect_table,
+        .xConnect = virtual_table_connect,
         .xBestIndex = plan,
         .xDisconnect = disconnect_table,
         .xOpen = open_cursor,
@@ -460,12 +449,9 @@ void state_at_register(struct store *store, int64_t session) {
         .xEof = at_end,
         .xColumn = give_column,
     };
-    struct state_table *model = sqlite3_malloc(sizeof *model);
-    if (model)
-        *model = (struct state_table){
-            .store = store, .session = session, .has_lives = schema_version(store) > 1};
-    if (!model || sqlite3_create_module_v2(store->db, "state_at", &module, model, sqlite3_free))
-        store_fail_no_memory(store);
-    /* The first use declares the table, which an authorizer would take for a change. */
-    store_execute(store, "SELECT 1 FROM state_at LIMIT 0");
+    struct state_table model = {
+        .base = {.store = store, .declaration = declaration, .size = sizeof model},
+        .session = session,
+        .has_lives = schema_version(store) > 1};
+    virtual_table_register("state_at", &module, &model.base);
 }

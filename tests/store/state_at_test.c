@@ -331,3 +331,24 @@ TEST_EACH(a_released_database_has_it_all_upgraded_or_not, 2) {
     REQUIRE_ROWS("troupe.db", "PRAGMA user_version", index ? "1" : "2");
     close(lock);
 }
+
+TEST(a_join_that_names_the_session_of_one_side_only_is_warned_of) {
+    static const char *const mixed[] = {
+        "SELECT x FROM sounds, state_at(at_ms, 1)",
+        "SELECT x FROM sounds, state_at(at_ms) s WHERE s.session = 1",
+    };
+    static const char *const matched[] = {
+        "SELECT x FROM sounds JOIN state_at(at_ms) USING (session)",
+        "SELECT x FROM sounds, state_at(at_ms, sounds.session)",
+        "SELECT x FROM sounds, state_at(at_ms, 1) WHERE sounds.session = 1",
+        "SELECT x FROM json_each('[1, 2]'), state_at(value, 1)",
+    };
+    record(ERRAND(""));
+    ck_assert_str_eq(TROUPE("sql", mixed[0]).err, "");
+    record(ERRAND(""));
+    ck_assert_str_eq(TROUPE("sql", mixed[0], "--session", "1").err, "");
+    for (size_t i = 0; i < COUNT_OF(mixed); i++)
+        REQUIRE_CONTAINS(TROUPE("sql", mixed[i]).err, "`sounds` has the rows of every session");
+    for (size_t i = 0; i < COUNT_OF(matched); i++)
+        ck_assert_str_eq(TROUPE("sql", matched[i]).err, "");
+}

@@ -3,9 +3,12 @@
 #include "store/lives.h"
 
 #include "apps/database/database.h"
+#include "apps/text/terminal.h"
+#include "store/caveats.h"
 #include "store/read_only.h"
 
 #include <sqlite3.h>
+#include <string.h>
 
 #define EPISODES "(SELECT count(*) FROM drift_episodes e WHERE e.session = s.session) AS episodes"
 #define DIVERGED "EXISTS (SELECT 1 FROM divergences d WHERE d.session = s.session) AS diverged"
@@ -104,6 +107,15 @@ static enum status check(struct store *store, struct query query, enum rows_form
     return STATUS_OK;
 }
 
+static enum status report_caveats(struct store *store, const char *sql, struct error *error) {
+    struct bytes lines = {0};
+    enum status status = caveats_find(store, sql, &lines, error);
+    for (const char *line = bytes_text(&lines); !status && *line; line += strcspn(line, "\n") + 1)
+        terminal_report("%.*s", (int)strcspn(line, "\n"), line);
+    bytes_release(&lines);
+    return status;
+}
+
 enum status database_query(struct store *store, int64_t session, const char *sql,
                            struct output *out, enum rows_format format, struct error *error) {
     struct query query = {.name = "query", .text = sql};
@@ -121,5 +133,5 @@ enum status database_query(struct store *store, int64_t session, const char *sql
             status = query_explain(store, &query, error);
         sqlite3_finalize(statement);
     }
-    return status;
+    return status ? status : report_caveats(store, sql, error);
 }
