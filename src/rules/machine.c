@@ -17,12 +17,12 @@ enum {
     /* While Lua is moving its stack, the current line cannot be queried. The stack is never this
      * large. So a smaller block may grow past the limit, and the next new block fails instead. */
     STACK_BYTES = 17 * MEGABYTE,
-    LIMIT_BYTES = RULES_MEMORY_LIMIT_MB * MEGABYTE,
+    HEAD_START_BYTES = 4608, /* rules are not charged for the stack that machine_boot adds */
+    LIMIT_BYTES = RULES_MEMORY_LIMIT_MB * MEGABYTE + HEAD_START_BYTES,
     MOST_GARBAGE_BYTES = 16 * MEGABYTE,
     REGION_BYTES = LIMIT_BYTES + MOST_GARBAGE_BYTES + 2 * STACK_BYTES,
     COUNT_EVERY = 1000,
     RECURSION_DEPTH = 10000, /* at this depth, a recursion is likely to be endless */
-    WATCHED_EVENTS = LUA_MASKCOUNT | LUA_MASKLINE | LUA_MASKCALL,
     /* Both are passed well before the stack overflows, whatever the size of its frames. */
     NEARLY_FULL_STACK_BYTES = 12 * MEGABYTE,
     DEEP_CALLS = 2000,
@@ -186,16 +186,23 @@ static void check_limits(lua_State *lua) {
 
 static void watch(lua_State *lua, lua_Debug *frame);
 
+static int events_to_watch(struct rules *rules) {
+    if (!rules->call)
+        return LUA_MASKCOUNT | LUA_MASKLINE | LUA_MASKCALL;
+    return LUA_MASKCOUNT |
+           rule_sites_events(&rules->sites, rules->call->kind, host_now_us(rules->sim));
+}
+
 /* A hook needs room on the stack, so near its limit, counting would move the overflow to another
  * line. This is called just after Lua has restarted its count of instructions,
  * so setting the hook loses none. */
 static void count_sites_unless_deep(lua_State *lua) {
-    const struct rules *rules = machine_of(lua);
+    struct rules *rules = machine_of(lua);
     lua_Debug frame;
-    if (rules->counts_nothing)
-        return;
-    bool is_deep = rules->used > NEARLY_FULL_STACK_BYTES && lua_getstack(lua, DEEP_CALLS, &frame);
-    int events = is_deep ? LUA_MASKCOUNT : WATCHED_EVENTS;
+    int events = events_to_watch(rules);
+    if (events != LUA_MASKCOUNT && rules->used > NEARLY_FULL_STACK_BYTES &&
+        lua_getstack(lua, DEEP_CALLS, &frame))
+        events = LUA_MASKCOUNT;
     if (events != lua_gethookmask(lua))
         lua_sethook(lua, watch, events, COUNT_EVERY);
 }
@@ -203,6 +210,7 @@ static void count_sites_unless_deep(lua_State *lua) {
 static void watch(lua_State *lua, lua_Debug *frame) {
     struct rule_sites *sites = &machine_of(lua)->sites;
     if (frame->event == LUA_HOOKLINE) {
+        sites->watched_lines++;
         if ((size_t)frame->currentline < sites->lines)
             sites->counts[sites->of_line[frame->currentline]].hits++;
     } else if (frame->event == LUA_HOOKCOUNT) {
@@ -296,7 +304,7 @@ enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
     rules->has_stream = rules->has_lists = rules->raised = false;
     rules->traceback[0] = '\0';
     lua_settop(lua, 0);
-    lua_sethook(lua, watch, rules->counts_nothing ? LUA_MASKCOUNT : WATCHED_EVENTS, COUNT_EVERY);
+    lua_sethook(lua, watch, events_to_watch(rules), COUNT_EVERY);
     lua_pushcfunction(lua, take_error);
     lua_pushcfunction(lua, work);
     lua_pushlightuserdata(lua, argument);

@@ -45,7 +45,6 @@ struct rules {
     uint32_t wanted;
     int hook_lines[HOOK_KIND_COUNT];
     struct rule_sites sites;
-    bool counts_nothing;
 
     uint8_t *region, *image;
     size_t used, image_size;

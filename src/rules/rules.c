@@ -290,7 +290,7 @@ static enum status call_hook(void *context, struct sim *sim, const struct hook_c
     machine_thaw(rules);
     enum status status = machine_run(rules, run_hook, NULL, STATUS_FAILED, error);
     if (status && !error_is_no_memory(error))
-        rule_sites_count_failure(&rules->sites, rules->line);
+        rule_sites_count_failure(&rules->sites, rules->line, lua_gethookmask(rules->lua));
     if (!host_may_skip(sim) || (status && error_is_no_memory(error)))
         return status;
     if (status)
@@ -312,9 +312,13 @@ void rules_count_in(struct rules *rules, struct site_count *counts) {
     rules->sites.counts = counts;
 }
 
-void rules_stop_counting(struct rules *rules) {
+enum rules_counting rules_get_counting(const struct rules *rules) {
+    return rules ? rules->sites.counting : RULES_COUNT_EXACTLY;
+}
+
+void rules_set_counting(struct rules *rules, enum rules_counting counting) {
     if (rules)
-        rules->counts_nothing = true;
+        rules->sites.counting = counting;
 }
 
 struct constant {

@@ -31,8 +31,21 @@ struct site_list rules_sites(const struct rules *rules);
 /* Copies the counts so far to `counts`, which has an item for each site, and counts there from now
  * on. */
 void rules_count_in(struct rules *rules, struct site_count *counts);
-/* Makes hooks faster, by no longer counting their lines and calls. It changes no result. */
-void rules_stop_counting(struct rules *rules);
+
+/* Watching a hook's lines can double its time. None of these changes a result. */
+enum rules_counting {
+    /* The first lines are counted exactly. After that a hook is watched only while it can reach a
+     * site that has yet to run. This is how rules begin. */
+    RULES_COUNT_UNTIL_RUN,
+    RULES_COUNT_WHILE_CHEAP, /* the same, but it turns into the last if too many lines are watched
+                              */
+    RULES_COUNT_EXACTLY,
+    RULES_COUNT_NOTHING,
+};
+
+/* NULL has nothing to count, and so counts exactly. */
+enum rules_counting rules_get_counting(const struct rules *rules);
+void rules_set_counting(struct rules *rules, enum rules_counting counting);
 
 /* Reports the same mistakes as rules_create. If there are none, calls `visit` (which may be NULL)
  * for each string constant, in source order. */

@@ -4,11 +4,18 @@
 
 #include "content/lua_scan.h"
 #include "rules/bytecode.h"
-#include "sim/hooks/hook.h"
+#include "rules/reach.h"
 
+#include <lua.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 120 };
+/* Watching a line takes about 300 of the processor's instructions. */
+enum {
+    LONGEST_NAME = 120,
+    EXACT_LINES = 50000,
+    CHEAP_LINES = 200000,
+    CHEAP_LINES_A_SECOND = 1000, /* of the session's clock, on top of those */
+};
 
 struct line_facts {
     bool has_words; /* it has more than brackets, labels and words such as `end` */
@@ -162,6 +169,7 @@ static void find(void *context) {
         VEC_PUSH(&sites->pool, &sites->all, site);
     }
     sites->counts = pool_alloc(&sites->pool, sites->all.count, sizeof *sites->counts);
+    sites->reach = reach_find(sites, search->text);
     VEC_RELEASE(&sites->pool, &search->lines);
 }
 
@@ -173,10 +181,32 @@ enum status rule_sites_find(struct rule_sites *sites, const char *text, struct b
                     &(struct site_search){.sites = sites, .text = text, .code = code}, error);
 }
 
-void rule_sites_count_failure(struct rule_sites *sites, int line) {
+int rule_sites_events(struct rule_sites *sites, enum hook_kind kind, int64_t now_us) {
+    if (sites->counting == RULES_COUNT_NOTHING)
+        return 0;
+    if (sites->counting == RULES_COUNT_EXACTLY || sites->watched_lines < EXACT_LINES)
+        return LUA_MASKLINE | LUA_MASKCALL;
+    size_t site = sites->first_unproven[kind] ? sites->first_unproven[kind] : 1;
+    while (site < sites->all.count && (!(sites->reach[site] >> kind & 1) ||
+                                       sites->counts[site].hits > sites->counts[site].failures))
+        site++;
+    sites->first_unproven[kind] = site;
+    if (site == sites->all.count)
+        return 0;
+    if (sites->counting == RULES_COUNT_WHILE_CHEAP &&
+        sites->watched_lines > CHEAP_LINES + now_us / SECOND_US * CHEAP_LINES_A_SECOND) {
+        sites->counting = RULES_COUNT_NOTHING;
+        return 0;
+    }
+    return site <= sites->functions ? LUA_MASKLINE | LUA_MASKCALL : LUA_MASKLINE;
+}
+
+void rule_sites_count_failure(struct rule_sites *sites, int line, int events) {
     uint32_t site = (size_t)line < sites->lines ? sites->of_line[line] : 0;
     for (uint32_t i = 1; !site && i <= sites->functions; i++)
         if (sites->all.items[i].at.line == (uint32_t)line)
             site = i;
     sites->counts[site].failures++;
+    if (!(events & (site <= sites->functions ? LUA_MASKCALL : LUA_MASKLINE)))
+        sites->counts[site].hits++;
 }

@@ -3,7 +3,7 @@
  * Lua's own hooks count them, so the rules run the same instructions as they would uncounted. */
 #pragma once
 
-#include "content/sites.h"
+#include "rules/rules.h"
 
 /* All zeroes is empty. */
 struct rule_sites {
@@ -13,6 +13,11 @@ struct rule_sites {
     uint32_t *of_line; /* for each line up to `lines`, its site or 0 */
     size_t lines;
     struct site_count *counts; /* by number; item 0 takes what has no site */
+    uint32_t *reach;           /* by number; see reach.h */
+    enum rules_counting counting;
+    int64_t watched_lines;
+    /* For each kind of hook: every site before this that it can reach has run without failing. */
+    size_t first_unproven[HOOK_KIND_COUNT];
     struct pool pool;
 };
 
@@ -20,5 +25,7 @@ struct rule_sites {
  * numbers the functions. */
 enum status rule_sites_find(struct rule_sites *sites, const char *text, struct bytes *code,
                             struct error *error);
-/* Counts an error at a line. */
-void rule_sites_count_failure(struct rule_sites *sites, int line);
+/* Returns the mask of Lua's events that a hook of this kind must still be watched for. */
+int rule_sites_events(struct rule_sites *sites, enum hook_kind kind, int64_t now_us);
+/* Counts an error at a line, in a hook that was being watched for `events`. */
+void rule_sites_count_failure(struct rule_sites *sites, int line, int events);

@@ -176,6 +176,12 @@ static void put_scenario(const struct content_coverage *coverage, struct bytes *
 
 static void put_rules(const struct content_coverage *coverage, struct bytes *records) {
     const struct content *content = coverage->content;
+    if (rules_get_counting(coverage->rules) == RULES_COUNT_NOTHING) {
+        record_put(records, RECORD_COVERAGE,
+                   &(struct covered_file){.name = content->rules.name,
+                                          .first_tick = coverage->first_tick});
+        return;
+    }
     struct site_list sites = rules_sites(coverage->rules);
     struct covered_site *list =
         list_covered(sites, coverage->counts.items + sites_of(content).count);
@@ -212,7 +218,8 @@ enum status coverage_counts_put_records(const struct coverage_counts *counts,
 /* ---- Checkpoints */
 
 void coverage_save(const struct content_coverage *coverage, struct bytes *state) {
-    bytes_printf(state, " %" PRId64 " ", coverage->first_tick);
+    bytes_printf(state, " %" PRId64 " %d ", coverage->first_tick,
+                 rules_get_counting(coverage->rules) == RULES_COUNT_NOTHING);
     coverage_counts_put(&coverage->counts, state);
     bytes_append(state, "", 1);
 }
@@ -221,11 +228,15 @@ void coverage_restore(struct content_coverage *coverage, const struct bytes *sta
     struct coverage_counts saved = {0};
     const char *text = (const char *)state->data;
     int64_t first_tick = 0;
+    int64_t lacks_rules = 0;
     if (state->size && !text[state->size - 1] && take_count(&text, " ", &first_tick) &&
-        coverage_counts_add_text(&saved, text) && saved.items &&
-        saved.layout == coverage->counts.layout && saved.count == coverage->counts.count) {
+        take_count(&text, " ", &lacks_rules) && coverage_counts_add_text(&saved, text) &&
+        saved.items && saved.layout == coverage->counts.layout &&
+        saved.count == coverage->counts.count) {
         memcpy(coverage->counts.items, saved.items, saved.count * sizeof *saved.items);
         coverage->first_tick = first_tick;
+        if (lacks_rules)
+            rules_set_counting(coverage->rules, RULES_COUNT_NOTHING);
     }
     coverage_counts_release(&saved);
 }

@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "log/describe.h"
 #include "sim/snapshot/rewind.h"
+#include "store/query.h"
 
 #include <inttypes.h>
 
@@ -49,6 +50,15 @@ static size_t first_due(struct commands commands, int64_t tick, int64_t rate) {
     return index;
 }
 
+static enum rules_counting counting_for(const struct session_def *def) {
+    if (def->coverage)
+        return RULES_COUNT_UNTIL_RUN;
+    if (!session_is_recorded(def))
+        return RULES_COUNT_NOTHING;
+    return query_any_has_word(session_expectations(def), "coverage") ? RULES_COUNT_UNTIL_RUN
+                                                                     : RULES_COUNT_WHILE_CHEAP;
+}
+
 /* Makes the content's rules and script those of the ticks from `tick` on. */
 static enum status take_content(struct sim_driver *driver, const struct content *content,
                                 int64_t tick, struct error *error) {
@@ -62,8 +72,7 @@ static enum status take_content(struct sim_driver *driver, const struct content 
         coverage_release(&driver->coverage);
     else
         driver->outgoing = driver->coverage;
-    if (!driver->def->coverage && !session_is_recorded(driver->def))
-        rules_stop_counting(coverage.rules);
+    rules_set_counting(coverage.rules, counting_for(driver->def));
     driver->coverage = coverage;
     driver->host_hooks.rules = rules_hooks(coverage.rules);
     driver->content = content;

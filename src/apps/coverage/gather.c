@@ -16,6 +16,7 @@ struct log_coverage {
     struct log_reader *reader;
     struct bytes records;
     bool is_whole;      /* it has the records from the session's end */
+    bool lacks_rules;   /* at some time they were too busy to count */
     bool has_revisions; /* those are not of the preamble's content from the first tick on */
     struct error damage;
     struct map sources; /* a struct source with its path, by key_of */
@@ -54,15 +55,18 @@ static bool find_source(void *context, const struct covered_file *file, struct s
     return source;
 }
 
-static void take_last_record(struct log_coverage *log, const struct record *record) {
+static void take_coverage(struct log_coverage *log, const struct record *record, bool is_last) {
     struct covered_file file;
     struct source source;
     struct error error;
     if (record_get(record, &log->arena, &file, &error))
         pool_fail_with(&log->pool, &error);
-    log->is_whole = true;
+    bytes_append(&log->records, record->whole.data, record->whole.size);
+    log->lacks_rules |= coverage_is_uncounted(&file);
+    log->is_whole |= is_last;
     log->has_revisions |= file.first_tick > log_reader_preamble(log->reader)->header.first_tick ||
                           !find_source(log, &file, &source);
+    arena_reset(&log->arena);
 }
 
 static void take_batch(struct log_coverage *log, const struct log_batch *batch) {
@@ -71,9 +75,7 @@ static void take_batch(struct log_coverage *log, const struct log_batch *batch) 
         struct reloaded_content content;
         struct error error;
         if (record->kind == RECORD_COVERAGE)
-            bytes_append(&log->records, record->whole.data, record->whole.size);
-        if (record->kind == RECORD_COVERAGE && batch->end)
-            take_last_record(log, record);
+            take_coverage(log, record, batch->end);
         if (record->kind != RECORD_RELOAD)
             continue;
         if (reload_get(record, batch->records.count - i, &log->arena, &content, &error))
@@ -115,35 +117,48 @@ static const char *name_of(const struct log_coverage *log) {
     return log_reader_name(log->reader);
 }
 
-/* A log from an older release has no coverage, nor has one that was cut short. */
+/* Works out the coverage that a log lacks: all of it, if the log is from an older release or was
+ * cut short, or else that of its rules. */
 static enum status replay_log(struct gathering *gathering, struct log_coverage *log,
                               struct error *error) {
     struct replay_result result;
-    size_t logged = log->records.size;
+    struct bytes records = {0};
     struct replay_def def = {.reader = log->reader,
                              .sectors = gathering->sectors,
                              .ticks = SOME_INT(INT64_MAX),
-                             .coverage = &log->records};
+                             .coverage = &records};
     if (log_reader_rewind(log->reader, error))
         return error->status;
     enum status status = replay_run(&def, &result, error);
     bool differs = result.divergence || result.outdated;
-    bool counted = log->records.size > logged;
+    int64_t ticks = result.ticks;
+    replay_release(&result);
     progress_clear(gathering->progress);
-    if (counted && differs)
-        terminal_report("%s has no coverage, and replays differently from tick %" PRId64
-                        ", so it counts only up to there",
-                        name_of(log), result.ticks);
-    else if (!counted && !status)
+    if (records.failed || (status && error_is_no_memory(error))) {
+        status = error_no_memory(error);
+    } else if (log->is_whole && (differs || !records.size)) {
+        terminal_report("%s has no coverage of its rules, and does not replay the same, so they "
+                        "are left out",
+                        name_of(log));
+        gathering->partial++;
+        status = STATUS_OK;
+    } else if (records.size) {
+        if (differs)
+            terminal_report("%s has no coverage, and replays differently from tick %" PRId64
+                            ", so it counts only up to there",
+                            name_of(log), ticks);
+        gathering->replayed++;
+        gathering->partial += differs || status;
+        bytes_release(&log->records);
+        log->records = records;
+        return STATUS_OK;
+    } else if (!status) {
         status =
             error_set(error, STATUS_OUTDATED,
                       "%s has no coverage, and this release cannot run its scenario", name_of(log));
-    gathering->replayed += counted;
-    gathering->partial += counted && (differs || status);
-    replay_release(&result);
-    if (log->records.failed)
-        return error_no_memory(error);
-    return counted && !error_is_no_memory(error) ? STATUS_OK : status;
+    }
+    bytes_release(&records);
+    return status;
 }
 
 struct uid_note {
@@ -167,7 +182,7 @@ static enum status add_log(struct gathering *gathering, struct log_reader *reade
         return STATUS_OK;
     struct log_coverage log = {.reader = reader, .arena.pool = &log.pool};
     enum status status = pool_run(&log.pool, read_log, &log, error);
-    if (!status && !log.is_whole)
+    if (!status && (!log.is_whole || log.lacks_rules))
         status = replay_log(gathering, &log, error);
     if (!status)
         status = tally_add_records(gathering->tally, bytes_span(&log.records), 1,

@@ -174,6 +174,19 @@ static enum status reload_if_due(struct replay *replay, int64_t tick, struct err
     return status;
 }
 
+/* A tick that reloads lets go of the old content's counts, unless it fails early. */
+static enum status tick_and_keep_coverage(struct replay *replay, struct error *error) {
+    struct sim_driver *driver = &replay->sim_driver;
+    struct bytes *records = driver->reloads ? replay->def->coverage : NULL;
+    size_t size = records ? records->size : 0;
+    if (records)
+        sim_driver_put_coverage(driver, records);
+    enum status status = sim_driver_tick(driver, error);
+    if (records && driver->outgoing.content)
+        records->size = size;
+    return status;
+}
+
 static enum status simulate_tick(struct replay *replay, const struct log_batch *batch,
                                  struct error *error) {
     struct sim_driver *sim_driver = &replay->sim_driver;
@@ -189,7 +202,7 @@ static enum status simulate_tick(struct replay *replay, const struct log_batch *
         if (record->kind == RECORD_HOOK)
             host_hooks_load(&sim_driver->host_hooks, record->whole);
     }
-    enum status status = sim_driver_tick(sim_driver, error);
+    enum status status = tick_and_keep_coverage(replay, error);
     if (status && !error_is_no_memory(error))
         error_set(error, status, "%s (at tick %" PRId64 " of the replay)", error->message, tick);
     return status;

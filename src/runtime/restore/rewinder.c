@@ -23,6 +23,9 @@ enum status rewinder_start(struct rewinder *rewinder, const struct session_def *
     run->def = &rewinder->def;
     if (sim_driver_start(&run->sim_driver, run->def, error))
         return error->status;
+    /* A search compares the counts of one tick with those of another. */
+    if (def->coverage)
+        rules_set_counting(run->sim_driver.coverage.rules, RULES_COUNT_EXACTLY);
     return render_driver_start(&run->render_driver, def->content, def->seed, NULL, error);
 }
 
