@@ -30,7 +30,7 @@ static const struct {
     int64_t gain;
     bool turns;
 } sorts[SORT_COUNT] = {
-    [SORT_VARIABLE] = {30, 256, 32768, 16, false}, [SORT_CODE] = {14, 32768, 32768, 8, false},
+    [SORT_VARIABLE] = {30, 256, 32768, 64, false}, [SORT_CODE] = {14, 32768, 32768, 8, false},
     [SORT_STATE] = {12, 256, 16384, 4, true},      [SORT_OUTCOME] = {4, 256, 4096, 4, true},
     [SORT_OVERLAP] = {8, 4096, 4096, 2, true},     [SORT_PAIR] = {12, 32, 16384, 2, true},
     [SORT_WHOLE] = {8, 8192, 8192, 2, true},       [SORT_PLACE] = {6, 128, 4096, 2, true},

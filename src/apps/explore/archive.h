@@ -31,6 +31,7 @@ enum feature_sort {
 struct history {
     uint64_t seed;
     int64_t ticks, commands;
+    uint64_t last_move; /* a hash of what its last command did, without the targets */
     int64_t cost;       /* lower is better */
     const char *inputs; /* JSON Lines, as --inputs takes */
 };

@@ -150,11 +150,13 @@ static void begin_playing(struct batch_run *run) {
         run->next_stall -= below(run, run->next_stall - rewinder_ticks(&run->runner->rewinder) + 1);
 }
 
-/* A run goes on for longer while it finds new things. Some repeat one command, to drive a count. */
+/* A run goes on for longer while it finds new things. Some repeat one command, to drive a count,
+ * and some keep to the kind of command that got this far. */
 static void play(struct batch_run *run, int64_t commands) {
     struct runner *runner = run->runner;
     const enum gap *temper = tempers[below(run, COUNT_OF(tempers))];
     int64_t repeats_in_eight = below(run, 8) ? 1 : 7;
+    bool follows_on = !below(run, 3);
     struct random last = {.key = random_next(&runner->random)};
     begin_playing(run);
     for (int64_t extra = 2; commands > 0 && !runner->has_ended; commands--) {
@@ -163,7 +165,7 @@ static void play(struct batch_run *run, int64_t commands) {
         if (below(run, 8) >= repeats_in_eight)
             last.key = random_next(&runner->random);
         struct random stream = last;
-        runner_draw(runner, &stream);
+        runner_draw(runner, &stream, follows_on);
         commands += runner->finds > finds && extra-- > 0;
     }
     int64_t ending = below(run, 16);

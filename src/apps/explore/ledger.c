@@ -73,6 +73,7 @@ static void put_text(struct bytes *out, const char *text) {
 
 static void put_history(struct bytes *out, const struct history *history) {
     put_number(out, history->seed);
+    put_number(out, history->last_move);
     put_count(out, history->ticks);
     put_count(out, history->commands);
     put_count(out, history->cost);
@@ -214,6 +215,7 @@ static const char *take_text(struct ledger_reader *in) {
 
 static struct history take_history(struct ledger_reader *in) {
     struct history history = {.seed = take_number(in)};
+    history.last_move = take_number(in);
     history.ticks = take_count(in);
     history.commands = take_count(in);
     history.cost = take_count(in);

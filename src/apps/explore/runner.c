@@ -20,7 +20,19 @@ enum {
     EAGER_SNAPSHOT_BYTES = 128 << 10,
     TIME_BITS = 4,
     HIT_BITS = 4,
+    MOST_DRAWS = 8,
 };
+
+/* What is built here need not be built by each worker. */
+static enum status warm_caches(struct runner *runner, struct error *error) {
+    struct random random = {0};
+    struct command command;
+    for (size_t i = 0; i < player_entry_count(runner->player); i++)
+        if (player_draw_entry(runner->player, i, &random, (struct player_moment){0},
+                              &runner->rewinder.pool, &command, error))
+            return error->status;
+    return sim_warm_caches(rewinder_sim(&runner->rewinder), error);
+}
 
 enum status runner_start(struct runner *runner, const struct explore_def *def,
                          struct ledger *ledger, struct error *error) {
@@ -41,7 +53,7 @@ enum status runner_start(struct runner *runner, const struct explore_def *def,
         calloc(runner->rewinder.run.sim_driver.coverage.counts.count + 1, sizeof *runner->counted);
     if (!runner->counted)
         return error_no_memory(error);
-    return sim_warm_caches(rewinder_sim(&runner->rewinder), error);
+    return warm_caches(runner, error);
 }
 
 void runner_release(struct runner *runner) {
@@ -109,6 +121,11 @@ static bool append_input(struct runner *runner, struct trial_input input) {
     return fits;
 }
 
+static uint64_t move_of(const struct command *command) {
+    return hash_text(hash_text(0, command->name),
+                     command->kind == COMMAND_DO ? command->call.program->name : NULL);
+}
+
 static bool give(struct runner *runner, const struct command *command) {
     struct rewinder *rewinder = &runner->rewinder;
     struct error error;
@@ -117,6 +134,7 @@ static bool give(struct runner *runner, const struct command *command) {
                                                    .command = command->json}))
         return false;
     runner->answer->run.commands++;
+    runner->answer->run.last_move = move_of(command);
     runner->must_look = true;
     runner_require(runner, rewinder_give(rewinder, *command, &error), &error);
     return true;
@@ -144,8 +162,15 @@ static struct command draw(struct runner *runner, struct random *random) {
     return command;
 }
 
-bool runner_draw(struct runner *runner, struct random *random) {
-    struct command command = runner->has_ended ? (struct command){0} : draw(runner, random);
+bool runner_draw(struct runner *runner, struct random *random, bool follows_on) {
+    const struct history *run = &runner->answer->run;
+    struct command command = {0};
+    for (int left = follows_on && run->commands ? MOST_DRAWS : 1; left && !runner->has_ended;
+         left--) {
+        command = draw(runner, random);
+        if (!command.json || move_of(&command) == run->last_move)
+            break;
+    }
     return command.json && give(runner, &command);
 }
 
@@ -328,7 +353,7 @@ void runner_follow(struct runner *runner, struct inputs inputs, int64_t ticks) {
         for (; command < inputs.commands.count && inputs.commands.items[command].at_us <= now_us;
              command++) {
             const struct command *next = &inputs.commands.items[command];
-            (void)(next->json ? give(runner, next) : runner_draw(runner, &runner->random));
+            (void)(next->json ? give(runner, next) : runner_draw(runner, &runner->random, false));
         }
         for (; stall < inputs.stalls.count && inputs.stalls.items[stall].at_us <= now_us; stall++)
             runner_stall(runner, inputs.stalls.items[stall]);

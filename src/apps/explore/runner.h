@@ -74,8 +74,9 @@ bool runner_tick(struct runner *runner);
 /* Gives each input at its time, and runs on until there have been `ticks` ticks. A command with no
  * `json` is drawn when its time comes. */
 void runner_follow(struct runner *runner, struct inputs inputs, int64_t ticks);
-/* Draws a command, and gives it now. Returns false if there is none, or no room for it. */
-bool runner_draw(struct runner *runner, struct random *random);
+/* Draws a command, and gives it now. Returns false if there is none, or no room for it. With
+ * `follows_on`, it prefers one that does what the last did, perhaps to other targets. */
+bool runner_draw(struct runner *runner, struct random *random, bool follows_on);
 void runner_stall(struct runner *runner, struct stall stall);
 /* Ends the session, if it has not failed, and judges that too. */
 void runner_finish(struct runner *runner);

@@ -11,12 +11,12 @@
 #include <string.h>
 
 /* A batch grows with the search: a short one passes on its finds soon, and a long one spends less
- * on its process. */
+ * on its process and on filling caches. */
 enum {
     LEAST_BATCH_WORK = 300000,
     MOST_BATCH_WORK = 20000000,
     BATCH_SHARE = 64, /* of all the work so far */
-    FIRST_BATCH_RUNS = 16,
+    LEAST_BATCH_RUNS = 16,
     MOST_WINDOW = 64,
     BATCHES_A_WIDENING = 16,
 
@@ -81,14 +81,14 @@ static struct explore_batch plan_batch(const struct search *search, int64_t most
     struct explore_batch batch = {.is_first = !explore->batches && !explore->resumed_runs};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         batch.key = hash_number(batch.key, (uint64_t)parts[i]);
-    batch.most_work = fixed_clamp(tally.work / BATCH_SHARE, LEAST_BATCH_WORK, MOST_BATCH_WORK);
+    int64_t run_work =
+        tally.runs ? fixed_max(tally.work - tally.spent[EXPENSE_CHECKS], 0) / tally.runs + 1 : 0;
+    batch.most_work = fixed_clamp(fixed_max(tally.work / BATCH_SHARE, run_work * LEAST_BATCH_RUNS),
+                                  LEAST_BATCH_WORK, MOST_BATCH_WORK);
     batch.most_runs = most_runs;
     if (search->is_ordered) { /* the runs are shared out, so a batch should get what it will use */
-        int64_t run_work =
-            tally.runs ? fixed_max(tally.work - tally.spent[EXPENSE_CHECKS], 0) / tally.runs + 1
-                       : 0;
         batch.most_runs =
-            fixed_min(most_runs, run_work ? batch.most_work / run_work + 1 : FIRST_BATCH_RUNS);
+            fixed_min(most_runs, run_work ? batch.most_work / run_work + 1 : LEAST_BATCH_RUNS);
         batch.most_work *= 2;
     }
     batch.checks = can_check(&def->session) && explore->batches % BATCHES_A_CHECK == 0 &&
