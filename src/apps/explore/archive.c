@@ -242,12 +242,12 @@ static struct feature *pick_feature(const struct family *family, struct random *
 /* Of a large family, it looks only at the newest features and at some others. */
 static struct feature *least_known(const struct family *family, struct random *random) {
     size_t count = family->features.count;
-    struct feature *best = NULL;
-    for (size_t i = 0; i < count && i < SAMPLE_FEATURES; i++) {
+    struct feature *best = family->features.items[count - 1];
+    for (size_t i = 1; i < count && i < SAMPLE_FEATURES; i++) {
         bool is_drawn = count > SAMPLE_FEATURES && i >= SAMPLE_FEATURES / 2;
         struct feature *feature =
             family->features.items[is_drawn ? random_below(random, count) : count - 1 - i];
-        if (!best || feature->visits < best->visits)
+        if (feature->visits < best->visits)
             best = feature;
     }
     return best;
@@ -261,10 +261,10 @@ static int64_t handicap_of(const struct feature *feature) {
 
 static struct feature *pick_in_sort(struct family *const *families, size_t count,
                                     struct random *random) {
-    struct feature *best = NULL;
-    for (size_t left = count > 1 ? draw_entrants(random, count) : 1; left; left--) {
+    struct feature *best = least_known(families[random_below(random, count)], random);
+    for (size_t left = count > 1 ? draw_entrants(random, count) : 1; left > 1; left--) {
         struct feature *feature = least_known(families[random_below(random, count)], random);
-        if (!best || handicap_of(feature) < handicap_of(best))
+        if (handicap_of(feature) < handicap_of(best))
             best = feature;
     }
     return count > 1 && random_below(random, 2) ? best : pick_feature(best->family, random);

@@ -2,6 +2,7 @@
 #include "apps/explore/batch.h"
 
 #include "apps/explore/rework.h"
+#include "apps/testing/chaos.h"
 #include "apps/testing/trial.h"
 
 #include <string.h>
@@ -14,10 +15,10 @@ enum {
     MOST_DOUBLINGS = 16,
     MOST_PICKS = 8,   /* in search of a cell with a snapshot */
     FIRST_RUN_S = 60, /* if it would never end */
-    CHECK_WORK = 1000000,
+    CHECK_WORK = 200000,
     CHECK_WORK_A_TICK = 100,
     CHECK_WORK_AN_OP = 2000,
-    LONGEST_STALL_MS = 4000,
+    MOST_CHECKS = 3, /* in a batch */
 };
 
 enum gap {
@@ -45,9 +46,9 @@ struct batch_run {
     struct runner *runner;
     const struct explore_batch *batch;
     int64_t rate;
-    int64_t work_before; /* the batch's, when this run began to do something new */
-    int64_t runs, work;  /* of the batch */
-    int64_t next_stall;  /* the tick */
+    int64_t work_before;        /* the batch's, when this run began to do something new */
+    int64_t runs, work, checks; /* of the batch */
+    int64_t next_stall;         /* the tick */
     bool has_commands;
 };
 
@@ -70,23 +71,16 @@ static void plan_stall(struct batch_run *run) {
     run->next_stall = INT64_MAX;
     if (count)
         run->next_stall =
-            rewinder_ticks(&run->runner->rewinder) + below(run, 2 * 60 * run->rate / count + 1);
-}
-
-/* Most are hitches of a few frames; one in four may be long enough for a resync. */
-static void stall(struct batch_run *run) {
-    int64_t most_ms = below(run, 4) ? LONGEST_STALL_MS / 10 : LONGEST_STALL_MS;
-    struct stall drawn = {.for_us = (1 + below(run, most_ms)) * 1000};
-    drawn.render = below(run, 2);
-    runner_stall(run->runner, drawn);
-    plan_stall(run);
+            rewinder_ticks(&run->runner->rewinder) + below(run, run->rate * 2 * 60 / count + 1);
 }
 
 /* Returns whether the run may go on. */
 static bool tick(struct batch_run *run) {
     struct runner *runner = run->runner;
-    if (rewinder_ticks(&runner->rewinder) >= run->next_stall)
-        stall(run);
+    if (rewinder_ticks(&runner->rewinder) >= run->next_stall) {
+        runner_stall(runner, chaos_draw_stall(&runner->random, 0));
+        plan_stall(run);
+    }
     if (runner_tick(runner) && runner->rewinder.has_overrun && !run->has_commands)
         runner_finish(runner);
     return !runner->has_ended && runner->tally.work - run->work_before < MOST_RUN_WORK;
@@ -246,17 +240,14 @@ static void make_first_run(struct batch_run *run) {
     run_out(run, is_endless ? FIRST_RUN_S * run->rate : INT64_MAX);
 }
 
-/* Runs the last run's history whole, into a database, and judges the `expect` queries. The first
- * check is of the scenario as it is. */
+/* Runs the last run's history whole, into a database, and judges the `expect` queries. */
 static void check(struct batch_run *run) {
     struct runner *runner = run->runner;
     struct pool *pool = &runner->ledger->pool;
     struct trial_def def = {.session = runner->def->session};
     struct trial_result *result = POOL_NEW(pool, struct trial_result);
     struct error error;
-    if (run->batch->is_first)
-        runner_begin(runner, def.session.seed);
-    else if (runner->def->stalls_a_minute) /* for the rest of the session too */
+    if (runner->def->stalls_a_minute) /* for the rest of the session too */
         run_out(run, INT64_MAX);
     if (runner->rewinder.has_failed)
         return;
@@ -274,7 +265,16 @@ static void check(struct batch_run *run) {
             runner_note_cause(runner, &result->causes.items[i]);
     int64_t work = CHECK_WORK + result->ticks * CHECK_WORK_A_TICK + result->ops * CHECK_WORK_AN_OP;
     ledger_put_tally(&runner->entry, (struct tally){.work = work, .spent[EXPENSE_CHECKS] = work});
-    runner_send(runner, true);
+    runner_send(runner, false);
+    run->checks++;
+}
+
+/* A history that reached something new is the likeliest to break a query. */
+static bool should_check(struct batch_run *run) {
+    const struct runner *runner = run->runner;
+    return run->batch->checks && run->checks < MOST_CHECKS &&
+           ledger_affords(runner->ledger, EXPENSE_CHECKS) &&
+           ((run->batch->is_first && !run->runs) || !below(run, runner->finds ? 2 : 16));
 }
 
 /* It is sent after each run that found something, since the worker may not get to its end. */
@@ -317,11 +317,11 @@ static void make_runs(void *context) {
         runner_send(runner, false);
         if (runner->finds)
             send_coverage(runner);
+        if (should_check(run))
+            check(run);
     }
     send_visits(runner);
     send_coverage(runner);
-    if (run->batch->checks)
-        check(run);
 }
 
 void explore_batch_run(struct runner *runner, const struct explore_batch *batch,

@@ -8,7 +8,7 @@ struct explore_batch {
     uint64_t key; /* of its random stream */
     int64_t most_runs, most_work;
     bool is_first; /* it begins with the scenario as it is: its own seed, and no inputs */
-    bool checks;   /* one of its runs judges the `expect` queries */
+    bool checks;   /* some of its runs are judged by the `expect` queries too */
 };
 
 /* Leaves the ledger's entries, and any error, in the worker's `struct batch_answer`. It ends early

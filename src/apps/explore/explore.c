@@ -10,6 +10,7 @@ enum {
     LEAST_LATE_SHRINK_US = SECOND_US / 4,
     LATE_PERCENT = 80, /* of the time: when the findings that are not urgent get their examples */
     LONG_SEARCH_US = 60 * SECOND_US,
+    SHRINK_WORTH_US = 60 * SECOND_US,
     TIMEOUT_TRIALS = 12,
     TRIAL_TIMEOUTS = 60, /* a whole session may take this many times as long as a tick */
 };
@@ -49,7 +50,17 @@ static enum status need_folder(struct explore *explore, struct error *error) {
                                      : example_open_folder(&none, &explore->campaign, error);
 }
 
-/* With no trials to spend, or after Ctrl-C, there is still the trial that proves the example. */
+/* Returns 0 for the shrinker's own limit. With no trials to spend, or after Ctrl-C, there is still
+ * the one that proves the example. */
+static int64_t most_trials(const struct explore_def *def, bool is_timeout) {
+    struct maybe_int asked = def->shrink_trials;
+    if (*def->stop || (asked.set && !asked.value))
+        return 1;
+    if (is_timeout)
+        return asked.set ? fixed_min(asked.value, TIMEOUT_TRIALS) : TIMEOUT_TRIALS;
+    return asked.value;
+}
+
 static struct example_def define_example(struct explore *explore, const struct finding *finding,
                                          int64_t most_us) {
     const struct explore_def *def = &explore->def;
@@ -58,14 +69,12 @@ static struct example_def define_example(struct explore *explore, const struct f
         .shrink = {.trial = {.session = def->session,
                              .timeout_us = def->timeout_us * (is_timeout ? 1 : TRIAL_TIMEOUTS)},
                    .jobs = def->jobs,
-                   .most_trials = is_timeout ? fixed_min(def->shrink_trials, TIMEOUT_TRIALS)
-                                             : def->shrink_trials,
+                   .most_trials = most_trials(def, is_timeout),
+                   .worth_us = SHRINK_WORTH_US,
                    .most_us = most_us,
                    .stop = *def->stop ? NULL : def->stop},
         .campaign = &explore->campaign};
     example.shrink.trial.session.seed = finding->history.seed;
-    if (!def->shrink_trials || *def->stop)
-        example.shrink.most_trials = 1;
     return example;
 }
 
@@ -73,7 +82,7 @@ static struct example_def define_example(struct explore *explore, const struct f
 static enum status try_own_seed(struct explore *explore, struct finding *finding,
                                 struct shrink_def *shrink, struct error *error) {
     struct trial_def trial = shrink->trial;
-    if (finding->is_kept || shrink->most_trials <= TIMEOUT_TRIALS ||
+    if (finding->is_kept || shrink->most_trials == 1 || finding->cause.kind == CAUSE_TIMEOUT ||
         finding->history.seed == explore->def.session.seed)
         return STATUS_OK;
     struct trial_result *result = pool_try_alloc(&explore->ledger.pool, sizeof *result);
@@ -147,10 +156,11 @@ static int64_t deadline_us(const struct explore *explore) {
 static int64_t shrink_budget_us(const struct explore *explore, bool urgent) {
     if (explore->def.runs.set)
         return 0;
-    int64_t share_us = (deadline_us(explore) - clock_now_us()) / count_unsettled(explore, urgent);
+    int64_t count = fixed_max(count_unsettled(explore, urgent), 1);
+    int64_t share_us = (deadline_us(explore) - clock_now_us()) / count;
     if (!urgent)
         return fixed_max(share_us, LEAST_LATE_SHRINK_US);
-    int64_t least_us = LEAST_SHRINK_US / (1 + count_unsettled(explore, true) / 4);
+    int64_t least_us = LEAST_SHRINK_US / (1 + count / 4);
     return fixed_max(explore->def.fails_fast ? share_us : share_us / 2, least_us);
 }
 

@@ -13,8 +13,8 @@ struct explore_def {
     /* How long to search: until the folder has this many runs, or else for this long. */
     struct maybe_int runs;
     int64_t time_us;
-    bool fails_fast;       /* stop at the first failure */
-    int64_t shrink_trials; /* the most for each finding */
+    bool fails_fast;                /* stop at the first failure */
+    struct maybe_int shrink_trials; /* the most for each finding */
 
     int64_t jobs;
     int64_t timeout_us; /* for one tick; 0 for no limit */

@@ -6,6 +6,7 @@
 
 enum entry_tag { ENTRY_TALLY = 1, ENTRY_COVERAGE, ENTRY_CELL, ENTRY_VISITS, ENTRY_FINDING };
 enum { NUMBER_BYTES = 8, MOST_FINDINGS = 1000 };
+enum { FIRST_CHECKS_WORK = 2000000, EARLY_CHECKS_WORK = 8000000 };
 
 /* Sums of counts stay far from overflow. */
 #define MOST_COUNT (INT64_C(1) << 52)
@@ -34,7 +35,12 @@ bool ledger_affords(const struct ledger *ledger, enum expense expense) {
                                                     [EXPENSE_WAITS] = 10,
                                                     [EXPENSE_SNAPSHOTS] = 15,
                                                     [EXPENSE_REPLAYS] = 12};
-    return ledger->tally.spent[expense] * 100 <= ledger->tally.work * percents[expense];
+    int64_t work = ledger->tally.work;
+    int64_t allowed = work * percents[expense] / 100;
+    /* Even a short search of a small scenario should make some checks. */
+    if (expense == EXPENSE_CHECKS)
+        allowed += FIRST_CHECKS_WORK + fixed_min(work / 2, EARLY_CHECKS_WORK);
+    return ledger->tally.spent[expense] <= allowed;
 }
 
 struct finding *ledger_finding(const struct ledger *ledger, const struct cause *cause) {

@@ -78,9 +78,10 @@ static struct atom_slot *slot_of(const struct atom_set *set, uint64_t key) {
     }
 }
 
-static struct atom *find_atom(const struct atom_set *set, uint64_t key) {
-    const struct atom_slot *slot = set->capacity ? slot_of(set, key) : NULL;
-    return slot && slot->look == set->look ? &set->atoms.items[slot->index] : NULL;
+/* Returns the atom's index, or SIZE_MAX. */
+static size_t find_atom(const struct atom_set *set, uint64_t key) {
+    const struct atom_slot *slot = set->atoms.count ? slot_of(set, key) : NULL;
+    return slot && slot->look == set->look ? slot->index : SIZE_MAX;
 }
 
 static void put_atom(struct pool *pool, struct atom_set *set, const struct atom *atom) {
@@ -113,17 +114,18 @@ static struct atom new_atom(const struct novelty *novelty, struct clue clue, boo
 
 /* The second of the same trait becomes the atom "two have it", and so on. */
 static void add_atom(struct novelty *novelty, struct clue clue, bool may_pair) {
-    struct atom *same = find_atom(&novelty->now, clue.keys[0]);
-    if (same) {
-        int64_t count = ++same->repeats + 1;
+    size_t same = find_atom(&novelty->now, clue.keys[0]);
+    if (same != SIZE_MAX) {
+        int64_t count = ++novelty->now.atoms.items[same].repeats + 1;
         if (count > MOST_COUNTED && (count & (count - 1)))
             return;
         clue = salted(clue, (uint64_t)count << 8);
     }
-    const struct atom *old = find_atom(&novelty->before, clue.keys[0]);
-    struct atom atom = old ? *old : new_atom(novelty, clue, may_pair);
+    size_t old = find_atom(&novelty->before, clue.keys[0]);
+    struct atom atom =
+        old != SIZE_MAX ? novelty->before.atoms.items[old] : new_atom(novelty, clue, may_pair);
     atom.repeats = 0;
-    atom.is_new = !old;
+    atom.is_new = old == SIZE_MAX;
     put_atom(novelty->archive->pool, &novelty->now, &atom);
 }
 

@@ -20,7 +20,6 @@ enum {
     MOST_WINDOW = 64,
     BATCHES_A_WIDENING = 16,
 
-    BATCHES_A_CHECK = 4,
     LEAST_SEARCH_US = SECOND_US / 2, /* between two pauses for shrinking */
 };
 
@@ -91,8 +90,7 @@ static struct explore_batch plan_batch(const struct search *search, int64_t most
             fixed_min(most_runs, run_work ? batch.most_work / run_work + 1 : LEAST_BATCH_RUNS);
         batch.most_work *= 2;
     }
-    batch.checks = can_check(&def->session) && explore->batches % BATCHES_A_CHECK == 0 &&
-                   ledger_affords(&explore->ledger, EXPENSE_CHECKS);
+    batch.checks = can_check(&def->session);
     return batch;
 }
 

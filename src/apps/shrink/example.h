@@ -13,7 +13,7 @@
 #define CLI_OPTION_FAIL_FAST {"--fail-fast", NULL, "stop at the first failure", NULL, NULL}
 #define CLI_OPTION_SHRINK_TRIALS \
     {"--shrink-trials", "N", "the most runs to spend on shrinking each failure; 0 for none", \
-     "2000", NULL}
+     NULL, NULL}
 /* clang-format on */
 
 struct example_def {

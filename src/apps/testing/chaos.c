@@ -115,15 +115,19 @@ static void draw_commands(struct chaos *chaos) {
 }
 
 /* Most are hitches of a few frames; one in four may be long enough for a resync. */
+struct stall chaos_draw_stall(struct random *random, int64_t at_us) {
+    int64_t most_ms = random_below(random, 4) ? LONGEST_STALL_MS / 10 : LONGEST_STALL_MS;
+    int64_t for_us = random_between(random, 1, most_ms) * 1000;
+    return (struct stall){at_us, for_us, random_below(random, 2) == 1};
+}
+
 static void draw_stalls(struct chaos *chaos) {
     size_t count = (size_t)chaos->def.stalls;
     struct random random = random_stream(chaos->session->seed, "soak", "stalls");
     const int64_t *times_us = draw_times(chaos, &random, count);
     struct stall *stalls = pool_alloc(&chaos->pool, count + 1, sizeof *stalls);
     for (size_t i = 0; i < count; i++) {
-        int64_t most_ms = random_below(&random, 4) ? LONGEST_STALL_MS / 10 : LONGEST_STALL_MS;
-        int64_t for_us = random_between(&random, 1, most_ms) * 1000;
-        stalls[i] = (struct stall){times_us[i], for_us, random_below(&random, 2) == 1};
+        stalls[i] = chaos_draw_stall(&random, times_us[i]);
         note_stall(chaos, stalls[i]);
     }
     chaos->session->stalls = (struct stalls){stalls, count};

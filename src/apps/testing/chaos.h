@@ -34,3 +34,5 @@ struct chaos {
 enum status chaos_start(struct chaos *chaos, struct chaos_def def, struct session_def *session,
                         struct error *error);
 void chaos_release(struct chaos *chaos);
+
+struct stall chaos_draw_stall(struct random *random, int64_t at_us);

@@ -115,7 +115,7 @@ TEST(expectations_are_judged_unless_dropped) {
     scratch_write("game.yaml", "troupe: 1\nduration: 2\nactors: {ann: {}}\n"
                                "player: [{route: ann, to: [1, 1]}]\n"
                                "expect: {nobody walks: SELECT count(*) = 0 FROM routes}\n");
-    json_t *report = report_of(EXPLORE("--runs", "100000", "--fail-fast"), 1);
+    json_t *report = report_of(EXPLORE("--runs", "50"), 1);
     ck_assert_int_eq(lines_of(item_with(report, "failures", "nobody walks")), 1);
     report_of(EXPLORE("--runs", "100", "--no-expect"), 0);
 }
@@ -124,9 +124,8 @@ TEST(stalls_are_added_only_when_asked_for) {
     scratch_write("game.yaml", "troupe: 1\nduration: 6\nactors: {ann: {}}\nplayer: []\n"
                                "script: [{at: 0, route: ann, to: [5, 0]}]\n"
                                "expect: {no stalls: SELECT count(*) = 0 FROM stalls}\n");
-    json_t *report = report_of(EXPLORE("--runs", "100000", "--fail-fast", "--random-stalls", "60",
-                                       "--shrink-trials", "20"),
-                               1);
+    json_t *report =
+        report_of(EXPLORE("--runs", "50", "--random-stalls", "60", "--shrink-trials", "20"), 1);
     json_t *failure = item_with(report, "failures", "no stalls");
     REQUIRE_CONTAINS(scratch_read(TEXT_AT(failure, "inputs")), "\"stall\"");
     report_of(EXPLORE("--runs", "100"), 0);

@@ -1,7 +1,6 @@
 /* A rewinder that is rewound at random, against session_run from tick 0. */
 #include "runtime/restore/rewinder.h"
 
-
 #include "apps/player/player.h"
 #include "runtime/sessions.h"
 #include "sim/stepper.h"
@@ -53,7 +52,7 @@ static void give_inputs(struct voyage *voyage) {
             player_draw(voyage->player, &voyage->random, moment, &voyage->pool, command, &error),
             error);
         ck_assert_ptr_nonnull(command->json);
-command->at_us = rewinder_now_us(rewinder);
+        command->at_us = rewinder_now_us(rewinder);
         REQUIRE_OK(rewinder_give(rewinder, *command, &error), error);
     }
     if (random_below(&voyage->random, 4))
@@ -141,8 +140,8 @@ TEST_EACH(a_rewound_session_is_the_one_that_runs_from_the_start, 30) {
                               .mode = SESSION_SINGLE};
     struct voyage voyage = {.random = random_stream((uint64_t)index, "rewinder", "test")};
     struct error error;
- def.ticks.set |= index % SCENARIOS >= RANDOM;
- REQUIRE_OK(rewinder_start(&voyage.rewinder, &def, &error), error);
+    def.ticks.set |= index % SCENARIOS >= RANDOM;
+    REQUIRE_OK(rewinder_start(&voyage.rewinder, &def, &error), error);
     REQUIRE_OK(player_create(content, &voyage.player, &error), error);
     for (int leg = 0; leg < LEGS && !voyage.rewinder.has_failed; leg++) {
         make_detour(&voyage);

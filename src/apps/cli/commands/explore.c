@@ -34,11 +34,12 @@ static enum status read_options(struct cli *cli, struct explore_def *def, struct
     *def = (struct explore_def){.session.mode = SESSION_SINGLE,
                                 .seeds = {1, DEFAULT_SEEDS},
                                 .folder = cli_text(cli, "--out"),
+                                .shrink_trials.set = cli_has(cli, "--shrink-trials"),
                                 .fails_fast = cli_has(cli, "--fail-fast")};
     if (launch_read_seeds(cli, &def->seeds, error) ||
         launch_read_shard(cli, &def->shard, &def->shards, error) || read_length(cli, def, error) ||
         launch_read_jobs(cli, &def->jobs, error) ||
-        cli_integer(cli, "--shrink-trials", 0, INT32_MAX, &def->shrink_trials, error) ||
+        cli_integer(cli, "--shrink-trials", 0, INT32_MAX, &def->shrink_trials.value, error) ||
         cli_time(cli, "--timeout", &def->timeout_us, error) ||
         cli_integer(cli, "--random-stalls", 0, MOST_STALLS_A_MINUTE, &def->stalls_a_minute,
                     error) ||
