@@ -144,7 +144,7 @@ script:
   - {at: 12, route: thief, to: [3.6, 3, 11], speed: 2.6}
 
 never:
-  the ledger leaves the study: {not: {who: ledger, in: study}}
+  the ledger gets out: {who: ledger, in: gangway}
   a guard does not calm down: [{var: guard.state, not: calm}, {var: guard.state_seconds, above: 16}]
 
 sometimes:

@@ -81,7 +81,8 @@ bool world_begin_reuse(struct world *world) {
     for (size_t tier = 0; tier < AREA_TIERS; tier++) {
         LIST_EACH (entry, &index->areas.tiers[tier], struct indexed_solid, area.in_tier) {
             entry->solid.name = NULL;
-            list_append(&index->spares, &entry->in_spares);
+            if (!list_has(&index->spares, &entry->in_spares))
+                list_append(&index->spares, &entry->in_spares);
         }
     }
     return true;

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SEARCHES = 5, PATIENCE_S = 30, SEEDS_A_SEARCH = 100000, MOST_FILE_BYTES = 1 << 20 };
+enum { SEARCHES = 5, PATIENCE_S = 20, SEEDS_A_SEARCH = 3000, MOST_FILE_BYTES = 1 << 20 };
 
 static const struct bug {
     const char *kind, *example;
@@ -35,7 +35,7 @@ static const struct bug {
      "function on_start()",
      "tavern.lua:"},
     {"way out: a cutscene leaves a door unlocked", "stealth", "stealth.yaml",
-     "open: false, locked: true", "open: false", "the ledger leaves the study"},
+     "open: false, locked: true", "open: false", "the ledger gets out"},
     {"stuck state: a second smash stops a guard's timer", "stealth", "guards.lua",
      "  elseif state == \"calm\" or noise.sound == \"smash\" then\n",
      "  elseif state == 'suspicious' and noise.sound == 'smash' then\n"
@@ -137,13 +137,14 @@ int main(void) {
     const char *folder = program_make_folder();
     struct sigaction action = {.sa_handler = give_up, .sa_flags = SA_RESTART};
     bench_insist(sigaction(SIGALRM, &action, NULL) == 0, "cannot set an alarm");
-    printf("CPU time to the first failure, in %d searches; inf is not found in %d s.\n", SEARCHES,
-           PATIENCE_S);
+    printf("CPU time to the first failure, in %d searches; inf is not found in %d s or %d seeds.\n",
+           SEARCHES, PATIENCE_S, SEEDS_A_SEARCH);
     bool met = true;
     for (const struct bug *bug = bugs; bug < bugs + COUNT_OF(bugs); bug++) {
         printf("%s (%s)\n", bug->kind, bug->example);
         plant(bug, folder);
         met &= measure(bug, folder, (struct tool){"explore", "--time", "600"});
+        measure(bug, folder, (struct tool){"soak", "--random-commands", "10"});
         measure(bug, folder, (struct tool){"soak", "--random-commands", "60"});
     }
     printf("%s: every search of explore finds its bug\n", met ? "met" : "MISSED");

@@ -78,7 +78,7 @@ static void run_leg(struct voyage *voyage) {
     }
 }
 
-/* Goes somewhere else, perhaps in another session, and comes back. */
+/* Goes somewhere else, perhaps in another session, and comes back, perhaps at once. */
 static void make_detour(struct voyage *voyage) {
     struct rewinder *rewinder = &voyage->rewinder;
     size_t commands = voyage->command_count;
@@ -89,7 +89,8 @@ static void make_detour(struct voyage *voyage) {
     REQUIRE_OK(rewinder_save(rewinder, &state, &error), error);
     if (!random_below(&voyage->random, 4))
         REQUIRE_OK(rewinder_rewind(rewinder, seed + 1, (struct span){0}, &error), error);
-    run_leg(voyage);
+    if (random_below(&voyage->random, 4))
+        run_leg(voyage);
     REQUIRE_OK(rewinder_rewind(rewinder, seed, bytes_span(&state), &error), error);
     voyage->command_count = commands;
     voyage->stall_count = stalls;
