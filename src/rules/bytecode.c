@@ -115,7 +115,8 @@ static void visit_lines(struct chunk_walk *walk, size_t function, const uint8_t 
         } else {
             line += (int8_t)changes[i];
         }
-        if (is_target && is_seen(code, i, is_target))
+        bool ends_file = !function && i == count - 1; /* a return that nobody wrote */
+        if (is_target && !ends_file && is_seen(code, i, is_target))
             walk->visitor->line(walk->visitor->context, function, (uint32_t)line);
     }
     free(is_target);

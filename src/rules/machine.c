@@ -211,8 +211,11 @@ static void watch(lua_State *lua, lua_Debug *frame) {
     struct rule_sites *sites = &machine_of(lua)->sites;
     if (frame->event == LUA_HOOKLINE) {
         sites->watched_lines++;
-        if ((size_t)frame->currentline < sites->lines)
-            sites->counts[sites->of_line[frame->currentline]].hits++;
+        size_t line = (size_t)frame->currentline;
+        if (line < sites->lines && (!sites->first_owner[line] ||
+                                    (lua_getinfo(lua, "S", frame) &&
+                                     (uint32_t)frame->lastlinedefined >= sites->first_owner[line])))
+            sites->counts[sites->of_line[line]].hits++;
     } else if (frame->event == LUA_HOOKCOUNT) {
         check_limits(lua);
         count_sites_unless_deep(lua);

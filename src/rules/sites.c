@@ -22,6 +22,7 @@ struct line_facts {
     bool defines;   /* a named function begins on it, whose site stands for the line */
     bool has_code;
     size_t function; /* the outermost that has code on it */
+    size_t ends;     /* the outermost of several lines that ends on it, or 0 */
 };
 
 struct site_search {
@@ -127,7 +128,11 @@ static void read_text(struct site_search *search) {
 static void note_function(void *context, size_t number, uint32_t last_line) {
     struct site_search *search = context;
     ENSURE(number <= search->sites->functions);
-    search->sites->all.items[number].last = (struct position){last_line, 0};
+    struct code_site *site = &search->sites->all.items[number];
+    site->last = (struct position){last_line, 0};
+    if (site->at.line < last_line && last_line < search->lines.count &&
+        !search->lines.items[last_line].ends)
+        search->lines.items[last_line].ends = number;
 }
 
 static void note_line(void *context, size_t function, uint32_t line) {
@@ -156,6 +161,7 @@ static void find(void *context) {
     sites->functions = sites->all.count - 1;
     read_code(search);
     sites->of_line = pool_alloc(&sites->pool, search->lines.count, sizeof *sites->of_line);
+    sites->first_owner = pool_alloc(&sites->pool, search->lines.count, sizeof *sites->first_owner);
     sites->lines = search->lines.count;
     for (uint32_t line = 1; line < sites->lines; line++) {
         const struct line_facts *facts = &search->lines.items[line];
@@ -166,6 +172,7 @@ static void find(void *context) {
                                  .last.line = line,
                                  .within = sites->all.items[facts->function].name};
         sites->of_line[line] = (uint32_t)sites->all.count;
+        sites->first_owner[line] = facts->function >= facts->ends ? (uint32_t)facts->ends : 0;
         VEC_PUSH(&sites->pool, &sites->all, site);
     }
     sites->counts = pool_alloc(&sites->pool, sites->all.count, sizeof *sites->counts);

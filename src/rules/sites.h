@@ -11,6 +11,9 @@ struct rule_sites {
     VEC(struct code_site) all;
     size_t functions;
     uint32_t *of_line; /* for each line up to `lines`, its site or 0 */
+    /* For each line, the lowest number of a function whose running counts there. Lua creates a
+     * function on its last line, and that is not the line's own code. */
+    uint32_t *first_owner;
     size_t lines;
     struct site_count *counts; /* by number; item 0 takes what has no site */
     uint32_t *reach;           /* by number; see reach.h */

@@ -135,6 +135,23 @@ TEST(a_line_that_lua_may_jump_over_is_not_said_never_to_run) {
     ck_assert_str_eq(sessions_sql("SELECT line FROM coverage WHERE NOT hits AND line <> 6"), "");
 }
 
+TEST(creating_a_function_does_not_run_its_last_line) {
+    scratch_write("r.lua", "local function call(f) f() end\n"
+                           "local function early()\n"
+                           "  if call then return end\n"
+                           "  print('never') end\n"
+                           "call(function()\n"
+                           "  early() end)\n"
+                           "local t = {function()\n"
+                           "  return 1 end, 2}\n"
+                           "function on_hear()\n"
+                           "  print('never') end\n");
+    REQUIRE_EXIT(TROUPE("run", scratch_write("s.yaml", "troupe: 1\nrules: r.lua\n")), 0);
+    ck_assert_str_eq(sessions_sql("SELECT line, hits FROM coverage WHERE kind = 'line' AND "
+                                  "line IN (4, 6, 8, 10)"),
+                     "4,0\n6,1\n8,1\n10,0");
+}
+
 /* Each reaches a limit at a line that a few instructions or bytes more would move. */
 TEST_EACH(counting_moves_no_limit, 4) {
     static const char *const hooks[] = {
