@@ -309,7 +309,7 @@ static struct feature *pick_lead(const struct archive *archive, struct random *r
 }
 
 struct feature *archive_pick(const struct archive *archive, struct random *random) {
-    struct feature *lead = random_below(random, 2) ? pick_lead(archive, random) : NULL;
+    struct feature *lead = random_below(random, 3) ? pick_lead(archive, random) : NULL;
     if (lead)
         return lead;
     uint64_t total = NEW_SESSION_SHARE;

@@ -4,9 +4,9 @@
  * cheapest cell that reached it: a history, usually with a snapshot of its end. A feature belongs
  * to a family, such as all values of that variable, and a family to a sort.
  *
- * Half of the picks follow up the latest major features, while there are any that are little known.
- * The rest choose a sort by fixed shares, then a family, and then a feature. So a counter with
- * endless values takes runs only from its own family, which also has a limited size. */
+ * Two picks in three follow up the latest major features, while there are any that are little
+ * known. The rest choose a sort by fixed shares, then a family, and then a feature. So a counter
+ * with endless values takes runs only from its own family, which also has a limited size. */
 #pragma once
 
 #include "base/bytes.h"

@@ -12,6 +12,7 @@ enum {
     MOST_RUN_COMMANDS = 40,
     MOST_PATIENCE_S = 120,
     LONG_WAIT_S = 4,
+    LONG_WAIT_WORK = 500000,
     MOST_DOUBLINGS = 16,
     MOST_PICKS = 8,   /* in search of a cell with a snapshot */
     FIRST_RUN_S = 60, /* if it would never end */
@@ -106,7 +107,20 @@ static void wait_for_event(struct batch_run *run) {
         events -= run->runner->novelty.has_changed;
 }
 
-/* Each doubling of a long wait is half as likely, so all lengths take a like share of the time. */
+/* Each doubling is half as likely, so all lengths take a like share of the time. One wait must not
+ * use up a short search. */
+static void wait_long(struct batch_run *run) {
+    struct tally *tally = &run->runner->tally;
+    int64_t least = run->rate * LONG_WAIT_S << draw_doublings(run);
+    int64_t work_before = tally->work;
+    int64_t most_work = LONG_WAIT_WORK + run->runner->ledger->tally.work / 16;
+    for (int64_t left = least + below(run, least); left && tally->work - work_before < most_work;
+         left--)
+        if (!tick(run))
+            break;
+    tally->spent[EXPENSE_WAITS] += tally->work - work_before;
+}
+
 static void wait(struct batch_run *run, enum gap gap) {
     if (gap == GAP_DONE || gap == GAP_REST)
         wait_until_done(run);
@@ -118,10 +132,7 @@ static void wait(struct batch_run *run, enum gap gap) {
     } else if (gap == GAP_EVENT) {
         wait_for_event(run);
     } else if (gap == GAP_LONG && ledger_affords(run->runner->ledger, EXPENSE_WAITS)) {
-        int64_t least = run->rate * LONG_WAIT_S << draw_doublings(run);
-        int64_t work_before = run->runner->tally.work;
-        wait_ticks(run, least + below(run, least));
-        run->runner->tally.spent[EXPENSE_WAITS] += run->runner->tally.work - work_before;
+        wait_long(run);
     }
 }
 

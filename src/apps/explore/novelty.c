@@ -14,6 +14,7 @@ enum {
     MOST_PAIRED = 8,
     MOST_PARTNERS = 96,
     LEAST_SLOTS = 64,
+    HIT_BITS = 4,
 };
 
 /* Keeps the clues of one variable apart. */
@@ -241,7 +242,11 @@ static struct clue clue_of(const struct novelty *novelty, const struct atom *ato
 }
 
 /* What most runs start with is well known, even if none of them comes across it. */
-void novelty_begin(struct novelty *novelty, const struct sim *sim) {
+void novelty_begin(struct novelty *novelty, const struct sim *sim,
+                   const struct coverage_counts *counts) {
+    if (!novelty->counted)
+        novelty->counted = pool_alloc(novelty->archive->pool, counts->count, sizeof *counts->items);
+    memcpy(novelty->counted, counts->items, counts->count * sizeof *counts->items);
     take_atoms(novelty, sim);
     novelty->whole = sum_up(&novelty->now);
     for (size_t i = 0; i < novelty->now.atoms.count; i++) {
@@ -305,5 +310,39 @@ void novelty_read_log(struct novelty *novelty, struct span log) {
                                    family,
                                    {mix(outcome, (uint64_t)update.failed_step), outcome, outcome}});
         arena_reset(&novelty->scratch);
+    }
+}
+
+/* How often a hook's loops went round counts as a variable, since a loop may get further each time.
+ * That is known only if the tick had one call. The rules' sites are the last of the counts. */
+static void read_loops(struct novelty *novelty, const struct content_coverage *coverage) {
+    struct site_list sites = rules_sites(coverage->rules);
+    size_t first = coverage->counts.count - sites.count;
+    int64_t calls = 0;
+    uint64_t hook = 0;
+    uint64_t laps = 0;
+    for (size_t i = 1; i < sites.count; i++) {
+        int64_t hits = coverage->counts.items[first + i].hits - novelty->counted[first + i].hits;
+        if (hits && sites.items[i].kind == SITE_HOOK) {
+            calls += hits;
+            hook = i;
+        } else if (hits > 1) {
+            laps += hash_number(i, novelty_round(hits, HIT_BITS));
+        }
+    }
+    if (calls == 1 && laps)
+        novelty_note(novelty, SORT_VARIABLE, hook, laps);
+}
+
+void novelty_read_coverage(struct novelty *novelty, const struct content_coverage *coverage) {
+    read_loops(novelty, coverage);
+    for (size_t i = 1; i < coverage->counts.count; i++) {
+        struct site_count now = coverage->counts.items[i];
+        struct site_count *before = &novelty->counted[i];
+        if (now.hits != before->hits)
+            novelty_note(novelty, SORT_CODE, 0, 2 * i);
+        if (now.failures != before->failures)
+            novelty_note(novelty, SORT_CODE, 0, 2 * i + 1);
+        *before = now;
     }
 }

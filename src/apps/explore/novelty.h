@@ -3,6 +3,7 @@
 
 #include "apps/explore/archive.h"
 #include "base/arena.h"
+#include "runtime/coverage.h"
 #include "sim/traits.h"
 
 /* One trait of the state, hashed. */
@@ -39,16 +40,20 @@ struct novelty {
 
     const struct trait *trait; /* the one being added */
     struct atom_set now, before;
+    struct site_count *counted; /* the counts of coverage when they were last read */
     uint64_t looks, whole;
     struct arena scratch;
 };
 
 /* Takes the state that a run starts from, in which nothing counts as new. */
-void novelty_begin(struct novelty *novelty, const struct sim *sim);
+void novelty_begin(struct novelty *novelty, const struct sim *sim,
+                   const struct coverage_counts *counts);
 /* Considers what has changed in the state since the last look. */
 void novelty_look(struct novelty *novelty, const struct sim *sim);
 /* Considers the outcomes among a tick's records. */
 void novelty_read_log(struct novelty *novelty, struct span log);
+/* Considers the code that has run since the last call. */
+void novelty_read_coverage(struct novelty *novelty, const struct content_coverage *coverage);
 /* Considers a clue that is not read from the state. `family` is any small number. */
 void novelty_note(struct novelty *novelty, enum feature_sort sort, uint64_t family, uint64_t key);
 /* Counts a run that starts from the feature. */

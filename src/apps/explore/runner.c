@@ -4,7 +4,6 @@
 #include "apps/testing/trial.h"
 #include "sim/traits.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,7 +18,7 @@ enum {
 
     EAGER_SNAPSHOT_BYTES = 128 << 10,
     TIME_BITS = 4,
-    HIT_BITS = 4,
+
     MOST_DRAWS = 8,
 };
 
@@ -49,17 +48,13 @@ enum status runner_start(struct runner *runner, const struct explore_def *def,
     if (rewinder_start(&runner->rewinder, &counted, error) ||
         player_create(session->content, &runner->player, error))
         return error->status;
-    runner->counted =
-        calloc(runner->rewinder.run.sim_driver.coverage.counts.count + 1, sizeof *runner->counted);
-    if (!runner->counted)
-        return error_no_memory(error);
     return warm_caches(runner, error);
 }
 
 void runner_release(struct runner *runner) {
     rewinder_release(&runner->rewinder);
     player_destroy(runner->player);
-    free(runner->counted);
+
     bytes_release(&runner->entry);
     bytes_release(&runner->snapshot);
 }
@@ -228,25 +223,6 @@ static void note_invariants(struct runner *runner, bool has_overrun) {
 
 /* ---- Cells */
 
-/* How often a site ran in one tick counts as a variable, since a loop may get further each time.
- * That says nothing if several commands came at once. */
-static void look_at_coverage(struct runner *runner) {
-    const struct coverage_counts *counts = &runner->rewinder.run.sim_driver.coverage.counts;
-    size_t commands = runner->rewinder.run.sim_driver.inputs.count;
-    for (size_t i = 1; i < counts->count; i++) {
-        struct site_count now = counts->items[i];
-        struct site_count *before = &runner->counted[i];
-        if (now.hits != before->hits)
-            novelty_note(&runner->novelty, SORT_CODE, 0, 2 * i);
-        if (now.failures != before->failures)
-            novelty_note(&runner->novelty, SORT_CODE, 0, 2 * i + 1);
-        if (now.hits - before->hits > 2 && commands < 2)
-            novelty_note(&runner->novelty, SORT_VARIABLE, i,
-                         novelty_round(now.hits - before->hits, HIT_BITS));
-        *before = now;
-    }
-}
-
 static void send_cell(struct runner *runner, bool has_snapshot) {
     struct novelty *novelty = &runner->novelty;
     struct bytes *snapshot = &runner->snapshot;
@@ -287,7 +263,7 @@ static void look(struct runner *runner) {
     runner->has_unseen |= log.size > 0;
     if (log.size) {
         novelty_read_log(novelty, log);
-        look_at_coverage(runner);
+        novelty_read_coverage(novelty, &runner->rewinder.run.sim_driver.coverage);
     }
     if (ticks % rate == 0 && novelty_round(ticks / rate, TIME_BITS) == (uint64_t)(ticks / rate)) {
         novelty_note(novelty, SORT_TIME, 0, (uint64_t)ticks);
@@ -365,15 +341,15 @@ void runner_follow(struct runner *runner, struct inputs inputs, int64_t ticks) {
 
 static void begin_looking(struct runner *runner) {
     const struct sim_driver *driver = &runner->rewinder.run.sim_driver;
-    const struct coverage_counts *counts = &driver->coverage.counts;
+
     runner->is_quiet = runner->has_unseen = false;
     runner->finds = 0;
     runner->look_credit = SAVED_LOOKS * sim_row_count(rewinder_sim(&runner->rewinder));
     runner->held_bytes = driver->held.size;
     runner->novelty.wanted.count = 0;
-    memcpy(runner->counted, counts->items, counts->count * sizeof *counts->items);
+
     if (!runner->rewinder.has_failed)
-        novelty_begin(&runner->novelty, rewinder_sim(&runner->rewinder));
+        novelty_begin(&runner->novelty, rewinder_sim(&runner->rewinder), &driver->coverage.counts);
 }
 
 static void rewind_to(struct runner *runner, const struct history *history, struct span snapshot) {

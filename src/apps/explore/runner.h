@@ -52,7 +52,7 @@ struct runner {
     bool has_unseen;    /* it has changed since the last look */
     size_t input_bytes; /* in the answer's `inputs` */
     size_t held_bytes;  /* of the simulation's `invariant` records, those that have been noted */
-    struct site_count *counted; /* the counts of coverage at the last look */
+
     struct bytes entry, snapshot;
 };
 
