@@ -61,7 +61,16 @@ static bool overlaps(const struct hull *a, const struct hull *b) {
     return true;
 }
 
-/* Taking turns keeps a crowd from all depending on the same one of them. */
+static void rotate_past(struct list *list, const struct link *last) {
+    for (struct link *link = NULL; link != last;) {
+        link = list->first;
+        list_remove(list, link);
+        list_append(list, link);
+    }
+}
+
+/* Taking turns keeps a crowd from all depending on the same one of them. Those that were passed
+ * over go to the back too, or they would gather at the front and slow every search. */
 static struct swath *find_in_cell(struct swath_cell *cell, const struct hull *reach,
                                   bool (*visit)(void *context, struct swath *swath),
                                   void *context) {
@@ -69,8 +78,7 @@ static struct swath *find_in_cell(struct swath_cell *cell, const struct hull *re
         return NULL;
     LIST_EACH (swath, &cell->swaths, struct swath, in_cell) {
         if (overlaps(reach, &swath->hull) && visit(context, swath)) {
-            list_remove(&cell->swaths, &swath->in_cell);
-            list_append(&cell->swaths, &swath->in_cell);
+            rotate_past(&cell->swaths, &swath->in_cell);
             return swath;
         }
     }
