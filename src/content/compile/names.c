@@ -275,6 +275,21 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
                         &nearest);
 }
 
+/* Returns whether the name is one letter from an entity's, and is unlike what rules compute: it has
+ * no number in it, and is written in no file of the scenario. */
+static bool looks_misspelt(const struct content *content, const char *name) {
+    enum { LEAST_BYTES = 4 };
+    struct nearest nearest = {.word = name};
+    if (strlen(name) < LEAST_BYTES || strpbrk(name, "0123456789"))
+        return false;
+    for (size_t i = 0; i < content->sources.count; i++)
+        if (content->sources.items[i].text && strstr(content->sources.items[i].text, name))
+            return false;
+    names_offer(&nearest, &content->names->kinds);
+    names_offer(&nearest, &content->names->spawnables.names);
+    return nearest.best && nearest.edits <= 1;
+}
+
 /* A hook's or a client's command is checked against the entities that exist instead. */
 static bool rules_may_spawn(struct compiler *compiler, const struct node *node, const char *name) {
     enum { BYTES_AN_EFFORT = 64 };
@@ -284,7 +299,8 @@ static bool rules_may_spawn(struct compiler *compiler, const struct node *node, 
                  compiler->content->names->variables.rules_size / BYTES_AN_EFFORT);
     bool is_input = compiler->origin == FROM_INPUTS && !is_in_player(compiler);
     return names_rules_may_spawn(compiler->content, name) ||
-           (is_input && names_rules_may_compute(compiler->content, name));
+           (is_input && names_rules_may_compute(compiler->content, name) &&
+            !looks_misspelt(compiler->content, name));
 }
 
 /* Resolves a name as a role, an entity, a door's point or an entity's part, in that order. */

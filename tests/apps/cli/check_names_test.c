@@ -1,4 +1,4 @@
-/* `troupe check` on the names in `expect` queries. */
+/* Finding misspelt names: in `expect` queries, in invariants and in inputs. */
 #include "support/program.h"
 #include "support/test.h"
 
@@ -154,4 +154,18 @@ TEST_EACH(an_invariant_that_awaits_a_text_that_nothing_gives_is_found, COUNT_OF(
     if (awaited[index].misspelt)
         REQUIRE_CONTAINS(checked.out, scratch_printf("nothing gives a variable the text \"%s\"",
                                                      awaited[index].misspelt));
+}
+
+TEST(inputs_may_name_what_the_rules_compute_but_not_misspell_the_cast) {
+    scratch_write("r.lua",
+                  "function on_start() spawn{like = 'thief', name = ('BOSS'):lower()} end");
+    scratch_write("s.yaml", "troupe: 1\nrules: r.lua\nactors: {thief: {}}\n");
+    scratch_write("right.jsonl",
+                  "{\"at\":1,\"remove\":\"boss\"}\n{\"at\":1,\"remove\":\"thief2\"}\n");
+    scratch_write("wrong.jsonl", "{\"at\":1,\"remove\":\"theif\"}\n");
+    struct process right = TROUPE("run", "s.yaml", "--no-db", "--inputs", "right.jsonl");
+    REQUIRE_EXIT(right, 0);
+    struct process wrong = TROUPE("run", "s.yaml", "--no-db", "--inputs", "wrong.jsonl");
+    REQUIRE_EXIT(wrong, 2);
+    REQUIRE_CONTAINS(wrong.err, "did you mean \"thief\"?");
 }
