@@ -91,9 +91,10 @@ enum status recorded_contents_read(struct recorded_contents *contents, size_t pe
                                    struct arena *arena, struct reloaded_content *files,
                                    struct error *error) {
     const struct log_preamble *preamble = log_reader_preamble(contents->reader);
-    *files = (struct reloaded_content){
-        .about = {preamble->header.content_hash, preamble->about.scenario, false},
-        .sources = {preamble->sources.items, preamble->sources.count}};
+    *files =
+        (struct reloaded_content){.about = {.content_hash = preamble->header.content_hash,
+                                            .scenario = preamble->about.scenario},
+                                  .sources = {preamble->sources.items, preamble->sources.count}};
     if (!period)
         return STATUS_OK;
     int64_t tick = recorded_contents_tick(contents, period);
