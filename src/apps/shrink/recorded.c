@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SPARE_S = 60 }; /* that a session which ended early may run beyond that point */
 
@@ -153,9 +154,14 @@ void recorded_failure_release(struct recorded_failure *failure) {
     pool_release(&failure->pool);
 }
 
+static bool is_at(const struct cause *cause, const char *place) {
+    const char *found = strchr(place, ':') ? strstr(cause->what, place) : NULL;
+    return found && (found == cause->what || found[-1] == '/') && found[strlen(place)] == ':';
+}
+
 static bool is_named(const struct cause *cause, const char *name) {
     return text_equal(cause->key, name) || text_equal(cause->what, name) ||
-           (cause->kind == CAUSE_ERROR && text_equal(cause->key, file_name(name)));
+           (cause->kind == CAUSE_ERROR && is_at(cause, file_name(name)));
 }
 
 const struct cause *recorded_failure_find(const struct recorded_failure *failure,

@@ -112,6 +112,20 @@ static bool is_scenario_file(const struct content *content, const char *name) {
     return content->rules.name && text_equal(file_name(content->rules.name), name);
 }
 
+/* A hook that runs away meets its limit at any line of its loop, so only the hook tells such errors
+ * apart. Returns what follows "(in " in the message of one, or else NULL. */
+static const char *runaway_hook(const char *message) {
+    static const char *const endings[] = {"is this an endless loop? (in ",
+                                          "is this an endless recursion? (in ",
+                                          " MB of memory (in "};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        const char *ending = strstr(message, endings[i]);
+        if (ending)
+            return ending + strlen(endings[i]);
+    }
+    return NULL;
+}
+
 struct cause cause_of_error(const struct content *content, const char *file, int64_t line,
                             const char *message) {
     struct cause cause = {.kind = CAUSE_ERROR};
@@ -127,7 +141,12 @@ struct cause cause_of_error(const struct content *content, const char *file, int
         key_by_wording(content, skip_place(message), &cause);
         return cause;
     }
-    append(cause.key, sizeof cause.key, "%s:%" PRId64, file_name(file), line);
+    const char *hook = runaway_hook(message);
+    if (hook)
+        append(cause.key, sizeof cause.key, "%s: endless %.*s", file_name(file),
+               (int)strcspn(hook, " )"), hook);
+    else
+        append(cause.key, sizeof cause.key, "%s:%" PRId64, file_name(file), line);
     if (!colon)
         append(cause.what, sizeof cause.what, "%s:%" PRId64 ": ", file, line);
     append(cause.what, sizeof cause.what, "%s", message);

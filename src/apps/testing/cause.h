@@ -10,8 +10,10 @@
 /* Each comment says what tells two causes of that kind apart. */
 enum cause_kind {
     CAUSE_UNSET,
-    CAUSE_NEVER,      /* the invariant's name */
-    CAUSE_ERROR,      /* the file and line, or else the message without its names and numbers */
+    CAUSE_NEVER, /* the invariant's name */
+    /* The file and line, or else the message without its names and numbers. For a hook that ran
+     * into a limit, the file and the hook. */
+    CAUSE_ERROR,
     CAUSE_EXPECT,     /* the query's name */
     CAUSE_CRASH,      /* the signal, and the assertion if one failed */
     CAUSE_TIMEOUT,    /* nothing */
