@@ -3,6 +3,7 @@
 
 #include "apps/text/terminal.h"
 #include "base/hash.h"
+#include "platform/clock.h"
 #include "runtime/fingerprint.h"
 
 #include <ctype.h>
@@ -12,6 +13,7 @@
 #define DEFAULT_FOLDER "troupe-failures"
 
 enum { NAME_SIZE = 64, MOST_NAME_LETTERS = 40, MOST_FILE_BYTES = 1 << 30 };
+enum { QUIET_US = 30 * SECOND_US }; /* that shrinking may take without a word */
 
 /* What NAME.json holds. */
 struct example {
@@ -30,7 +32,8 @@ struct example_paths {
 
 struct example_progress {
     struct progress line;
-    const char *what;
+    const struct cause *cause;
+    int64_t notice_us; /* on the clock */
 };
 
 static uint64_t hash_of_task(const struct example_def *def, const struct cause *cause) {
@@ -137,10 +140,19 @@ static enum status keep_whole(const struct example_def *def, const struct exampl
     return save(def, paths, def->shrink.trial.inputs, example, error);
 }
 
+/* A log gets no line of progress, so a long wait is explained in a line that stays. */
 static void show_progress(void *context, struct shrink_progress progress) {
     struct example_progress *shown = context;
+    if (clock_now_us() >= shown->notice_us) {
+        shown->notice_us = NEVER_US;
+        progress_clear(&shown->line);
+        terminal_report("still shrinking \"%.200s\"; Ctrl-C reports at once, and --shrink-trials "
+                        "sets a limit",
+                        shown->cause->what);
+    }
     progress_show(&shown->line, "shrinking a %s: %zu input%s left after %" PRId64 " runs",
-                  shown->what, progress.inputs, plural((int64_t)progress.inputs), progress.trials);
+                  shown->cause->kind == CAUSE_SOMETIMES ? "`sometimes`" : "failure",
+                  progress.inputs, plural((int64_t)progress.inputs), progress.trials);
 }
 
 static enum status shrink(const struct example_def *def, const struct example_paths *paths,
@@ -149,8 +161,8 @@ static enum status shrink(const struct example_def *def, const struct example_pa
                                                 [SHRINK_FINISHED] = EXAMPLE_SHRUNK,
                                                 [SHRINK_EXHAUSTED] = EXAMPLE_PARTIAL,
                                                 [SHRINK_STOPPED] = EXAMPLE_PARTIAL};
-    struct example_progress progress = {
-        .what = example->cause.kind == CAUSE_SOMETIMES ? "`sometimes`" : "failure"};
+    struct example_progress progress = {.cause = &example->cause,
+                                        .notice_us = clock_now_us() + QUIET_US};
     struct shrink_def task = def->shrink;
     struct shrink_result result = {0};
     task.trial.goal = example->cause;

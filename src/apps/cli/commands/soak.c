@@ -176,6 +176,9 @@ static void print_advice(const struct soak_report *report) {
     if (soak->def.content->player && !cli_has(report->cli, "--random-commands"))
         output_text(out,
                     "The `player` gave no commands; --random-commands 60 asks for one a second.\n");
+    if (soak->def.label && soak->campaign.temporary)
+        output_text(out,
+                    "Nothing is kept under the --label; `troupe compare` needs --logs FOLDER.\n");
     if (report->failed && leaves_shrinking(soak))
         output_text(
             out, "When all shards have ended, run this without --shard to shrink the failures.\n");
