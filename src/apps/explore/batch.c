@@ -19,7 +19,8 @@ enum {
     CHECK_WORK = 200000,
     CHECK_WORK_A_TICK = 100,
     CHECK_WORK_AN_OP = 2000,
-    MOST_CHECKS = 3, /* in a batch */
+    MOST_CHECKS = 3,            /* in a batch */
+    MOST_CHECK_DEBT = 50000000, /* by which one check may exceed all the work so far */
 };
 
 enum gap {
@@ -255,7 +256,8 @@ static void make_first_run(struct batch_run *run) {
 static void check(struct batch_run *run) {
     struct runner *runner = run->runner;
     struct pool *pool = &runner->ledger->pool;
-    struct trial_def def = {.session = runner->def->session};
+    struct trial_def def = {
+        .session = runner->def->session, .times_ticks = true, .worker = runner->worker};
     struct trial_result *result = POOL_NEW(pool, struct trial_result);
     struct error error;
     if (runner->def->stalls_a_minute) /* for the rest of the session too */
@@ -280,11 +282,21 @@ static void check(struct batch_run *run) {
     run->checks++;
 }
 
+/* One session of a scenario that lasts for hours could take all of a short search's time. */
+static bool is_session_affordable(const struct runner *runner) {
+    struct tally tally = runner->ledger->tally;
+    struct maybe_int ticks = runner->def->session.ticks;
+    int64_t tick_work = (tally.work - fixed_min(tally.spent[EXPENSE_CHECKS], tally.work)) /
+                        fixed_max(tally.ticks, 1);
+    return !ticks.set ||
+           ticks.value <= (MOST_CHECK_DEBT + tally.work) / (CHECK_WORK_A_TICK + tick_work);
+}
+
 /* A history that reached something new is the likeliest to break a query. */
 static bool should_check(struct batch_run *run) {
     const struct runner *runner = run->runner;
     return run->batch->checks && run->checks < MOST_CHECKS &&
-           ledger_affords(runner->ledger, EXPENSE_CHECKS) &&
+           ledger_affords(runner->ledger, EXPENSE_CHECKS) && is_session_affordable(runner) &&
            ((run->batch->is_first && !run->runs) || !below(run, runner->finds ? 2 : 16));
 }
 

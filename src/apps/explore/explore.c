@@ -12,7 +12,7 @@ enum {
     LONG_SEARCH_US = 60 * SECOND_US,
     SHRINK_WORTH_US = 60 * SECOND_US,
     TIMEOUT_TRIALS = 12,
-    TRIAL_TIMEOUTS = 60, /* a whole session may take this many times as long as a tick */
+    TRIAL_TIMEOUTS = 60, /* the queries or a replay may take this many times as long as a tick */
 };
 
 enum status explore_open(struct explore *explore, const struct explore_def *def,
@@ -61,13 +61,21 @@ static int64_t most_trials(const struct explore_def *def, bool is_timeout) {
     return asked.value;
 }
 
+/* A trial that has not met the finding by this tick is given up, since the session may last for
+ * days. */
+static int64_t horizon_of(const struct explore *explore, const struct finding *finding) {
+    return 2 * finding->history.ticks + explore->def.session.content->tick_rate;
+}
+
 static struct example_def define_example(struct explore *explore, const struct finding *finding,
                                          int64_t most_us) {
     const struct explore_def *def = &explore->def;
     bool is_timeout = finding->cause.kind == CAUSE_TIMEOUT;
     struct example_def example = {
         .shrink = {.trial = {.session = def->session,
-                             .timeout_us = def->timeout_us * (is_timeout ? 1 : TRIAL_TIMEOUTS)},
+                             .last_tick = is_timeout ? horizon_of(explore, finding) : 0,
+                             .timeout_us = def->timeout_us * (is_timeout ? 1 : TRIAL_TIMEOUTS),
+                             .times_ticks = true},
                    .jobs = def->jobs,
                    .most_trials = most_trials(def, is_timeout),
                    .worth_us = SHRINK_WORTH_US,
@@ -89,6 +97,7 @@ static enum status try_own_seed(struct explore *explore, struct finding *finding
     if (!result)
         return error_no_memory(error);
     trial.goal = finding->cause;
+    trial.last_tick = finding->cause.at_us.set ? horizon_of(explore, finding) : 0;
     trial.session.seed = explore->def.session.seed;
     enum status status = trial_run(&trial, shrink->stop, result, error);
     if (!status && result->goal.kind)
@@ -208,6 +217,8 @@ static enum status gather(struct explore *explore, struct error *error) {
     explore->failures.groups.count -= (size_t)failures_unmet(&explore->failures);
     explore->total = (struct tally){.runs = ledger->tally.runs + ledger->others_tally.runs,
                                     .ticks = ledger->tally.ticks + ledger->others_tally.ticks};
+    explore->has_checked =
+        ledger->tally.spent[EXPENSE_CHECKS] || ledger->others_tally.spent[EXPENSE_CHECKS];
     explore->features = (int64_t)ledger->archive.features.count;
     explore->took_us = clock_now_us() - explore->began_us;
     if (!coverage_counts_add(&explore->coverage, &ledger->coverage) ||

@@ -20,6 +20,7 @@ struct explore {
     struct failures failures, sometimes;
     struct tally total;
     int64_t resumed_runs, features, took_us;
+    bool has_checked; /* some history was run whole, to judge the `expect` queries */
     struct coverage_counts coverage;
     struct campaign campaign; /* its folder is "" if there is none */
 

@@ -139,7 +139,7 @@ static void run_batch(void *context, const struct worker *worker) {
     explore_batch_run(&search->explore->runner, &search->batch, worker);
 }
 
-/* A long session may take longer than the timeout to check, with nothing wrong. */
+/* The queries on a long session may take longer than the timeout, with nothing wrong. */
 static void give_up_checks(struct search *search, struct bytes *entries) {
     progress_clear(&search->explore->progress);
     terminal_report("checking the `expect` queries took longer than --timeout, so this search "

@@ -249,6 +249,7 @@ static void run_block(void *context) {
     struct candidate_block *block = &answer->block;
     struct arena arena = {.pool = search->pool};
     struct trial_def def = search->trial;
+    def.worker = run->worker;
     size_t index = series->from + (size_t)run->worker->job * series->block_size;
     for (; index < series->to && block->count < series->block_size && !block->goal.kind; index++) {
         struct candidate_outcome *outcome = &block->outcomes[block->count++];
@@ -261,7 +262,8 @@ static void run_block(void *context) {
         if (is_known_miss(search, outcome))
             continue;
         outcome->was_tried = true;
-        def.last_tick = outcome->last_tick == INT64_MAX ? 0 : outcome->last_tick;
+        def.last_tick =
+            outcome->last_tick == INT64_MAX ? search->trial.last_tick : outcome->last_tick;
         worker_beat(run->worker);
         enum status status = trial_run_here(&def, &answer->result, &error);
         if (status && status != STATUS_BAD_INPUT)

@@ -14,7 +14,7 @@
 enum {
     MOST_POLISHES = 2, /* for each number of inputs */
     MOST_ENDINGS = 8,
-    SPARE_S = 600, /* that a session with no duration may run beyond the given one */
+    SPARE_S = 600, /* that a session may run beyond the given one, or beyond the goal */
 };
 
 /* The cheapest come first. */
@@ -107,7 +107,9 @@ static bool adopt_own_length(struct shrinking *shrinking) {
 }
 
 /* Returns whether `troupe run` with this length would report the goal. An error that does
- * not end the session is hidden by a later one that does, and a session may have no end at all. */
+ * not end the session is hidden by a later one that does, and a session may have no end at all. One
+ * that goes on for long after the goal is not followed to its end: nobody wants to wait for that.
+ */
 static bool is_reported(struct shrinking *shrinking, const struct session_def *session) {
     struct search *search = &shrinking->search;
     struct trial_def def = search->trial;
@@ -116,8 +118,12 @@ static bool is_reported(struct shrinking *shrinking, const struct session_def *s
     bool is_invariant = kind == CAUSE_NEVER || kind == CAUSE_SOMETIMES;
     if (!search->cause.at_us.set || (is_invariant && def.session.ticks.set))
         return true;
+    int64_t most_ticks = search->goal_tick + SPARE_S * search->tick_rate;
+    bool is_cut = def.session.ticks.set && def.session.ticks.value > most_ticks;
+    def.session.ticks = is_cut ? SOME_INT(most_ticks) : def.session.ticks;
     def.runs_on = true;
-    return try_best(shrinking, def) && shrinking->trial.ended;
+    return try_best(shrinking, def) && shrinking->trial.ended &&
+           !(is_cut && shrinking->trial.ticks >= most_ticks);
 }
 
 /* A session with no duration may have ended only because of a late input, such as the steer that

@@ -1,7 +1,6 @@
 /* Running a trial, and ending it as soon as its result is known. */
 #include "apps/testing/trial.h"
 
-#include "apps/testing/workers.h"
 #include "base/decimal.h"
 #include "content/inputs.h"
 #include "log/file.h"
@@ -100,6 +99,8 @@ static void check_progress(void *context, int64_t ticks, int64_t total) {
     const struct trial_def *def = trial->def;
     (void)total;
     trial->result->ticks = ticks;
+    if (def->times_ticks && def->worker)
+        worker_beat(def->worker);
     note_invariants(trial);
     const struct failure *mistake = &trial->driver->mistake;
     bool is_met = trial->result->goal.kind;
@@ -133,7 +134,7 @@ static enum status drive(void *context, const struct session_def *def,
 /* A crash or a hang may be in any part of what a soak does with a seed. */
 static bool needs(const struct trial_def *def, enum cause_kind kind) {
     return def->goal.kind == kind || def->goal.kind == CAUSE_CRASH ||
-           def->goal.kind == CAUSE_TIMEOUT;
+           (def->goal.kind == CAUSE_TIMEOUT && !def->times_ticks);
 }
 
 static bool needs_replay(const struct trial_def *def) {
@@ -273,7 +274,9 @@ struct trial_job {
 static void run_job(void *context, const struct worker *worker) {
     const struct trial_job *job = context;
     struct trial_answer *answer = worker->shared;
-    answer->error.status = trial_run_here(job->def, &answer->result, &answer->error);
+    struct trial_def def = *job->def;
+    def.worker = worker;
+    answer->error.status = trial_run_here(&def, &answer->result, &answer->error);
 }
 
 static enum status finish_job(void *context, const struct worker *worker, struct error *error) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "apps/testing/cause.h"
+#include "apps/testing/workers.h"
 
 /* One line of an inputs file: a command, or a stall. */
 struct trial_input {
@@ -42,6 +43,10 @@ struct trial_def {
     bool replays;                  /* also look for a divergence, even if that is not the goal */
     struct bytes *log;             /* if not NULL, trial_run_here appends the log */
     int64_t timeout_us, memory_mb; /* for a child process; 0 for no limit */
+    /* The timeout starts again as the ticks go by, so a session that is only long does not meet it.
+     * A timeout is then sought in the session alone, without its queries and its replay. */
+    bool times_ticks;
+    const struct worker *worker; /* that trial_run_here is called in; needed for `times_ticks` */
 };
 
 /* It holds no pointers. */

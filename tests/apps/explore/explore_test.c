@@ -203,6 +203,21 @@ TEST(a_hang_is_a_failure_with_its_inputs) {
     REQUIRE_CONTAINS(scratch_read(TEXT_AT(report, "failures/0/inputs")), "bang");
 }
 
+TEST(it_says_what_it_could_not_look_for) {
+    scratch_write("game.lua", "function on_start() error('skipped') end\n");
+    scratch_write("game.yaml", "troupe: 1\nrules: game.lua\non_error: skip\nplayer: []\n"
+                               "actors: {ann: {does: idle}}\nexpect: {untrue: SELECT 0}\n"
+                               "interactions: {idle: {roles: [a], steps: [{wait: a, for: 9}]}}\n");
+    struct process explore = EXPLORE("--runs", "3");
+    REQUIRE_EXIT(explore, 0);
+    REQUIRE_CONTAINS(explore.err, "`on_error: skip`");
+    REQUIRE_CONTAINS(explore.err, "queries were not judged");
+    REQUIRE_CONTAINS(EXPLORE("--runs", "1", "--duration", "86400").err, "queries were not judged");
+    explore = EXPLORE("--runs", "3", "--duration", "5");
+    item_with(report_of(explore, 1), "failures", "untrue");
+    ck_assert_ptr_null(strstr(explore.err, "not judged"));
+}
+
 TEST(a_worker_that_dies_is_a_failure_and_the_search_goes_on) {
     scratch_write("game.yaml", "troupe: 1\nduration: 5\nactors: {ann: {}}\n");
     struct process explore = TROUPE_START("explore", "game.yaml", "--json", "--time", "600",

@@ -106,11 +106,40 @@ TEST_EACH(a_session_with_a_reload_starts_from_whichever_repeats, 2) {
                      index ? UP(10) UP(10) : UP(0) UP(0));
 }
 
+/* Each pass of the first loop moves the line at which the second is stopped. */
+TEST(an_endless_loop_is_one_cause_at_whichever_line_it_is_stopped) {
+    scratch_write("s.lua", "function on_start() timer(nil, 't', 4) end\nfunction on_timer()\n"
+                           "  local x = 0\n  for _ = 1, entity('ann').vars.n do x = x + 1 end\n"
+                           "  while true do\n    x = x + 1\n    x = x + 2\n    x = x + 3\n"
+                           "  end\nend\n");
+    scratch_write("s.yaml", COUNTER "duration: 5\nrules: s.lua\n");
+    const char *first = TROUPE("run", "s.yaml", "--inputs", scratch_write("in.jsonl", UP(1))).err;
+    const char *place = scratch_printf("%.7s", strstr(first, "s.lua:"));
+    struct process shrink = TROUPE("shrink", "last", "-o", "out.jsonl", "--cause", place);
+    REQUIRE_CONTAINS(shrink.out, "It needs no input");
+    ck_assert_ptr_null(strstr(shrink.out, place));
+}
+
 TEST(a_real_time_session_shrinks) {
     scratch_write("s.yaml", COUNTER "duration: 0.5\nstalls: [{at: 0.1, for: 0.1}]\n" TWICE);
     TROUPE("run", "s.yaml", "--realtime", "--inputs",
            scratch_write("in.jsonl", UP(0.1) "{\"at\":0.2,\"stall\":0.1}\n" UP(0.3)));
     ck_assert_str_eq(shrink_recording("last", "twice: broken"), UP(0) UP(0));
+}
+
+/* The count is late only because a resync holds the simulation back. */
+TEST(a_stall_that_a_real_time_resync_needs_is_kept) {
+    scratch_write("s.yaml",
+                  "troupe: 1\nduration: 2.5\ncatch_up: {resync_after: 0.3}\nactors: {ann: {}}\n"
+                  "clips: {c: {length: 0.25}}\nvars: {t: {value: 0, rate: 1}, n: 0}\n"
+                  "interactions:\n  work:\n    steps:\n      - repeat: 8\n"
+                  "        steps: [{play: {ann: c}}, {set: world, add: {n: 1}, after: ann}]\n"
+                  "script: [{do: work}]\n"
+                  "never: {late: [{var: t, above: 2.3}, {var: n, below: 8}]}\n");
+    REQUIRE_EXIT(TROUPE("run", "s.yaml"), 0);
+    TROUPE("run", "s.yaml", "--realtime", "--inputs",
+           scratch_write("in.jsonl", "{\"at\":0.4,\"stall\":1.2,\"thread\":\"render\"}\n"));
+    REQUIRE_CONTAINS(shrink_recording("last", "late: broken"), "\"stall\"");
 }
 
 TEST(the_scenarios_own_stalls_are_no_inputs) {
@@ -159,6 +188,21 @@ TEST(the_command_has_a_duration_only_if_it_needs_one) {
     struct process shrink = TROUPE("shrink", "last", "-o", "out.jsonl");
     REQUIRE_CONTAINS(shrink.out, " --duration 45\n");
     REQUIRE_CONTAINS(run_printed(shrink.out, 1), "late: broken");
+}
+
+TEST(a_long_session_gets_a_duration_unless_its_error_ends_it) {
+    const char *game = "troupe: 1\nduration: 100000\nrules: s.lua\nactors: {ann: {vars: {n: 0}}}\n"
+                       "interactions:\n  up: {steps: [{set: ann, add: {n: 1}}]}\n"
+                       "  spoil: {steps: [{set: ann, vars: {n: text}}]}\n";
+    static const char *const rules[] = {"", "function on_done() error('over') end"};
+    scratch_write("in.jsonl", "{\"at\":1,\"do\":\"spoil\"}\n" UP(2));
+    for (size_t is_fatal = 0; is_fatal < COUNT_OF(rules); is_fatal++) {
+        scratch_write("s.lua", rules[is_fatal]);
+        TROUPE("run", scratch_write("s.yaml", game), "--inputs", "in.jsonl", "--duration", "5");
+        struct process shrink = TROUPE("shrink", "last", "-o", "out.jsonl");
+        ck_assert_int_eq(!strstr(shrink.out, " --duration 1\n"), (int)is_fatal);
+        REQUIRE_CONTAINS(run_printed(shrink.out, 1), is_fatal ? "over" : "cannot add");
+    }
 }
 
 TEST(a_scenario_that_never_ends_gets_a_duration) {

@@ -3,6 +3,7 @@
 #include "support/scratch.h"
 #include "support/test.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -117,6 +118,30 @@ TEST_EACH(a_crash_or_a_hang_shrinks_past_other_crashes, 2) {
     ck_assert(result.repeats);
     ck_assert(hangs ? result.end == SHRINK_EXHAUSTED : result.inputs.count == 2);
     pool_release(&result.pool);
+    content_destroy(content);
+}
+
+static enum status dawdle(void *context, struct host_hooks *hooks, const struct hook_call *call,
+                          struct error *error) {
+    (void)context;
+    (void)hooks;
+    (void)call;
+    (void)error;
+    (void)poll(NULL, 0, 2000 / WAITS);
+    return STATUS_OK;
+}
+
+TEST_EACH(a_session_that_is_only_long_is_no_hang_if_its_ticks_are_timed, 2) {
+    static struct trial_result result;
+    struct content *content = load();
+    struct trial_def def = waits_of(content, NULL).trial;
+    struct error error;
+    def.session.hooks = (struct host_hooks_table){1U << HOOK_DONE, dawdle, NULL};
+    def.goal.kind = CAUSE_TIMEOUT;
+    def.timeout_us = SECOND_US;
+    def.times_ticks = index;
+    REQUIRE_OK(trial_run(&def, NULL, &result, &error), error);
+    ck_assert_int_eq(result.goal.kind, index ? CAUSE_UNSET : CAUSE_TIMEOUT);
     content_destroy(content);
 }
 

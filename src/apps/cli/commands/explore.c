@@ -119,6 +119,18 @@ static enum status write_junit(const struct cli *cli, const struct explore *expl
     return junit_finish(&junit, cli_text(cli, "--junit"), error);
 }
 
+/* "0 failures" must not be taken to cover what was not looked for. */
+static void report_blind_spots(const struct explore *explore) {
+    const struct session_def *session = &explore->def.session;
+    if (session->content->skips_errors)
+        terminal_report("with `on_error: skip`, an error in a hook is no failure; to look for "
+                        "those, explore with `on_error: fail`");
+    if (session_expectations(session).count && !explore->has_checked && !*explore->def.stop &&
+        !explore->failures.groups.count)
+        terminal_report("no session was run to its end, so the `expect` queries were not judged; "
+                        "search for longer, or give a short --duration");
+}
+
 static enum status report(struct cli *cli, const struct explore *explore, struct error *error) {
     struct coverage_tally tally = {0};
     enum status status =
@@ -135,6 +147,7 @@ static enum status report(struct cli *cli, const struct explore *explore, struct
     tally_release(&tally);
     if (status || write_junit(cli, explore, error))
         return error->status;
+    report_blind_spots(explore);
     if (*explore->def.stop)
         return error_set(error, STATUS_FAILED, "interrupted; %s",
                          explore->def.folder ? "the same command resumes it"
