@@ -200,3 +200,11 @@ const char *sessions_sql(const char *query) {
     end[end > rows ? -1 : 0] = '\0';
     return rows;
 }
+
+struct bytes sessions_without_watching(struct span records) {
+    struct bytes kept = {0};
+    for (struct record record; !record_take(&records, &record);)
+        if (record.kind != RECORD_COVERAGE && record.kind != RECORD_INVARIANT)
+            bytes_append(&kept, record.whole.data, record.whole.size);
+    return kept;
+}

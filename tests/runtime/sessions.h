@@ -18,6 +18,8 @@ struct log_reader *sessions_open(const struct bytes *log);
 struct replay_result sessions_replay(const struct bytes *log);
 /* What `zstd -dc` gives. */
 struct bytes sessions_decompress(const struct bytes *log);
+/* Leaves out coverage and invariants, which a restored session watches afresh. */
+struct bytes sessions_without_watching(struct span records);
 
 /* `edit` appends what is to stand for each record. The tick of the preamble's is -1. */
 struct bytes sessions_rewrite(const struct bytes *log,

@@ -20,8 +20,12 @@ static void require_unbroken(const struct content *content, const struct content
         REQUIRE(span_equal(wanted, stepper_save(&restored)), "a restore changes %" PRId64, tick);
         stepper_run_to(&plain, tick + 1);
         stepper_run_to(&restored, tick + 1);
-        REQUIRE(span_equal(bytes_span(&plain.log), bytes_span(&restored.log)),
+        struct bytes first = sessions_without_watching(bytes_span(&plain.log));
+        struct bytes second = sessions_without_watching(bytes_span(&restored.log));
+        REQUIRE(span_equal(bytes_span(&first), bytes_span(&second)),
                 "the records of tick %" PRId64 " differ", tick);
+        bytes_release(&first);
+        bytes_release(&second);
     }
     stepper_release(&plain);
     stepper_release(&restored);

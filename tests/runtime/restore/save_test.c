@@ -26,16 +26,11 @@ static void succeed(struct process program) {
     REQUIRE_EXIT(program, 0);
 }
 
-/* Leaves out coverage, which a loaded session counts from its load. */
 static struct bytes decompress_file(const char *name) {
     struct span file = scratch_read_bytes(name);
     struct bytes log = {(uint8_t *)file.data, file.size, file.size, false};
     struct bytes all = sessions_decompress(&log);
-    struct bytes kept = {0};
-    struct span rest = bytes_span(&all);
-    for (struct record record; !record_take(&rest, &record);)
-        if (record.kind != RECORD_COVERAGE)
-            bytes_append(&kept, record.whole.data, record.whole.size);
+    struct bytes kept = sessions_without_watching(bytes_span(&all));
     bytes_release(&all);
     return kept;
 }
@@ -69,6 +64,14 @@ static void require_same_ending(const char *whole_name, const char *loaded_name,
     struct bytes whole = decompress_file(whole_name);
     struct bytes loaded = decompress_file(loaded_name);
     struct span own = own_records(&loaded, true);
+    /* An invariant that holds at the load gives a mark to a first tick that had no records. */
+    struct span rest = own;
+    struct record first;
+    if (!record_take(&rest, &first) && first.kind == RECORD_TICK &&
+        count_marks_after(first.whole, tick + 1) == 0) {
+        own = rest;
+        tick++;
+    }
     REQUIRE(own.size <= whole.size &&
                 span_equal(own, (struct span){whole.data + whole.size - own.size, own.size}),
             "a load after tick %" PRId64 " goes on differently", tick);
