@@ -25,7 +25,7 @@ static const struct pass {
     {remove_unused, true},    {remove_by_name, true},    {remove_chunks, true},
     {remove_beginning, true}, {remove_and_space, false}, {hasten_all, false},
     {remove_pairs, true},     {remove_runs, false},      {remove_subsets, false},
-    {remove_patiently, true}, {keep_subsets, false},     {remove_and_amend, false},
+    {remove_patiently, true}, {remove_and_amend, false},
 };
 
 struct shrinking {
@@ -42,7 +42,7 @@ static void run_pass(struct search *search, const struct pass *pass) {
 }
 
 /* Simpler inputs may let more of them go, and the other way round. */
-static void run_passes(struct search *search) {
+static void remove_and_polish(struct search *search) {
     size_t polishes = 0;
     for (size_t next = 0; search->best.count && search_goes_on(search);) {
         if (next < COUNT_OF(passes)) {
@@ -61,6 +61,17 @@ static void run_passes(struct search *search) {
         if (inputs_hash(search->best) == before)
             return;
         next = 0;
+    }
+}
+
+/* Trying the subsets of the given inputs costs the most, and seldom gains. It comes last, so that a
+ * search that runs out of time has already made its result simple and early. */
+static void run_passes(struct search *search) {
+    for (size_t before = SIZE_MAX; search->best.count < before;) {
+        remove_and_polish(search);
+        before = search->best.count;
+        if (before && search_goes_on(search))
+            keep_subsets(search);
     }
 }
 
