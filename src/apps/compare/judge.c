@@ -94,7 +94,7 @@ static void summarise(struct measure_judging *judging, enum night_side side) {
     judging->change.is_bound[side] = bounds * 2 >= samples->count;
 }
 
-bool samples_all_equal(const sample_list *samples, double value) {
+static bool samples_all_equal(const sample_list *samples, double value) {
     for (size_t i = 0; i < samples->count; i++)
         if (fabs(samples->items[i].value - value) > 1e-6)
             return false;

@@ -17,7 +17,6 @@ struct measure_judging {
     size_t measures; /* in the whole comparison */
 };
 
-bool samples_all_equal(const sample_list *samples, double value);
 /* Returns whether the means differ by the type's `least`, and by that share of the lower. */
 bool judging_exceeds(const struct measure_judging *judging, double share);
 

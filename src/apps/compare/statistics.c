@@ -160,6 +160,5 @@ double statistics_paired_distance(struct differences pairs, double least_error) 
 
 /* The two tails of t beyond x hold at most (1 + x^2 / freedom) ^ (-freedom / 2). */
 double statistics_critical(double chance, double freedom) {
-
     return sqrt(freedom * expm1(-2 * log(chance) / freedom));
 }

@@ -169,7 +169,6 @@ static struct feature *add_feature(struct archive *archive, const struct clue *c
     map_put(archive->pool, &archive->features, key, feature);
     VEC_PUSH(archive->pool, &family->features, feature);
     archive->sorts[clue->sort].feature_count++;
-
     return feature;
 }
 
@@ -179,7 +178,6 @@ static void leave_cell(struct archive *archive, struct feature *feature, int64_t
     struct cell *old = feature->cell;
     if (is_cheaper(feature, new_cost)) {
         feature->visits /= 4;
-
     } else {
         feature->visits = WORN_VISITS / 2;
     }
@@ -211,7 +209,6 @@ void archive_visit(struct archive *archive, struct feature *feature, int64_t pic
     struct cell *cell = feature->cell;
     feature->visits += picks * VISITS_A_PICK + hits;
     feature->family->picks += picks;
-
     if (picks && cell->snapshot.size) {
         list_remove(&archive->snapshots, &cell->in_snapshots);
         list_append(&archive->snapshots, &cell->in_snapshots);

@@ -313,7 +313,6 @@ static void send_visits(struct runner *runner) {
         const struct feature *feature = runner->novelty.visited.items[i];
         ledger_put_visits(&runner->entry, feature->key, feature->new_picks, feature->new_hits);
     }
-
     runner_send(runner, true);
 }
 

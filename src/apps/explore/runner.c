@@ -15,10 +15,8 @@ enum {
        up. */
     ROWS_A_TICK = 8,
     SAVED_LOOKS = 4,
-
     EAGER_SNAPSHOT_BYTES = 128 << 10,
     TIME_BITS = 4,
-
     MOST_DRAWS = 8,
 };
 
@@ -54,7 +52,6 @@ enum status runner_start(struct runner *runner, const struct explore_def *def,
 void runner_release(struct runner *runner) {
     rewinder_release(&runner->rewinder);
     player_destroy(runner->player);
-
     bytes_release(&runner->entry);
     bytes_release(&runner->snapshot);
 }
@@ -341,13 +338,11 @@ void runner_follow(struct runner *runner, struct inputs inputs, int64_t ticks) {
 
 static void begin_looking(struct runner *runner) {
     const struct sim_driver *driver = &runner->rewinder.run.sim_driver;
-
     runner->is_quiet = runner->has_unseen = false;
     runner->finds = 0;
     runner->look_credit = SAVED_LOOKS * sim_row_count(rewinder_sim(&runner->rewinder));
     runner->held_bytes = driver->held.size;
     runner->novelty.wanted.count = 0;
-
     if (!runner->rewinder.has_failed)
         novelty_begin(&runner->novelty, rewinder_sim(&runner->rewinder), &driver->coverage.counts);
 }

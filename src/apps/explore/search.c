@@ -19,7 +19,6 @@ enum {
     LEAST_BATCH_RUNS = 16,
     MOST_WINDOW = 64,
     BATCHES_A_WIDENING = 16,
-
     LEAST_SEARCH_US = SECOND_US / 2, /* between two pauses for shrinking */
 };
 

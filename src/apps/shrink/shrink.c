@@ -2,7 +2,6 @@
  * has anything to add, and find how `troupe run` repeats the result. */
 #include "apps/player/player.h"
 #include "apps/shrink/passes.h"
-#include "apps/text/output.h"
 #include "apps/text/terminal.h"
 #include "base/decimal.h"
 #include "platform/clock.h"
@@ -296,18 +295,6 @@ enum status shrink_run(const struct shrink_def *def, struct shrink_result *resul
     if (search->player)
         player_destroy(search->player);
     return status;
-}
-
-enum status shrink_write(const struct shrink_result *result, const char *path,
-                         struct error *error) {
-    struct bytes text = {0};
-    struct output out;
-    if (output_open(&out, path, error))
-        return error->status;
-    trial_inputs_put(&text, result->inputs);
-    output_drain(&out, &text);
-    bytes_release(&text);
-    return output_close(&out, STATUS_OK, error);
 }
 
 void shrink_put_command(struct bytes *command, const struct shrink_def *def,

@@ -50,8 +50,6 @@ struct shrink_result {
 enum status shrink_run(const struct shrink_def *def, struct shrink_result *result,
                        struct error *error);
 
-/* Writes the inputs to a file, whole or not at all. It replaces any file but a recording. */
-enum status shrink_write(const struct shrink_result *result, const char *path, struct error *error);
 /* Appends the `troupe run` command that repeats the result from the file at `path`, quoted for a
  * shell. The scenario's path and the seed are those of `def->trial.session`. */
 void shrink_put_command(struct bytes *command, const struct shrink_def *def,

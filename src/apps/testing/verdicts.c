@@ -49,7 +49,8 @@ static void describe_invariant_verdict(struct bytes *text, const struct verdict 
         bytes_printf(text, ": %s", verdict->detail);
 }
 
-void verdict_describe(struct bytes *text, const struct verdict *verdict) {
+/* Appends one line on a verdict that did not pass: FILE:LINE:COLUMN, its name and what happened. */
+static void verdict_describe(struct bytes *text, const struct verdict *verdict) {
     if (verdict->file)
         bytes_printf(text, "%s:%u:%u: ", verdict->file, verdict->line, verdict->column);
     bytes_printf(text, "%s: ", verdict->name);

@@ -17,8 +17,6 @@ struct run_verdict {
 struct run_verdict verdicts_judge(const struct session_def *def, bool is_served,
                                   const struct test_run *run);
 
-/* Appends one line on a verdict that did not pass: FILE:LINE:COLUMN, its name and what happened. */
-void verdict_describe(struct bytes *text, const struct verdict *verdict);
 /* Calls `take` with a line for each thing that went wrong: `error`, if it has a status; each call
  * of its Lua traceback, innermost first and indented; and each expectation that failed. */
 void verdicts_visit_problems(const struct test_run *run, const struct error *error,
