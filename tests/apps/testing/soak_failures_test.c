@@ -131,7 +131,8 @@ TEST(the_text_and_junit_list_causes) {
 
 TEST_EACH(fail_fast_stops_at_the_lowest_seed_that_fails, 2) {
     write_levers();
-    const char *soak = "troupe soak game.yaml --seeds 40 --random-commands 12 --no-expect ";
+    const char *soak =
+        "troupe soak game.yaml --seeds 40 --random-commands 12 --no-expect --shrink-trials 0";
     int64_t lowest = number_at(failure_of(report_of(soak, 1), "error"), "seed");
     const json_t *report =
         report_of(scratch_printf("%s --fail-fast -j %d", soak, 1 + 3 * index), 1);
