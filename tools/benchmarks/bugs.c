@@ -21,7 +21,7 @@ static const struct bug {
     const char *file, *right, *wrong; /* the edit that plants it; none if `file` is NULL */
     const char *what;                 /* a part of its report */
 } bugs[] = {
-    {"off by one: a barrel costs 4, and sells for 3", "tavern", "tavern.yaml",
+    {"off by one: a barrel that costs 4 can be bought with 3", "tavern", "tavern.yaml",
      "{var: gold, above: 3}", "{var: gold, above: 2}", "the tavern is in debt"},
     {"race: a table is paid for 0.2 s after the test", "tavern", "tavern.yaml",
      "{spawn: table, like: table, to: spot},",
