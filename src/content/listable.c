@@ -68,21 +68,14 @@ bool names_rules_may_spawn(const struct content *content, const char *name) {
             rules_may_spawn_as(content, names_stem(name, stem)));
 }
 
-static bool next_token(struct lexeme *lexeme) {
-    while (scan_next(lexeme))
-        if (lexeme->kind != LEXEME_BLANK)
-            return true;
-    return false;
-}
-
 /* Returns whether the field whose key is at `token` is given a computed text that may be `name`. */
 static bool field_may_be(struct lexeme token, const char *name) {
-    if (!next_token(&token) || !scan_is(&token, "=") || !next_token(&token))
+    if (!scan_next_code(&token) || !scan_is(&token, "=") || !scan_next_code(&token))
         return false;
     struct lexeme value = token;
     if (value.kind != LEXEME_STRING || *value.text == '[')
         return true;
-    return next_token(&token) && scan_is(&token, "..") &&
+    return scan_next_code(&token) && scan_is(&token, "..") &&
            !strncmp(name, value.text + 1, value.size - 2);
 }
 
@@ -97,7 +90,7 @@ bool names_rules_may_compute(const struct content *content, const char *name) {
         return false;
     bool is_entry = map_get_text(&content->kinds, name) || map_get_text(&content->kinds, stem);
     bool at_field = false;
-    for (struct lexeme token = {.text = content->rules.text, .line = 1}; next_token(&token);) {
+    for (struct lexeme token = {.text = content->rules.text, .line = 1}; scan_next_code(&token);) {
         bool names = scan_is(&token, "name") || scan_is(&token, "spawn") ||
                      (is_entry && scan_is(&token, "like"));
         if (at_field && names && field_may_be(token, name))

@@ -93,17 +93,19 @@ bool scan_is(const struct lexeme *lexeme, const char *text) {
            memcmp(lexeme->text, text, lexeme->size) == 0;
 }
 
-static void skip_to_code(struct lexeme *lexeme) {
-    while (scan_next(lexeme) && lexeme->kind == LEXEME_BLANK)
-        continue;
+bool scan_next_code(struct lexeme *lexeme) {
+    while (scan_next(lexeme))
+        if (lexeme->kind != LEXEME_BLANK)
+            return true;
+    return false;
 }
 
 bool scan_same_code(const char *a, const char *b) {
     struct lexeme first = {.text = a ? a : ""};
     struct lexeme second = {.text = b ? b : ""};
     do {
-        skip_to_code(&first);
-        skip_to_code(&second);
+        scan_next_code(&first);
+        scan_next_code(&second);
         if (first.size != second.size || memcmp(first.text, second.text, first.size) != 0)
             return false;
     } while (first.size);

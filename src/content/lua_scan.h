@@ -16,6 +16,8 @@ struct lexeme {
 
 /* Moves to the next token. Returns false at the end. */
 bool scan_next(struct lexeme *lexeme);
+/* The same, but passes over blanks. */
+bool scan_next_code(struct lexeme *lexeme);
 bool scan_is(const struct lexeme *lexeme, const char *text);
 
 /* Returns whether two files differ only in comments and blanks. NULL counts as an empty file. */

@@ -15,6 +15,10 @@ struct position {
     uint32_t line, column;
 };
 
+static inline bool position_is_after(struct position a, struct position b) {
+    return a.line != b.line ? a.line > b.line : a.column > b.column;
+}
+
 /* What a step names. */
 struct ref {
     enum ref_kind {

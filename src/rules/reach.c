@@ -62,9 +62,7 @@ static void read_units(struct reach_search *search, const char *text, bool for_m
     size_t unit = 0;
     int open_blocks = 0; /* within the unit, itself included */
     bool begins_unit = false;
-    for (struct lexeme lexeme = {.text = text, .line = 1}; scan_next(&lexeme);) {
-        if (lexeme.kind == LEXEME_BLANK)
-            continue;
+    for (struct lexeme lexeme = {.text = text, .line = 1}; scan_next_code(&lexeme);) {
         if (begins_unit && !for_mentions)
             name_unit(search, unit, lexeme.kind == LEXEME_WORD);
         else if (for_mentions && lexeme.kind == LEXEME_WORD)

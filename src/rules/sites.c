@@ -32,13 +32,6 @@ struct site_search {
     VEC(struct line_facts) lines;
 };
 
-static bool next_token(struct lexeme *lexeme) {
-    while (scan_next(lexeme))
-        if (lexeme->kind != LEXEME_BLANK)
-            return true;
-    return false;
-}
-
 static struct line_facts *facts_of(struct site_search *search, size_t line) {
     while (search->lines.count <= line)
         VEC_PUSH(&search->sites->pool, &search->lines, (struct line_facts){0});
@@ -65,7 +58,7 @@ static const char *name_at(struct pool *pool, struct lexeme lexeme) {
             break;
         memcpy(name + size, lexeme.text, lexeme.size);
         size += lexeme.size;
-        next_token(&lexeme);
+        scan_next_code(&lexeme);
     }
     return size ? pool_copy_text(pool, name) : NULL;
 }
@@ -82,7 +75,7 @@ static void add_function(struct site_search *search, struct lexeme keyword, uint
                          struct lexeme target) {
     struct rule_sites *sites = search->sites;
     struct lexeme after = keyword;
-    next_token(&after);
+    scan_next_code(&after);
     const char *name = name_at(&sites->pool, after);
     facts_of(search, (size_t)keyword.line)->defines |= name != NULL;
     if (!name && target.size)

@@ -150,9 +150,7 @@ static void read_rules(struct vocabulary *vocabulary, const char *text) {
     struct pool *pool = vocabulary->inspector->pool;
     struct lexeme last[3] = {{.text = ""}, {.text = ""}, {.text = ""}};
     bool computes_name = false;
-    for (struct lexeme next = {.text = text, .line = 1}; scan_next(&next);) {
-        if (next.kind == LEXEME_BLANK)
-            continue;
+    for (struct lexeme next = {.text = text, .line = 1}; scan_next_code(&next);) {
         if (next.kind == LEXEME_WORD) {
             const char *word = memcpy(pool_alloc(pool, next.size + 1, 1), next.text, next.size);
             map_put_text(pool, &vocabulary->rule_words, word, word);

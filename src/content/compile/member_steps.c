@@ -42,17 +42,14 @@ static const struct group *paired_by(const struct pairing *pairing, const struct
     return group_in(pairing->scope, walker ? walker : node_get(step, "place"));
 }
 
-static bool is_after(struct position a, struct position b) {
-    return a.line != b.line ? a.line > b.line : a.column > b.column;
-}
-
 static const struct group *find_pairing(struct pairing *pairing, const struct node *tree) {
     if (!tree || tree->form == NODE_SCALAR)
         return NULL;
     reader_spend(pairing->scope->in, pairing->after, tree->count);
-    const struct group *group = tree->form == NODE_MAP && is_after(tree->at, pairing->after)
-                                    ? paired_by(pairing, tree)
-                                    : NULL;
+    const struct group *group =
+        tree->form == NODE_MAP && position_is_after(tree->at, pairing->after)
+            ? paired_by(pairing, tree)
+            : NULL;
     for (size_t i = 0; !group && i < tree->count; i++)
         group =
             find_pairing(pairing, tree->form == NODE_MAP ? node_value(tree, i) : &tree->items[i]);

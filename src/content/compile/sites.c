@@ -10,16 +10,12 @@ void sites_open(struct reader *in, struct content *content) {
     VEC_PUSH(in->pool, &content->sites->all, (struct code_site){0});
 }
 
-static bool is_after(struct position a, struct position b) {
-    return a.line != b.line ? a.line > b.line : a.column > b.column;
-}
-
 /* An alias has the position of its anchor, which is earlier. */
 static struct position last_in(const struct node *node, struct position at) {
-    if (is_after(at, node->at))
+    if (position_is_after(at, node->at))
         return at;
     size_t count = node->form == NODE_SCALAR ? 0 : node->count * (node->form == NODE_MAP ? 2 : 1);
-    while (count && !is_after(node->items[count - 1].at, node->at))
+    while (count && !position_is_after(node->items[count - 1].at, node->at))
         count--;
     return count ? last_in(&node->items[count - 1], node->at) : node->at;
 }

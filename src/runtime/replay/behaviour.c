@@ -341,9 +341,7 @@ static bool compares_with_name(const struct log_preamble *preamble) {
     struct lexeme last[COUNT] = {0};
     bool found = false;
     struct lexeme lexeme = {.text = content ? content->rules.text : NULL, .line = 1};
-    while (!found && lexeme.text && scan_next(&lexeme)) {
-        if (lexeme.kind == LEXEME_BLANK)
-            continue;
+    while (!found && lexeme.text && scan_next_code(&lexeme)) {
         memmove(last, last + 1, AFTER * sizeof *last);
         last[AFTER] = lexeme;
         if (!last[BEFORE].text ||
