@@ -140,7 +140,7 @@ TEST(a_save_can_be_queried_but_not_imported) {
 static void put_reload(struct tape *tape, int lines, const char *level) {
     struct source sources[] = {{"new.yaml", lines == 1 ? "" : "\n"}, {"more.yaml", "\n\n\n\n\n"}};
     reload_put(&tape->records, &(struct reloaded_content){
-                                   .about = {0xbeef, "a/new.yaml", level != NULL},
+                                   .about = {0xbeef, "a/new.yaml", level != NULL, {0}},
                                    .sources = {sources, COUNT_OF(sources)},
                                    .level = {(const uint8_t *)level, level ? strlen(level) : 0}});
 }
